@@ -1,0 +1,53 @@
+/* Tables that describe every kind of node, for code that treats all kinds alike. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "lib/ast/ast.h"
+
+typedef enum {
+    AST_FIELD_NODE,       /* AstNode *, or an AstList */
+    AST_FIELD_PLAIN,      /* AstKind, or AstKinds */
+    AST_FIELD_IDENTIFIER, /* Text, or AstNames */
+    AST_FIELD_STRING,     /* Text */
+    AST_FIELD_INT,        /* int */
+    AST_FIELD_CONSTANT,   /* const Constant * */
+} AstFieldType;
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    AstFieldType type;
+    bool is_optional; /* of a list: its items are */
+    bool is_list;
+    AstGroup group; /* of a node or plain field */
+} AstField;
+
+typedef struct {
+    const char *name;
+    AstGroup group;
+    size_t size;
+    int field_count;
+    const AstField *fields;
+} AstKindInfo;
+
+typedef struct {
+    const char *name;
+    AstKind first_kind;
+    int kind_count;
+    bool is_product; /* its one kind has the group's name */
+    bool is_plain;   /* operators and contexts, which have no nodes */
+    bool is_located;
+    bool end_is_optional;
+} AstGroupInfo;
+
+extern const AstKindInfo ast_kinds[AST_KIND_COUNT];
+extern const AstGroupInfo ast_groups[AST_GROUP_COUNT];
+
+static inline const AstGroupInfo *ast_group_of(AstKind kind) {
+    return &ast_groups[ast_kinds[kind].group];
+}
+
+static inline void *ast_field_address(const AstNode *node, const AstField *field) {
+    return (char *)node + field->offset;
+}
