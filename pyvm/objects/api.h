@@ -1,0 +1,21 @@
+/* The everyday parts of the object model, in one include. */
+#pragma once
+
+#include "pyvm/memory/allocator.h"
+#include "pyvm/objects/containers/dict.h"
+#include "pyvm/objects/containers/list.h"
+#include "pyvm/objects/containers/set.h"
+#include "pyvm/objects/containers/slice.h"
+#include "pyvm/objects/containers/tuple.h"
+#include "pyvm/objects/core/buffer.h"
+#include "pyvm/objects/core/build.h"
+#include "pyvm/objects/core/protocols.h"
+#include "pyvm/objects/core/shape.h"
+#include "pyvm/objects/core/singletons.h"
+#include "pyvm/objects/core/upcalls.h"
+#include "pyvm/objects/exceptions/error.h"
+#include "pyvm/objects/functions/module.h"
+#include "pyvm/objects/numbers/float.h"
+#include "pyvm/objects/numbers/int.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"

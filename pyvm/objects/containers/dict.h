@@ -1,0 +1,95 @@
+/* dict. Entries sit in insertion order; an open-addressed index holds only their positions. */
+#pragma once
+
+#include "pyvm/objects/core/type.h"
+
+/* Both are NULL once the entry has been removed. */
+typedef struct DictEntry {
+    Value key, value;
+} DictEntry;
+
+/* The index, and the hashes of keys that do not keep their own, share this block. */
+typedef struct DictTable {
+    uint32_t entry_count; /* removed entries included */
+    uint32_t entry_capacity;
+    uint32_t index_mask;
+    uint8_t index_width;
+    bool only_str_keys;
+    DictEntry entries[];
+} DictTable;
+
+typedef struct Dict {
+    Object header;
+    ssize_t length;
+    DictTable *table; /* never NULL: empty dicts share one */
+    /* Stands for the keys and the addresses of their entries; 0 until a cache asks for one. It
+     * goes back to 0 when a key is added, removed or moved, and no number is given out twice. */
+    uint32_t version;
+    bool is_watched; /* compiled code depends on the values: see `dict_watcher` */
+} Dict;
+
+extern Type dict_type;
+
+/* Called before any change to a watched dict. The key is NULL if many may change. */
+extern void (*dict_watcher)(Dict *dict, Value key);
+
+static inline bool is_dict(Value value) {
+    return has_type_flag(value, TYPE_IS_DICT);
+}
+
+static ALWAYS_INLINE Dict *as_dict(Value value) {
+    return (Dict *)value;
+}
+
+static ALWAYS_INLINE ssize_t dict_length(Value dict) {
+    return as_dict(dict)->length;
+}
+
+Value dict_new(void);
+Value dict_new_sized(ssize_t capacity);
+/* From `count` alternating keys and values. */
+Value dict_from_pairs(const Value *pairs, ssize_t count);
+Value dict_copy(Value dict);
+
+/* NULL if the key is absent, or on failure: ask `error_pending`. Stale once Python code runs. */
+Value dict_peek(Value dict, Value key);
+/* The same for a str key; never raises. */
+Value dict_peek_name(Value dict, Value name);
+/* The entry of a str key, or NULL; never raises. It stays in place while `version` holds. */
+DictEntry *dict_find_name(Value dict, Value name);
+/* 1, 0, or -1 on failure. */
+int dict_contains(Value dict, Value key);
+
+MUST_USE bool dict_set(Value dict, Value key, Value value);
+/* Consumes the value. NULL means that making it failed. */
+MUST_USE bool dict_set_steal(Value dict, Value key, Value value);
+/* The key's value, after storing `fallback` if there was none. */
+Value dict_set_default(Value dict, Value key, Value fallback);
+/* Raises KeyError if the key is absent. */
+MUST_USE bool dict_delete(Value dict, Value key);
+/* 1 and the value in `*removed` (which may be NULL), 0 if absent, or -1 on failure. */
+int dict_pop(Value dict, Value key, Value *removed);
+void dict_clear(Value dict);
+
+typedef enum { MERGE_OVERRIDE, MERGE_KEEP, MERGE_REFUSE /* raises KeyError(key) */ } MergeRule;
+
+/* From a dict, or anything with keys() and items. */
+MUST_USE bool dict_merge(Value dict, Value mapping, MergeRule rule);
+
+/* As lists. */
+Value dict_keys(Value dict);
+Value dict_values(Value dict);
+Value dict_items(Value dict);
+
+/* The dict's version, giving it one if need be; 0 if there are none left. */
+uint32_t dict_version(Value dict);
+
+/* Lends the entry at or after `*position`, which starts at 0. Safe if the dict has changed. */
+static inline bool dict_next(Value dict, ssize_t *position, DictEntry *entry) {
+    const DictTable *table = as_dict(dict)->table;
+    while (*position < table->entry_count) {
+        *entry = table->entries[(*position)++];
+        if (entry->key) return true;
+    }
+    return false;
+}

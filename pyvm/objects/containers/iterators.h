@@ -1,0 +1,35 @@
+/* The iterators whose insides the interpreter reads, to step them without a call. */
+#pragma once
+
+#include "pyvm/objects/core/type.h"
+
+/* Over a list, tuple, str, bytes or bytearray, or by __getitem__. */
+typedef struct SequenceIterator {
+    Object header;
+    Value sequence; /* NULL once exhausted */
+    ssize_t index;
+} SequenceIterator;
+
+/* Over a range whose every item, and the one after the last, is a small int. */
+typedef struct RangeIterator {
+    Object header;
+    int64_t next, step, remaining;
+} RangeIterator;
+
+typedef struct Range {
+    Object header;
+    Value start, stop, step, length;
+} Range;
+
+typedef struct Enumerate {
+    Object header;
+    Value iterator, index;
+} Enumerate;
+
+extern Type sequence_iterator_type, list_iterator_type, tuple_iterator_type;
+extern Type range_type, range_iterator_type, enumerate_type, zip_type;
+
+/* `type` is one whose instances are a SequenceIterator. */
+Value sequence_iterator_new(Type *type, Value sequence);
+/* __length_hint__, __reduce__ and __setstate__, for all such types. */
+extern const NativeDef sequence_iterator_methods[];

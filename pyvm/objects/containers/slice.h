@@ -1,0 +1,26 @@
+/* slice. */
+#pragma once
+
+#include "pyvm/objects/core/type.h"
+
+typedef struct Slice {
+    Object header;
+    Value start, stop, step;
+} Slice;
+
+typedef struct SliceRange {
+    ssize_t start, stop, step;
+    ssize_t length; /* set by `slice_fit` */
+} SliceRange;
+
+extern Type slice_type;
+
+static inline bool is_slice(Value value) {
+    return has_type(value, &slice_type);
+}
+
+Value slice_new(Value start, Value stop, Value step);
+
+/* Two steps, because converting the bounds can run code that changes the sequence's length. */
+MUST_USE bool slice_unpack(Value slice, SliceRange *range);
+void slice_fit(SliceRange *range, ssize_t sequence_length);

@@ -1,0 +1,177 @@
+/* Types: the slots that give a value its behaviour, and the life cycle of instances. */
+#pragma once
+
+#include "pyvm/memory/collector.h"
+#include "pyvm/objects/core/native.h"
+#include "pyvm/objects/core/operators.h"
+
+typedef struct Shape Shape;
+
+typedef enum {
+    TYPE_HEAP = 1 << 0,              /* made at run time; each instance holds a reference to it */
+    TYPE_BASE = 1 << 1,              /* may be subclassed */
+    TYPE_COLLECTED = 1 << 2,         /* instances are known to the cycle collector */
+    TYPE_WEAKREFS = 1 << 3,          /* instances can be weakly referenced; implies COLLECTED */
+    TYPE_ATTRIBUTES = 1 << 4,        /* instances have a __dict__; implies COLLECTED */
+    TYPE_ABSTRACT = 1 << 5,          /* has abstract methods */
+    TYPE_UNHASHABLE = 1 << 6,        /* __hash__ is None */
+    TYPE_KEYED = 1 << 7,             /* get_item takes keys only: instances are not sequences */
+    TYPE_METHOD_DESCRIPTOR = 1 << 8, /* binding, then calling, equals calling with self first */
+    TYPE_MATCH_SELF = 1 << 9,        /* `case T(x)` binds the subject itself */
+    TYPE_MATCH_SEQUENCE = 1 << 10,
+    TYPE_MATCH_MAPPING = 1 << 11,
+    /* Which built-in type this one is or derives from, for quick instance checks. */
+    TYPE_IS_INT = 1 << 16,
+    TYPE_IS_FLOAT = 1 << 17,
+    TYPE_IS_STR = 1 << 18,
+    TYPE_IS_BYTES = 1 << 19,
+    TYPE_IS_TUPLE = 1 << 20,
+    TYPE_IS_LIST = 1 << 21,
+    TYPE_IS_DICT = 1 << 22,
+    TYPE_IS_SET = 1 << 23,
+    TYPE_IS_FROZENSET = 1 << 24,
+    TYPE_IS_TYPE = 1 << 25,
+    TYPE_IS_EXCEPTION = 1 << 26,
+    TYPE_IS_MODULE = 1 << 27,
+} TypeFlag;
+
+/* Adjacent fields of a struct that each hold a Value, an object pointer or NULL. */
+typedef struct FieldRange {
+    uint16_t start, end;
+} FieldRange;
+
+#define FIELDS(Struct, first, last)                                                                \
+    { offsetof(Struct, first), offsetof(Struct, last) + sizeof(Value) }
+
+typedef Value (*UnarySlot)(Value self);
+typedef Value (*BinarySlot)(Value left, Value right);
+
+struct Type {
+    Object header;
+    uint32_t flags;
+    /* Stands for the attributes of this class and its bases; 0 until a cache asks for one. It goes
+     * back to 0 when they change, and no number is given out twice. */
+    uint32_t version;
+    const char *name; /* "list", or "collections.deque" for a built-in type of a module */
+    const char *doc;
+    Type *base; /* NULL in a definition means object */
+
+    /* Layout. What a subclass adds (slots, attributes) follows the base's part, whose length is
+     * `size`, or `measure(self)` where that varies. */
+    size_t size;
+    size_t (*measure)(Value self);
+    /* Where an instance's `Attributes` are; 0 if it has none, or if the place varies. */
+    uint32_t attributes_offset;
+
+    /* Life cycle. Each type speaks for its own part of the struct; its bases' parts are handled
+     * for it. `references` are visited, cleared and released with no further code. */
+    FieldRange references;
+    void (*traverse)(Value self, Visit visit, void *context); /* any other references */
+    void (*clear)(Value self);     /* drops other references and memory; may be called twice */
+    void (*finalize)(Value self);  /* __del__: at most once, while the object is still whole */
+    void (*destroy)(Object *self); /* optional fast path that does all of it; not inherited */
+
+    /* Behaviour. Each slot appears in the class as its special method, and is inherited. */
+    UnarySlot repr, str;
+    int64_t (*hash)(Value self); /* -1 only on failure */
+    Value (*compare)(Value self, Value other, Relation relation);
+    Value (*call)(Value self, const Call *call);
+    Value (*get_attribute)(Value self, Value name);
+    bool (*set_attribute)(Value self, Value name, Value value);       /* NULL value: delete */
+    Value (*descriptor_get)(Value self, Value instance, Value owner); /* either may be NULL */
+    bool (*descriptor_set)(Value self, Value instance, Value value);  /* NULL value: delete */
+    UnarySlot iter;
+    UnarySlot next; /* at the end: NULL, with nothing raised or with StopIteration */
+    UnarySlot await, async_iter, async_next;
+
+    int (*truth)(Value self); /* 1, 0, or -1 on failure */
+    UnarySlot negative, positive, absolute, invert, to_index, to_int, to_float;
+    /* Called with the operands in their written order, whichever of them has this type. They may
+     * return NotImplemented. */
+    BinarySlot binary[OPERATOR_COUNT];
+    BinarySlot in_place[OPERATOR_COUNT];
+    Value (*modular_power)(Value base, Value exponent, Value modulus);
+
+    ssize_t (*length)(Value self);
+    BinarySlot get_item;
+    bool (*set_item)(Value self, Value key, Value value); /* NULL value: delete */
+    int (*contains)(Value self, Value item);
+    /* A sequence's + and *, tried only after both operands' numeric slots. */
+    BinarySlot concat, concat_in_place;
+    Value (*repeat)(Value self, ssize_t times);
+    Value (*repeat_in_place)(Value self, ssize_t times);
+
+    bool (*get_buffer)(Value self, BufferView *view, int flags);
+    void (*release_buffer)(Value self, BufferView *view);
+
+    /* Optional fast path for calling exactly this type, in place of __new__ and __init__. Returns
+     * NotImplemented to leave the call to them. Not inherited. */
+    Value (*construct)(const Call *call);
+
+    const NativeDef *methods; /* an entry here wins over the wrapper of a slot */
+    const PropertyDef *properties;
+    const MemberDef *members;
+    bool (*add_constants)(Value dict); /* further class attributes */
+
+    /* Made at first use for a built-in type, so that start-up pays nothing for them. */
+    Value dict, mro, bases;
+    Shape *root_shape; /* the shape of a new instance */
+};
+
+/* Defines a built-in type. Its slots are inherited before any code runs.
+ *
+ *     DEFINE_TYPE(list_type) = {TYPE_HEADER("list"), .size = sizeof(List), ...}; */
+#define DEFINE_TYPE(variable)                                                                      \
+    extern Type variable;                                                                          \
+    REGISTER_TYPE(variable, &(variable));                                                          \
+    Type variable
+#define REGISTER_TYPE(label, address)                                                              \
+    static Type *const registered_##label __attribute__((used, section("pyvm_types"))) = (address)
+#define TYPE_HEADER(name_) .header = STATIC_OBJECT(&type_type), .name = (name_)
+
+extern Type type_type, object_type, int_type, float_type;
+
+static ALWAYS_INLINE Type *type_of(Value value) {
+    if (LIKELY(is_object(value))) return as_object(value)->type;
+    return is_small_int(value) ? &int_type : &float_type;
+}
+
+/* Whether the value is an object of exactly this type, which is neither int nor float. */
+static ALWAYS_INLINE bool has_type(Value value, const Type *type) {
+    return is_object(value) && as_object(value)->type == type;
+}
+
+static ALWAYS_INLINE bool has_type_flag(Value value, uint32_t flags) {
+    return type_of(value)->flags & flags;
+}
+
+static inline bool is_type(Value value) {
+    return has_type_flag(value, TYPE_IS_TYPE);
+}
+
+static ALWAYS_INLINE Type *as_type(Value value) {
+    return (Type *)value;
+}
+
+/* By the MRO alone; `value_is_instance` also asks __instancecheck__. */
+bool type_is_subtype(const Type *type, const Type *base);
+
+static inline bool is_instance(Value value, const Type *type) {
+    return type_of(value) == type || type_is_subtype(type_of(value), type);
+}
+
+/* Finds a str in the dicts of the MRO, through a global cache. NULL if absent; never raises. */
+Value type_lookup_peek(Type *type, Value name);
+/* The type's version, giving it one if need be; 0 if there are none left. */
+uint32_t type_version(Type *type);
+/* To be called before a class's attributes, bases or flags change. */
+void type_modified(Type *type);
+
+/* __name__ and __qualname__. */
+Value type_name(Type *type);
+Value type_qualified_name(Type *type);
+
+/* A zeroed instance of a type or of any subclass of it. Raises MemoryError. */
+MUST_USE void *object_new(Type *type);
+/* The same where the base's part varies: `size` is what `measure` will return. */
+MUST_USE void *object_new_sized(Type *type, size_t size);

@@ -1,0 +1,60 @@
+/* Python functions, bound methods and cells. */
+#pragma once
+
+#include "pyvm/objects/functions/code.h"
+
+typedef struct Function {
+    Object header;
+    Code *code;
+    Value globals;  /* a dict */
+    Value builtins; /* any mapping */
+    /* A tuple, a dict and a tuple of cells, or NULL. */
+    Value defaults, keyword_defaults, closure;
+    Value module;
+    /* NULL until set: they then come from the code. */
+    Value name, qualified_name, doc;
+    Value annotations; /* a dict, a tuple of alternating names and values, or NULL */
+    Value type_parameters;
+} Function;
+
+typedef struct Method {
+    Object header;
+    Value function, self;
+} Method;
+
+typedef struct Cell {
+    Object header;
+    Value contents; /* NULL when empty */
+} Cell;
+
+extern Type function_type, method_type, cell_type;
+
+static ALWAYS_INLINE bool is_function(Value value) {
+    return has_type(value, &function_type);
+}
+
+static ALWAYS_INLINE Function *as_function(Value value) {
+    return (Function *)value;
+}
+
+static ALWAYS_INLINE Method *as_method(Value value) {
+    return (Method *)value;
+}
+
+static ALWAYS_INLINE Cell *as_cell(Value value) {
+    return (Cell *)value;
+}
+
+static inline Value function_name_peek(const Function *function) {
+    return function->name ? function->name : function->code->name;
+}
+
+static inline Value function_qualified_name_peek(const Function *function) {
+    return function->qualified_name ? function->qualified_name : function->code->qualified_name;
+}
+
+/* Does not load the code's body. */
+Value function_new(Value code, Value globals);
+Value method_new(Value function, Value self);
+/* `contents` may be NULL. */
+Value cell_new_steal(Value contents);

@@ -1,0 +1,58 @@
+/* Modules, and how native ones are declared. */
+#pragma once
+
+#include "pyvm/objects/core/type.h"
+
+typedef struct Module {
+    Object header;
+    Value dict;
+} Module;
+
+/* A native module starts at its first import. There is one interpreter in a process, so its state
+ * may be in static variables; `initialize` runs again if the module is imported afresh. */
+typedef struct ModuleDef {
+    const char *name;
+    const char *doc;
+    const NativeDef *functions;
+    Type *const *types; /* ends with NULL; each is added under its own name */
+    bool (*initialize)(Value module);
+} ModuleDef;
+
+/* Defining a module is all it takes to make it importable.
+ *
+ *     DEFINE_MODULE(math) = {.name = "math", .functions = functions}; */
+#define DEFINE_MODULE(label)                                                                       \
+    extern const ModuleDef label##_module;                                                         \
+    static const ModuleDef *const registered_module                                                \
+        __attribute__((used, section("pyvm_modules"))) = &label##_module;                          \
+    const ModuleDef label##_module
+
+extern Type module_type;
+
+static inline bool is_module(Value value) {
+    return has_type_flag(value, TYPE_IS_MODULE);
+}
+
+static inline Value module_dict_peek(Value module) {
+    return ((Module *)module)->dict;
+}
+
+Value module_new(Value name);
+/* Adds a definition's functions and types to a module, and runs its `initialize`. */
+MUST_USE bool module_populate(Value module, const ModuleDef *definition);
+MUST_USE bool module_add_functions(Value module, const NativeDef *functions);
+/* A NULL value means that making it failed. */
+MUST_USE bool module_add_steal(Value module, const char *name, Value value);
+
+/* Tables of these end with an empty entry. */
+typedef struct IntConstant {
+    const char *name;
+    int64_t number;
+} IntConstant;
+
+#define INT_CONSTANT(name)                                                                         \
+    { #name, name }
+
+MUST_USE bool module_add_constants(Value module, const IntConstant *constants);
+/* A new exception class such as "struct.error". `base` is a class or a tuple of them. */
+Type *exception_class_new(const char *dotted_name, Value base, const char *doc);

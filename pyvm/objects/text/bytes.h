@@ -1,0 +1,47 @@
+/* bytes and bytearray. The data of both ends with an extra zero. */
+#pragma once
+
+#include "pyvm/objects/core/type.h"
+
+typedef struct Bytes {
+    Object header;
+    ssize_t length;
+    int64_t hash; /* -1 until asked for */
+    uint8_t data[];
+} Bytes;
+
+typedef struct ByteArray {
+    Object header;
+    ssize_t length;
+    uint8_t *data; /* within `block`, so that removing from the front is cheap */
+    uint8_t *block;
+    ssize_t capacity;
+    ssize_t exports; /* it cannot be resized while a view is held */
+} ByteArray;
+
+extern Type bytes_type, bytearray_type;
+
+static inline bool is_bytes(Value value) {
+    return has_type_flag(value, TYPE_IS_BYTES);
+}
+
+static inline bool is_bytearray(Value value) {
+    return is_instance(value, &bytearray_type);
+}
+
+static ALWAYS_INLINE Bytes *as_bytes(Value value) {
+    return (Bytes *)value;
+}
+
+static ALWAYS_INLINE ByteArray *as_bytearray(Value value) {
+    return (ByteArray *)value;
+}
+
+Value bytes_from(const void *data, ssize_t length);
+/* For the caller to fill in. */
+Value bytes_new(ssize_t length);
+/* Changes the length of bytes from `bytes_new` that nothing else holds yet. */
+Value bytes_resize_steal(Value bytes, ssize_t length);
+
+Value bytearray_from(const void *data, ssize_t length);
+MUST_USE bool bytearray_resize(Value array, ssize_t length);

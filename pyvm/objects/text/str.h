@@ -1,0 +1,107 @@
+/* str. Characters follow the header, one, two or four bytes each, and end with a zero. The width
+ * is always the narrowest that fits, so equal strings have equal bytes. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "lib/base/text.h"
+#include "pyvm/objects/core/type.h"
+
+typedef struct Str {
+    Object header;
+    int64_t length : 56;
+    uint64_t width : 3;
+    uint64_t is_ascii : 1;
+    uint64_t is_interned : 1;
+    uint64_t has_utf8 : 1; /* a table beside the heap keeps this string's UTF-8 form */
+    int64_t hash;          /* -1 until asked for */
+    uint8_t data[];
+} Str;
+
+extern Type str_type;
+
+static inline bool is_str(Value value) {
+    return has_type_flag(value, TYPE_IS_STR);
+}
+
+static ALWAYS_INLINE bool is_exact_str(Value value) {
+    return has_type(value, &str_type);
+}
+
+static ALWAYS_INLINE Str *as_str(Value value) {
+    return (Str *)value;
+}
+
+static ALWAYS_INLINE ssize_t str_length(Value string) {
+    return as_str(string)->length;
+}
+
+static ALWAYS_INLINE uint32_t str_character(Value string, ssize_t index) {
+    const Str *self = as_str(string);
+    if (self->width == 1) return self->data[index];
+    if (self->width == 2) return ((const uint16_t *)self->data)[index];
+    return ((const uint32_t *)self->data)[index];
+}
+
+int64_t str_compute_hash(Value string);
+
+static ALWAYS_INLINE int64_t str_hash(Value string) {
+    return LIKELY(as_str(string)->hash != -1) ? as_str(string)->hash : str_compute_hash(string);
+}
+
+static inline bool str_equal(Value left, Value right) {
+    const Str *first = as_str(left), *second = as_str(right);
+    return left == right ||
+           (first->length == second->length && first->width == second->width &&
+            memcmp(first->data, second->data, (size_t)first->length * first->width) == 0);
+}
+
+bool str_equal_ascii(Value string, const char *ascii);
+/* Negative, zero or positive. */
+int str_order(Value left, Value right);
+
+/* From UTF-8. The Text form lets surrogates through; the others are strict. */
+Value str_from(const char *utf8);
+Value str_from_utf8(const char *utf8, size_t length);
+Value str_from_text(Text text);
+Value str_from_character(uint32_t character);
+/* os.fsdecode() and os.fsencode(), the latter giving bytes. */
+Value str_from_path(const char *bytes, size_t length);
+Value str_to_path(Value string);
+
+/* UTF-8 that ends with a zero and lasts as long as the string. Raises for a surrogate.
+ * `length` may be NULL. */
+const char *str_utf8(Value string, size_t *length);
+
+/* printf's %s (UTF-8) %c %d %i %u %x %ld %lu %zd %zu %p %%, with widths and precisions, and:
+ *   %U a str    %S str() of a value    %R repr()    %A ascii()    %T the name of a value's type */
+Value str_printf(const char *format, ...);
+Value str_vprintf(const char *format, va_list arguments);
+
+Value str_concat(Value left, Value right);
+/* Consumes `left`, and grows it in place when nothing else holds it, so that += is linear. */
+Value str_append_steal(Value left, Value right);
+/* `separator` may be NULL. */
+Value str_join_array(Value separator, const Value *items, ssize_t count);
+Value str_substring(Value string, ssize_t start, ssize_t end);
+/* The first index of `needle` within [start, end), or -1. */
+ssize_t str_find(Value string, Value needle, ssize_t start, ssize_t end);
+
+/* NULL means "utf-8" and "strict". */
+Value str_encode(Value string, const char *encoding, const char *errors);
+Value str_decode(const void *bytes, ssize_t length, const char *encoding, const char *errors);
+
+/* The one exact str with this text. The table of interned strings does not keep it alive. */
+Value str_intern_steal(Value string);
+/* The same from UTF-8 with surrogates, allocating nothing if it is known. */
+Value str_intern_text(Text text);
+/* An immortal interned string, remembered in `*cache`. Cannot fail. */
+COLD Value str_intern_forever(Value *cache, const char *ascii);
+
+/* A constant string, which needs no releasing: `NAME(__init__)`, `LITERAL(", ")`. */
+#define LITERAL(ascii)                                                                             \
+    ({                                                                                             \
+        static Value interned;                                                                     \
+        LIKELY(interned) ? interned : str_intern_forever(&interned, ascii);                        \
+    })
+#define NAME(identifier) LITERAL(#identifier)

@@ -1,0 +1,31 @@
+/* The interpreter lock. Python objects may be touched only while it is held. */
+#pragma once
+
+#include <errno.h>
+
+#include "pyvm/objects/core/thread_state.h"
+#include "pyvm/objects/core/upcalls.h"
+
+/* Both keep errno. */
+Thread *interpreter_unlock(void);
+void interpreter_lock(Thread *thread);
+
+/* The value of an expression that may block, computed while other threads run. */
+#define UNLOCKED(expression)                                                                       \
+    ({                                                                                             \
+        Thread *unlocked_thread = interpreter_unlock();                                            \
+        __auto_type unlocked_result = (expression);                                                \
+        interpreter_lock(unlocked_thread);                                                         \
+        unlocked_result;                                                                           \
+    })
+
+/* The same for a system call that returns -1 and sets errno, tried again after EINTR. If a signal
+ * handler raised, the result is -1 and `raise_os_error` keeps that exception. */
+#define BLOCKING(call)                                                                             \
+    ({                                                                                             \
+        __typeof__(call) blocking_result;                                                          \
+        do                                                                                         \
+            blocking_result = UNLOCKED(call);                                                      \
+        while (blocking_result == -1 && errno == EINTR && signals_check());                        \
+        blocking_result;                                                                           \
+    })
