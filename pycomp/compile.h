@@ -2,7 +2,8 @@
 #pragma once
 
 #include "lib/ast/ast.h"
-#include "lib/base/diagnostics.h"
+#include "lib/base/diagnostic.h"
+#include "lib/code/unit.h"
 
 typedef struct CompileOptions {
     Text file_name;
@@ -15,8 +16,8 @@ typedef struct CompileOptions {
  * the parser's, or have passed ast_validate(). It is changed, as constants are folded. The code
  * lives in diagnostics->arena, and points into the tree. Returns NULL after recording an error.
  * The columns of errors and warnings count UTF-8 bytes, and they carry no source line. */
-const struct CodeUnit *compile_tree(AstNode *tree, const CompileOptions *options,
-                                    Diagnostics *diagnostics);
+const CodeUnit *compile_tree(AstNode *tree, const CompileOptions *options,
+                             Diagnostics *diagnostics);
 
 /* Only folds the tree's constants, as ast.PyCF_OPTIMIZED_AST asks. */
 MUST_USE bool compile_fold_only(AstNode *tree, const CompileOptions *options,
