@@ -91,5 +91,13 @@ typedef struct MemberDef {
     const char *doc;
 } MemberDef;
 
+/* The entry that lets a built-in container be subscripted, as in `list[int]`. */
+Value generic_class_getitem(Value type, const Arg *args);
+#define CLASS_GETITEM_METHOD                                                                       \
+    {                                                                                              \
+        "__class_getitem__(item, /)", generic_class_getitem,                                       \
+            "Return an alias of the class with type arguments.", NATIVE_CLASS_METHOD               \
+    }
+
 /* A built-in function bound to `self`, which may be NULL. The definition must outlive it. */
 Value native_function_new(const NativeDef *definition, Value self);

@@ -4,7 +4,7 @@
 #include "pyvm/memory/value.h"
 
 /* In the order of BINARY_OP's argument; divmod has no in-place form. */
-#define BINARY_OPERATORS(X)                                                                        \
+#define OPERATORS(X)                                                                               \
     X(ADD, add, "+")                                                                               \
     X(AND, and, "&")                                                                               \
     X(FLOOR_DIVIDE, floordiv, "//")                                                                \
@@ -22,7 +22,7 @@
 
 typedef enum {
 #define X(constant, method, symbol) OPERATOR_##constant,
-    BINARY_OPERATORS(X)
+    OPERATORS(X)
 #undef X
         OPERATOR_COUNT
 } Operator;

@@ -34,6 +34,14 @@ Value value_get_method(Value value, Value name, bool *needs_self);
 Value object_get_attribute(Value self, Value name);
 bool object_set_attribute(Value self, Value name, Value value);
 int64_t object_hash(Value self);
+/* Binds what `type_lookup_peek` found to an instance, by __get__ if it has that. */
+Value descriptor_bind(Value descriptor, Value instance);
+/* dir(value): a sorted list. */
+Value value_dir(Value value);
+/* object.__getstate__(value), whatever its class defines. */
+Value object_default_state(Value value);
+/* value.__getstate__(). */
+Value value_get_state(Value value);
 
 /* Containers. */
 ssize_t value_length(Value value);

@@ -3,7 +3,8 @@
  * An instance keeps its attributes' values in slots of its own, and its shape says which name is
  * in which slot. Instances that got the same names in the same order share a shape. Shapes belong
  * to one class and live as long as it does, so a cache that has checked the class's version may
- * compare shapes by address.
+ * compare shapes by address. Dict shapes, and the first shapes of built-in types, are shared by all
+ * classes and are never freed.
  *
  * An instance that outgrows its slots, loses an attribute or has its __dict__ taken changes to a
  * dict shape: slot 0 then holds an ordinary dict. A class whose instances overflow starts later
@@ -16,6 +17,7 @@ struct Shape {
     uint16_t count;    /* slots in use; the rest are uninitialised. 1 for a dict shape. */
     uint16_t capacity; /* at least 1 */
     bool is_dict;
+    uint8_t child_count;
     Value name; /* interned; of slot `count - 1` */
     Shape *parent;
     Shape *first_child, *next_sibling;
@@ -26,11 +28,57 @@ typedef struct Attributes {
     Value slots[];
 } Attributes;
 
+static inline size_t round_to_word(size_t size) {
+    return (size + sizeof(Value) - 1) & ~(sizeof(Value) - 1);
+}
+
+/* The bytes that follow the built-in part of a new instance. */
+static inline size_t type_extra_size(const Type *type) {
+    size_t words = type->slot_count;
+    if (type->flags & TYPE_ATTRIBUTES) words += 1 + (size_t)type->root_shape->capacity;
+    return words * sizeof(Value);
+}
+
+/* The `slot_count` values of an object's __slots__, each NULL while it is unset. */
+static inline Value *object_slots(Value value) {
+    const Type *type = as_object(value)->type;
+    size_t size = type->measure ? type->measure(value) : type->size;
+    return (Value *)((char *)value + round_to_word(size));
+}
+
 /* NULL if the value's type lacks TYPE_ATTRIBUTES. */
-Attributes *attributes_of(Value value);
+static inline Attributes *attributes_of(Value value) {
+    const Type *type = type_of(value);
+    if (LIKELY(type->attributes_offset))
+        return (Attributes *)((char *)value + type->attributes_offset);
+    if (!(type->flags & TYPE_ATTRIBUTES)) return NULL;
+    return (Attributes *)(object_slots(value) + type->slot_count);
+}
+
+/* The start of an object's life cycle and its end. Cleared attributes are empty and usable. */
+static inline void attributes_initialize(Attributes *attributes, const Type *type) {
+    attributes->shape = type->root_shape;
+}
+
+static inline void attributes_traverse(const Attributes *attributes, Visit visit, void *context) {
+    for (int index = 0; index < attributes->shape->count; index++)
+        visit(attributes->slots[index], context);
+}
+
+void attributes_clear(Attributes *attributes);
 
 /* The slot of an interned name, or -1. */
 int shape_find(const Shape *shape, Value name);
+/* The shape after adding an interned name that it lacks; NULL, with nothing raised, if an instance
+ * has to change to a dict shape for that. */
+Shape *shape_extended(Shape *shape, Value name);
+
+/* An instance's own attribute, whatever its class defines; NULL if absent. Never raises. */
+Value attributes_peek(const Attributes *attributes, Value name);
+/* Stores one, or with a NULL value deletes it: 1, 0 if there was none to delete, -1 on failure. */
+int attributes_store(Value instance, Value name, Value value);
+/* A copy of __dict__ that leaves the instance as it is. */
+Value attributes_snapshot(Value value);
 
 /* The instance's live __dict__. */
 Value attributes_dict(Value value);

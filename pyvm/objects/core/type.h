@@ -56,12 +56,15 @@ struct Type {
     const char *doc;
     Type *base; /* NULL in a definition means object */
 
-    /* Layout. What a subclass adds (slots, attributes) follows the base's part, whose length is
-     * `size`, or `measure(self)` where that varies. */
+    /* Layout. An instance is its built-in part, then the values of its __slots__, then its
+     * `Attributes`; see shape.h. The built-in part is `size` bytes, or `measure(self)` where that
+     * varies, rounded up to a word. A heap type has the same two as its base. */
     size_t size;
     size_t (*measure)(Value self);
     /* Where an instance's `Attributes` are; 0 if it has none, or if the place varies. */
     uint32_t attributes_offset;
+    uint32_t slot_count; /* of __slots__, those of the bases included */
+    Type *native_base;   /* the nearest along `base` that is not a heap type; maybe this one */
 
     /* Life cycle. Each type speaks for its own part of the struct; its bases' parts are handled
      * for it. `references` are visited, cleared and released with no further code. */
@@ -70,6 +73,7 @@ struct Type {
     void (*clear)(Value self);     /* drops other references and memory; may be called twice */
     void (*finalize)(Value self);  /* __del__: at most once, while the object is still whole */
     void (*destroy)(Object *self); /* optional fast path that does all of it; not inherited */
+    void (*dispose)(Value self);   /* the last step before the memory is freed */
 
     /* Behaviour. Each slot appears in the class as its special method, and is inherited. */
     UnarySlot repr, str;
@@ -104,6 +108,10 @@ struct Type {
     bool (*get_buffer)(Value self, BufferView *view, int flags);
     void (*release_buffer)(Value self, BufferView *view);
 
+    /* For a type that keeps its instances' attributes in a dict of its own, in place of
+     * TYPE_ATTRIBUTES. Lends the dict, or raises and returns NULL. */
+    Value (*own_dict_peek)(Value self);
+
     /* Optional fast path for calling exactly this type, in place of __new__ and __init__. Returns
      * NotImplemented to leave the call to them. Not inherited. */
     Value (*construct)(const Call *call);
@@ -115,7 +123,8 @@ struct Type {
 
     /* Made at first use for a built-in type, so that start-up pays nothing for them. */
     Value dict, mro, bases;
-    Shape *root_shape; /* the shape of a new instance */
+    Shape *root_shape; /* the shape of a new instance; never NULL with TYPE_ATTRIBUTES */
+    struct SubclassLink *newest_subclass; /* of the heap types that name this one as a base */
 };
 
 /* Defines a built-in type. Its slots are inherited before any code runs.
@@ -130,6 +139,12 @@ struct Type {
 #define TYPE_HEADER(name_) .header = STATIC_OBJECT(&type_type), .name = (name_)
 
 extern Type type_type, object_type, int_type, float_type;
+
+/* Inherits the slots of every type that DEFINE_TYPE registered in the program. Allocates nothing.
+ */
+void types_initialize(void);
+/* The same for those of a loaded library, or for others that are static. The array must last. */
+MUST_USE bool types_register(Type *const *first, Type *const *end);
 
 static ALWAYS_INLINE Type *type_of(Value value) {
     if (LIKELY(is_object(value))) return as_object(value)->type;
@@ -166,10 +181,21 @@ Value type_lookup_peek(Type *type, Value name);
 uint32_t type_version(Type *type);
 /* To be called before a class's attributes, bases or flags change. */
 void type_modified(Type *type);
+/* Called for each class that is about to lose its version, also when it is freed. May be NULL. */
+extern void (*type_watcher)(Type *type);
+/* The class's own attributes and its MRO, a tuple; made if need be. NULL if that fails. */
+Value type_dict_peek(Type *type);
+Value type_mro_peek(Type *type);
 
 /* __name__ and __qualname__. */
 Value type_name(Type *type);
 Value type_qualified_name(Type *type);
+/* __name__ as UTF-8, which is `name` without a built-in type's module. */
+const char *type_short_name(const Type *type);
+/* __module__, which may be any value. */
+Value type_module(Type *type);
+/* "module.qualified.name", without the module if it is builtins. */
+Value type_full_name(Type *type);
 
 /* A zeroed instance of a type or of any subclass of it. Raises MemoryError. */
 MUST_USE void *object_new(Type *type);
