@@ -43,5 +43,11 @@ Value bytes_new(ssize_t length);
 /* Changes the length of bytes from `bytes_new` that nothing else holds yet. */
 Value bytes_resize_steal(Value bytes, ssize_t length);
 
+/* bytes(value), for a buffer or an iterable of ints; __bytes__ is not asked. */
+Value bytes_from_object(Value value);
+int64_t bytes_hash(Value bytes);
+
+/* `data` may be NULL, for the caller to fill in. */
 Value bytearray_from(const void *data, ssize_t length);
 MUST_USE bool bytearray_resize(Value array, ssize_t length);
+MUST_USE bool bytearray_append(Value array, const void *data, ssize_t length);

@@ -7,18 +7,30 @@
 #include "lib/base/text.h"
 #include "pyvm/objects/core/type.h"
 
+#define STR_FIELDS                                                                                 \
+    Object header;                                                                                 \
+    int64_t length : 56;                                                                           \
+    uint64_t width : 3;                                                                            \
+    uint64_t is_ascii : 1;                                                                         \
+    uint64_t is_interned : 1;                                                                      \
+    uint64_t has_utf8 : 1; /* a table beside the heap keeps this string's UTF-8 form */            \
+    int64_t hash           /* -1 until asked for */
+
 typedef struct Str {
-    Object header;
-    int64_t length : 56;
-    uint64_t width : 3;
-    uint64_t is_ascii : 1;
-    uint64_t is_interned : 1;
-    uint64_t has_utf8 : 1; /* a table beside the heap keeps this string's UTF-8 form */
-    int64_t hash;          /* -1 until asked for */
+    STR_FIELDS;
     uint8_t data[];
 } Str;
 
-extern Type str_type;
+/* The empty string and the 256 strings of one Latin-1 character are static and interned. */
+typedef struct StaticStr {
+    STR_FIELDS;
+    uint8_t data[8];
+} StaticStr;
+
+extern Type str_type, str_iterator_type, str_ascii_iterator_type;
+extern StaticStr empty_str, single_character_strs[256];
+
+#define EMPTY_STR ((Value)&empty_str)
 
 static inline bool is_str(Value value) {
     return has_type_flag(value, TYPE_IS_STR);
@@ -64,7 +76,25 @@ int str_order(Value left, Value right);
 Value str_from(const char *utf8);
 Value str_from_utf8(const char *utf8, size_t length);
 Value str_from_text(Text text);
-Value str_from_character(uint32_t character);
+/* From bytes that are known to be ASCII. */
+Value str_from_ascii(const char *ascii, ssize_t length);
+/* For the caller to fill in. `largest` is the largest character, or one that needs the same width
+ * and is ASCII only if that is. */
+Value str_new(ssize_t length, uint32_t largest);
+Value str_from_wide_character(uint32_t character);
+
+static ALWAYS_INLINE Value str_from_character(uint32_t character) {
+    if (UNLIKELY(character > 0xFF)) return str_from_wide_character(character);
+    return retain_object(&single_character_strs[character]);
+}
+
+/* `string[index]`, for an index within it. */
+static ALWAYS_INLINE Value str_item(Value string, ssize_t index) {
+    return str_from_character(str_character(string, index));
+}
+
+/* The string itself, or for an instance of a subclass a plain copy. */
+Value str_exact(Value string);
 /* os.fsdecode() and os.fsencode(), the latter giving bytes. */
 Value str_from_path(const char *bytes, size_t length);
 Value str_to_path(Value string);
@@ -72,6 +102,8 @@ Value str_to_path(Value string);
 /* UTF-8 that ends with a zero and lasts as long as the string. Raises for a surrogate.
  * `length` may be NULL. */
 const char *str_utf8(Value string, size_t *length);
+/* The same with surrogates let through. Its data is NULL if memory ran out. */
+Text str_text(Value string);
 
 /* printf's %s (UTF-8) %c %d %i %u %x %ld %lu %zd %zu %p %%, with widths and precisions, and:
  *   %U a str    %S str() of a value    %R repr()    %A ascii()    %T the name of a value's type */
@@ -84,6 +116,7 @@ Value str_append_steal(Value left, Value right);
 /* `separator` may be NULL. */
 Value str_join_array(Value separator, const Value *items, ssize_t count);
 Value str_substring(Value string, ssize_t start, ssize_t end);
+bool str_is_identifier(Value string);
 /* The first index of `needle` within [start, end), or -1. */
 ssize_t str_find(Value string, Value needle, ssize_t start, ssize_t end);
 

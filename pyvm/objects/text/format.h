@@ -1,0 +1,16 @@
+/* Formatting: the format-spec language, str.format and the % operator. */
+#pragma once
+
+#include "pyvm/objects/text/builder.h"
+
+/* The bodies of `{"__format__(format_spec: str, /)", int_format_method}` and its kin. */
+Value int_format_method(Value self, const Arg *args);
+Value float_format_method(Value self, const Arg *args);
+Value complex_format_method(Value self, const Arg *args);
+Value str_format_method(Value self, const Arg *args);
+
+/* Appends format(value, spec), with no temporary for an exact str, int or float. */
+MUST_USE bool builder_append_formatted(Builder *out, Value value, Span spec);
+
+/* `template % arguments`, for a str, bytes or bytearray. */
+Value percent_format(Value template, Value arguments);

@@ -1,0 +1,135 @@
+/* A span: a borrowed run of characters or bytes. What str, bytes and bytearray have in common is
+ * written once over spans. A part of a str keeps the width of the whole, which may be wider than
+ * the part needs. */
+#pragma once
+
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
+
+/* The type of the values that are made from a span or a builder. */
+typedef enum { FAMILY_STR, FAMILY_BYTES, FAMILY_BYTEARRAY } Family;
+
+/* Two words, so that it travels in registers. */
+typedef struct Span {
+    const uint8_t *data;
+    int64_t length : 56;
+    uint64_t width : 3;
+    uint64_t is_ascii : 1; /* known to be; only for a str */
+    uint64_t family : 2;
+} Span;
+
+static ALWAYS_INLINE Span str_span(Value string) {
+    const Str *self = as_str(string);
+    return (Span){self->data, self->length, self->width, self->is_ascii, FAMILY_STR};
+}
+
+static ALWAYS_INLINE Span ascii_span(const char *ascii, ssize_t length) {
+    return (Span){(const uint8_t *)ascii, length, 1, true, FAMILY_STR};
+}
+
+static ALWAYS_INLINE Span byte_span(const void *data, ssize_t length) {
+    return (Span){data, length, 1, false, FAMILY_BYTES};
+}
+
+/* Of a str, bytes or bytearray. A bytearray's is stale once Python code has run. */
+static ALWAYS_INLINE Span span_of(Value value) {
+    uint32_t flags = as_object(value)->type->flags;
+    if (flags & TYPE_IS_STR) return str_span(value);
+    if (flags & TYPE_IS_BYTES) return byte_span(as_bytes(value)->data, as_bytes(value)->length);
+    const ByteArray *array = as_bytearray(value);
+    return (Span){array->data, array->length, 1, false, FAMILY_BYTEARRAY};
+}
+
+static ALWAYS_INLINE uint32_t unit_read(const void *data, int width, ssize_t index) {
+    if (width == 1) return ((const uint8_t *)data)[index];
+    if (width == 2) return ((const uint16_t *)data)[index];
+    return ((const uint32_t *)data)[index];
+}
+
+static ALWAYS_INLINE void unit_write(void *data, int width, ssize_t index, uint32_t unit) {
+    if (width == 1)
+        ((uint8_t *)data)[index] = (uint8_t)unit;
+    else if (width == 2)
+        ((uint16_t *)data)[index] = (uint16_t)unit;
+    else
+        ((uint32_t *)data)[index] = unit;
+}
+
+static ALWAYS_INLINE uint32_t span_at(Span span, ssize_t index) {
+    return unit_read(span.data, span.width, index);
+}
+
+static ALWAYS_INLINE Span span_slice(Span span, ssize_t start, ssize_t end) {
+    span.data += start * span.width;
+    span.length = end - start;
+    return span;
+}
+
+/* A ceiling is the largest character of a kind of storage: one of these four. */
+enum {
+    CEILING_ASCII = 0x7F,
+    CEILING_LATIN1 = 0xFF,
+    CEILING_BMP = 0xFFFF,
+    CEILING_UNICODE = 0x10FFFF,
+};
+
+static ALWAYS_INLINE uint32_t ceiling_of(uint32_t character) {
+    if (character <= CEILING_LATIN1)
+        return character <= CEILING_ASCII ? CEILING_ASCII : CEILING_LATIN1;
+    return character <= CEILING_BMP ? CEILING_BMP : CEILING_UNICODE;
+}
+
+static ALWAYS_INLINE int ceiling_width(uint32_t ceiling) {
+    return ceiling <= CEILING_LATIN1 ? 1 : ceiling <= CEILING_BMP ? 2 : 4;
+}
+
+/* What the span's storage allows. For a whole str, this is also the lowest that fits. */
+static ALWAYS_INLINE uint32_t span_storage_ceiling(Span span) {
+    if (span.width == 1) return span.is_ascii ? CEILING_ASCII : CEILING_LATIN1;
+    return span.width == 2 ? CEILING_BMP : CEILING_UNICODE;
+}
+
+/* The lowest ceiling that fits the contents. */
+uint32_t span_ceiling(Span span);
+
+/* memcpy, without the call for the short runs that most text is made of. */
+static ALWAYS_INLINE void copy_bytes(void *restrict to, const void *restrict from, size_t size) {
+    uint8_t *target = to;
+    const uint8_t *source = from;
+    if (size > 16) {
+        memcpy(target, source, size);
+    } else if (size >= 8) {
+        memcpy(target, source, 8);
+        memcpy(target + size - 8, source + size - 8, 8);
+    } else if (size >= 4) {
+        memcpy(target, source, 4);
+        memcpy(target + size - 4, source + size - 4, 4);
+    } else if (size > 0) {
+        target[0] = source[0];
+        target[size / 2] = source[size / 2];
+        target[size - 1] = source[size - 1];
+    }
+}
+
+void span_convert(void *target, int width, Span span);
+
+/* Copies the span into storage of the given width, which its contents must fit. */
+static ALWAYS_INLINE void span_copy(void *target, int width, Span span) {
+    if (LIKELY(span.width == width))
+        copy_bytes(target, span.data, (size_t)span.length * (size_t)width);
+    else
+        span_convert(target, width, span);
+}
+
+void units_fill(void *target, int width, uint32_t unit, ssize_t count);
+
+/* Whether `part` stands at `index`. It must lie within the span. */
+bool span_matches_at(Span span, ssize_t index, Span part);
+/* Negative, zero or positive. */
+int span_order(Span left, Span right);
+
+/* A str, bytes or bytearray with these contents, by the span's family. */
+Value span_value(Span span);
+/* One of that family, for the caller to fill in through `*data`. For a str, `ceiling` must be the
+ * lowest that fits what will be written. */
+Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data);
