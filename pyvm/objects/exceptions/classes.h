@@ -1,79 +1,25 @@
-/* The tree of built-in exceptions, each with its base. */
+/* The built-in exception classes. */
 #pragma once
 
 #include "pyvm/objects/core/type.h"
 
-#define EXCEPTION_CLASSES(X)                                                                       \
-    X(BaseException, &object_type)                                                                 \
-    X(BaseExceptionGroup, BaseException)                                                           \
-    X(GeneratorExit, BaseException)                                                                \
-    X(KeyboardInterrupt, BaseException)                                                            \
-    X(SystemExit, BaseException)                                                                   \
-    X(Exception, BaseException)                                                                    \
-    X(ArithmeticError, Exception)                                                                  \
-    X(FloatingPointError, ArithmeticError)                                                         \
-    X(OverflowError, ArithmeticError)                                                              \
-    X(ZeroDivisionError, ArithmeticError)                                                          \
-    X(AssertionError, Exception)                                                                   \
-    X(AttributeError, Exception)                                                                   \
-    X(BufferError, Exception)                                                                      \
-    X(EOFError, Exception)                                                                         \
-    X(ImportError, Exception)                                                                      \
-    X(ModuleNotFoundError, ImportError)                                                            \
-    X(LookupError, Exception)                                                                      \
-    X(IndexError, LookupError)                                                                     \
-    X(KeyError, LookupError)                                                                       \
-    X(MemoryError, Exception)                                                                      \
-    X(NameError, Exception)                                                                        \
-    X(UnboundLocalError, NameError)                                                                \
-    X(OSError, Exception)                                                                          \
-    X(BlockingIOError, OSError)                                                                    \
-    X(ChildProcessError, OSError)                                                                  \
-    X(ConnectionError, OSError)                                                                    \
-    X(BrokenPipeError, ConnectionError)                                                            \
-    X(ConnectionAbortedError, ConnectionError)                                                     \
-    X(ConnectionRefusedError, ConnectionError)                                                     \
-    X(ConnectionResetError, ConnectionError)                                                       \
-    X(FileExistsError, OSError)                                                                    \
-    X(FileNotFoundError, OSError)                                                                  \
-    X(InterruptedError, OSError)                                                                   \
-    X(IsADirectoryError, OSError)                                                                  \
-    X(NotADirectoryError, OSError)                                                                 \
-    X(PermissionError, OSError)                                                                    \
-    X(ProcessLookupError, OSError)                                                                 \
-    X(TimeoutError, OSError)                                                                       \
-    X(ReferenceError, Exception)                                                                   \
-    X(RuntimeError, Exception)                                                                     \
-    X(NotImplementedError, RuntimeError)                                                           \
-    X(PythonFinalizationError, RuntimeError)                                                       \
-    X(RecursionError, RuntimeError)                                                                \
-    X(StopAsyncIteration, Exception)                                                               \
-    X(StopIteration, Exception)                                                                    \
-    X(SyntaxError, Exception)                                                                      \
-    X(IndentationError, SyntaxError)                                                               \
-    X(TabError, IndentationError)                                                                  \
-    X(_IncompleteInputError, SyntaxError)                                                          \
-    X(SystemError, Exception)                                                                      \
-    X(TypeError, Exception)                                                                        \
-    X(ValueError, Exception)                                                                       \
-    X(UnicodeError, ValueError)                                                                    \
-    X(UnicodeDecodeError, UnicodeError)                                                            \
-    X(UnicodeEncodeError, UnicodeError)                                                            \
-    X(UnicodeTranslateError, UnicodeError)                                                         \
-    X(Warning, Exception)                                                                          \
-    X(BytesWarning, Warning)                                                                       \
-    X(DeprecationWarning, Warning)                                                                 \
-    X(EncodingWarning, Warning)                                                                    \
-    X(FutureWarning, Warning)                                                                      \
-    X(ImportWarning, Warning)                                                                      \
-    X(PendingDeprecationWarning, Warning)                                                          \
-    X(ResourceWarning, Warning)                                                                    \
-    X(RuntimeWarning, Warning)                                                                     \
-    X(SyntaxWarning, Warning)                                                                      \
-    X(UnicodeWarning, Warning)                                                                     \
-    X(UserWarning, Warning)
-
 /* An array of one is its own address, so C code says `raise_error(TypeError, ...)`. */
-#define X(name, base) extern Type name[1];
-EXCEPTION_CLASSES(X)
-#undef X
+extern Type BaseException[1], BaseExceptionGroup[1], GeneratorExit[1], KeyboardInterrupt[1],
+    SystemExit[1], Exception[1], ArithmeticError[1], FloatingPointError[1], OverflowError[1],
+    ZeroDivisionError[1], AssertionError[1], AttributeError[1], BufferError[1], EOFError[1],
+    ImportError[1], ModuleNotFoundError[1], LookupError[1], IndexError[1], KeyError[1],
+    MemoryError[1], NameError[1], UnboundLocalError[1], OSError[1], BlockingIOError[1],
+    ChildProcessError[1], ConnectionError[1], BrokenPipeError[1], ConnectionAbortedError[1],
+    ConnectionRefusedError[1], ConnectionResetError[1], FileExistsError[1], FileNotFoundError[1],
+    InterruptedError[1], IsADirectoryError[1], NotADirectoryError[1], PermissionError[1],
+    ProcessLookupError[1], TimeoutError[1], ReferenceError[1], RuntimeError[1],
+    NotImplementedError[1], PythonFinalizationError[1], RecursionError[1], StopAsyncIteration[1],
+    StopIteration[1], SyntaxError[1], IndentationError[1], TabError[1], _IncompleteInputError[1],
+    SystemError[1], TypeError[1], ValueError[1], UnicodeError[1], UnicodeDecodeError[1],
+    UnicodeEncodeError[1], UnicodeTranslateError[1], Warning[1], BytesWarning[1],
+    DeprecationWarning[1], EncodingWarning[1], FutureWarning[1], ImportWarning[1],
+    PendingDeprecationWarning[1], ResourceWarning[1], RuntimeWarning[1], SyntaxWarning[1],
+    UnicodeWarning[1], UserWarning[1];
+
+/* Adds every class, ExceptionGroup and the aliases of OSError to a dict, by name. */
+MUST_USE bool exception_classes_add(Value dict);

@@ -17,6 +17,7 @@ typedef struct Code {
 
     int flags, argument_count, positional_only_count, keyword_only_count;
     int stack_size, first_line;
+    int image_index;             /* which of the image's code objects this is */
     int local_count, free_count; /* all of `local_names`, and its last part; set with the body */
 
     struct Routine *routine; /* the interpreter's; NULL until the first run */

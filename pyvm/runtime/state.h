@@ -1,0 +1,12 @@
+/* What the whole interpreter shares. All of it lives until the process ends. */
+#pragma once
+
+#include "pyvm/memory/value.h"
+
+typedef struct Runtime {
+    Value builtins, sys; /* the dicts of those modules */
+    Value modules;       /* the original sys.modules */
+    bool is_finalizing;
+} Runtime;
+
+extern Runtime runtime;

@@ -1,0 +1,22 @@
+/* The life of threads, and what a fork does to them. */
+#pragma once
+
+#include "pyvm/objects/core/thread_state.h"
+
+extern Thread *main_thread;
+
+/* Makes the calling thread the main one, holding the lock. */
+void threads_start_main(void);
+/* The state for a thread about to be started, which calls `thread_enter` and `thread_leave`. */
+Thread *thread_new(void);
+void thread_enter(Thread *thread);
+/* Frees the state, and gives up the lock for good. */
+void thread_leave(Thread *thread);
+/* Frees the state of a thread that never started or no longer runs. */
+void thread_discard(Thread *thread);
+
+/* For fork(): call the first before it, and one of the others after. They keep the lock, the
+ * threads, imports and signals sound. The functions of os.register_at_fork are the caller's job. */
+void runtime_before_fork(void);
+void runtime_after_fork_in_parent(void);
+void runtime_after_fork_in_child(void);
