@@ -13,8 +13,10 @@ typedef struct DictTable {
     uint32_t entry_count; /* removed entries included */
     uint32_t entry_capacity;
     uint32_t index_mask;
-    uint8_t index_width;
+    uint32_t first; /* of the entries in use; all before it have been removed */
+    uint32_t room;  /* how many keys can be added before the table is rebuilt */
     bool only_str_keys;
+    bool has_hashes; /* false while every key is an exact str or a small int */
     DictEntry entries[];
 } DictTable;
 
@@ -76,6 +78,13 @@ typedef enum { MERGE_OVERRIDE, MERGE_KEEP, MERGE_REFUSE /* raises KeyError(key) 
 /* From a dict, or anything with keys() and items. */
 MUST_USE bool dict_merge(Value dict, Value mapping, MergeRule rule);
 
+/* `dict.update(source)`: from a mapping, or an iterable of pairs. */
+MUST_USE bool dict_update(Value dict, Value source);
+/* The `get_item` slot: `dict[key]`, with __missing__ for a subclass. */
+Value dict_get_item(Value dict, Value key);
+/* Raises KeyError(key). */
+void *raise_key_error(Value key);
+
 /* As lists. */
 Value dict_keys(Value dict);
 Value dict_values(Value dict);
@@ -87,6 +96,7 @@ uint32_t dict_version(Value dict);
 /* Lends the entry at or after `*position`, which starts at 0. Safe if the dict has changed. */
 static inline bool dict_next(Value dict, ssize_t *position, DictEntry *entry) {
     const DictTable *table = as_dict(dict)->table;
+    if (*position < table->first) *position = table->first;
     while (*position < table->entry_count) {
         *entry = table->entries[(*position)++];
         if (entry->key) return true;

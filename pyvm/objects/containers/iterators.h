@@ -26,8 +26,23 @@ typedef struct Enumerate {
     Value iterator, index;
 } Enumerate;
 
+typedef struct Zip {
+    Object header;
+    Value iterators; /* a tuple */
+    bool strict;
+} Zip;
+
 extern Type sequence_iterator_type, list_iterator_type, tuple_iterator_type;
 extern Type range_type, range_iterator_type, enumerate_type, zip_type;
+
+extern Type reversed_type, map_type, filter_type;
+
+/* Puts an owned item from each of a zip's iterators in `items`, so that a loop which unpacks them
+ * needs no tuple. False at the end or on failure: ask `error_pending`. */
+MUST_USE bool zip_step(Zip *zip, Value *items);
+
+/* iter(callable, sentinel) */
+Value call_iterator_new(Value callable, Value sentinel);
 
 /* `type` is one whose instances are a SequenceIterator. */
 Value sequence_iterator_new(Type *type, Value sequence);

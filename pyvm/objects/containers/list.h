@@ -53,6 +53,13 @@ MUST_USE static inline bool list_append(Value list, Value item) {
 
 MUST_USE bool list_extend(Value list, Value iterable);
 MUST_USE bool list_insert(Value list, ssize_t index, Value item);
+/* Makes room for `extra` more items. */
+MUST_USE bool list_reserve(Value list, ssize_t extra);
+/* Removes an item, which must be there, and returns it. */
+Value list_pop(Value list, ssize_t index);
+void list_clear(Value list);
+/* `list[start:end]`, for bounds within the list. */
+Value list_slice(Value list, ssize_t start, ssize_t end);
 /* `list[start:end] = iterable`, or `del` for NULL. */
 MUST_USE bool list_replace_range(Value list, ssize_t start, ssize_t end, Value iterable);
 /* `key` may be NULL. */

@@ -41,6 +41,11 @@ Value tuple_from_array(const Value *items, ssize_t length);
 Value tuple_from_array_steal(const Value *items, ssize_t length);
 Value tuple_from_iterable(Value iterable);
 
+/* `tuple[start:end]`, for bounds within the tuple. */
+Value tuple_slice(Value tuple, ssize_t start, ssize_t end);
+/* Either may be NULL, which means that making it failed. */
+Value tuple_pair_steal(Value first, Value second);
+
 /* `TUPLE(a, b)` */
 #define TUPLE(...)                                                                                 \
     tuple_from_array((const Value[]){__VA_ARGS__},                                                 \
