@@ -43,9 +43,24 @@ typedef struct ExceptionGroupObject {
     Value message, exceptions;
 } ExceptionGroupObject;
 
+/* In a variadic function, the str that `format` and the arguments after it make. A pending
+ * exception is dropped first, because showing a value can run Python code. */
+#define FORMAT_MESSAGE(format)                                                                     \
+    ({                                                                                             \
+        OWNED Value superseded = error_take();                                                     \
+        va_list message_arguments;                                                                 \
+        va_start(message_arguments, format);                                                       \
+        Value formatted_message = str_vprintf(format, message_arguments);                          \
+        va_end(message_arguments);                                                                 \
+        formatted_message;                                                                         \
+    })
+
 /* An ImportError or ModuleNotFoundError. `name` and `path` may be NULL. */
 COLD void *raise_import_error(Type *type, Value name, Value path, const char *format, ...);
 /* The OSError for `errno`, about a file whose name is in the file system's encoding. */
 COLD void *raise_os_error_for_path(const char *path);
 /* Whether the pending exception is an OSError with this errno. */
 bool error_matches_errno(int number);
+
+/* At start-up, makes the MemoryError that is raised when not even a new one fits. */
+MUST_USE bool error_reserve_memory(void);
