@@ -1,0 +1,67 @@
+/* Blocks too large for the pools, and resizing. */
+#include "pyvm/memory/allocator.h"
+
+#include <limits.h>
+#include <malloc.h>
+#include <stdlib.h>
+
+#include "pyvm/memory/arena.h"
+#include "pyvm/memory/stress.h"
+
+static bool is_refused(size_t size) {
+    return size > SSIZE_MAX || stress_should_fail();
+}
+
+static void *count_or_raise(void *block) {
+    if (!block) return raise_memory_error();
+    system_block_count++;
+    return block;
+}
+
+void *memory_allocate_large(size_t size) {
+    return count_or_raise(is_refused(size) ? NULL : malloc(size));
+}
+
+void memory_free_large(void *block) {
+    system_block_count--;
+    free(block);
+}
+
+void *memory_allocate_zeroed(size_t size) {
+    if (size > POOL_SMALL_LIMIT) return count_or_raise(is_refused(size) ? NULL : calloc(1, size));
+    void *block = memory_allocate(size);
+    return block ? memset(block, 0, size) : NULL;
+}
+
+void *memory_allocate_array(size_t count, size_t item_size) {
+    return memory_resize_array(NULL, count, item_size);
+}
+
+void *memory_resize(void *block, size_t size) {
+    if (!block) return memory_allocate(size);
+    if (!is_pooled(block) && size > POOL_SMALL_LIMIT) {
+        void *resized = is_refused(size) ? NULL : realloc(block, size);
+        return resized ? resized : raise_memory_error();
+    }
+    size_t old_size = memory_usable_size(block);
+    if (size <= old_size && size >= old_size - old_size / 4) return block;
+    void *moved = memory_allocate(size);
+    if (!moved) return NULL;
+    memcpy(moved, block, size < old_size ? size : old_size);
+    memory_free(block);
+    return moved;
+}
+
+void *memory_resize_array(void *block, size_t count, size_t item_size) {
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size)) return raise_memory_error();
+    return memory_resize(block, size);
+}
+
+size_t memory_usable_size(const void *block) {
+    return is_pooled(block) ? pool_of(block)->block_size : malloc_usable_size((void *)block);
+}
+
+size_t memory_block_count(void) {
+    return arena_block_count() + system_block_count - stress.quarantined;
+}

@@ -1,0 +1,13 @@
+/* Arenas: the memory that pools are cut from. */
+#pragma once
+
+#include "pyvm/memory/pool.h"
+
+/* POOL_SIZE uninitialised bytes, aligned to their size. NULL, with nothing raised, on failure. */
+Pool *arena_take_pool(void);
+void arena_return_pool(Pool *pool);
+
+/* How many blocks are in use in all the pools. */
+size_t arena_block_count(void);
+/* How many more have come from malloc. */
+extern size_t system_block_count;

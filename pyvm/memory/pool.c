@@ -1,0 +1,146 @@
+/* The life of a pool: current until it runs out, then full, then waiting once enough of its blocks
+ * are free, and back to its arena when all are. `countdown` reaches zero exactly at the last two
+ * changes; a current pool's never does. */
+#include "pyvm/memory/pool.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "pyvm/memory/arena.h"
+#include "pyvm/memory/generations.h"
+#include "pyvm/memory/stress.h"
+
+enum {
+    /* Blocks are put on the free list a page at a time, so a little-used class touches little. */
+    CARVING_SIZE = 4096,
+    /* A full pool waits until this fraction is free, or each of its blocks would cost a refill. */
+    REUSE_FRACTION = 8,
+    MEDIUM_STEP_BITS = 3,
+    CACHE_LINE = 64,
+};
+
+static Pool no_pool;
+
+Heap heap = {.current = {[0 ... SPACE_COUNT - 1] = {[0 ... POOL_CLASSES - 1] = &no_pool}}};
+
+static PoolLink waiting_pools[SPACE_COUNT][POOL_CLASSES];
+
+static size_t medium_class(size_t size) {
+    int doublings = __builtin_clzll(POOL_SMALL_LIMIT) - __builtin_clzll(size - 1);
+    size_t start = (size_t)POOL_SMALL_LIMIT << doublings;
+    size_t step = (size - 1 - start) / (start >> MEDIUM_STEP_BITS);
+    return POOL_SMALL_CLASSES + ((size_t)doublings << MEDIUM_STEP_BITS) + step;
+}
+
+static size_t class_block_size(size_t size_class) {
+    if (size_class * POOL_STEP < sizeof(FreeBlock)) return sizeof(FreeBlock);
+    if (size_class < POOL_SMALL_CLASSES) return size_class * POOL_STEP;
+    size_t medium = size_class - POOL_SMALL_CLASSES;
+    size_t start = (size_t)POOL_SMALL_LIMIT << (medium >> MEDIUM_STEP_BITS);
+    return start + (medium % (1 << MEDIUM_STEP_BITS) + 1) * (start >> MEDIUM_STEP_BITS);
+}
+
+static size_t header_size(size_t state_count) {
+    return (sizeof(Pool) + state_count + CACHE_LINE - 1) & -(size_t)CACHE_LINE;
+}
+
+static void set_role(Pool *pool, PoolRole role, int bias) {
+    pool->countdown = pool_blocks_in_use(pool) - bias;
+    pool->bias = (int16_t)bias;
+    pool->role = role;
+}
+
+static Pool *pool_new(Space space, size_t size_class) {
+    Pool *pool = arena_take_pool();
+    if (!pool) return NULL;
+    size_t block_size = class_block_size(size_class);
+    size_t first = header_size(space == SPACE_COLLECTED ? POOL_SIZE / block_size : 0);
+    sanitizer_allow(pool, POOL_SIZE);
+    memset(pool, 0, first);
+    pool->reciprocal = (uint32_t)(UINT32_MAX / block_size + 1);
+    pool->space = space;
+    pool->size_class = (uint8_t)size_class;
+    pool->first = (uint16_t)first;
+    pool->capacity = (uint16_t)((POOL_SIZE - first) / block_size);
+    pool->block_size = block_size;
+    if (space == SPACE_COLLECTED) generations_add(pool);
+    return pool;
+}
+
+static void carve(Pool *pool) {
+    size_t size = pool->block_size;
+    char *start = (char *)pool_block(pool, pool->carved);
+    size_t count = (CARVING_SIZE - (uintptr_t)start % CARVING_SIZE + size - 1) / size;
+    if (count > (size_t)(pool->capacity - pool->carved)) count = pool->capacity - pool->carved;
+    char *last = start + (count - 1) * size;
+    for (char *block = start; block < last; block += size)
+        *(FreeBlock *)block = (FreeBlock){.next = (FreeBlock *)(block + size)};
+    *(FreeBlock *)last = (FreeBlock){0};
+    pool->free = (FreeBlock *)start;
+    pool->carved += count;
+}
+
+static Pool *replace_current(Space space, size_t size_class) {
+    PoolLink *link = waiting_pools[space][size_class].next;
+    Pool *pool = link ? POOL_OF_LINK(link, waiting) : pool_new(space, size_class);
+    if (!pool) return NULL;
+    if (link) pool_unlink(link);
+    Pool *full = heap.current[space][size_class];
+    if (full != &no_pool)
+        set_role(full, POOL_FULL, full->capacity - 1 - full->capacity / REUSE_FRACTION);
+    set_role(pool, POOL_CURRENT, -1);
+    return heap.current[space][size_class] = pool;
+}
+
+void *pool_refill(Space space, size_t size_class) {
+    Pool *pool = heap.current[space][size_class];
+    if (pool->carved == pool->capacity) pool = replace_current(space, size_class);
+    if (!pool) return raise_memory_error();
+    if (!pool->free) carve(pool);
+    if (space == SPACE_COLLECTED) generations_grant(pool, pool->carved - pool_blocks_in_use(pool));
+    FreeBlock *block = pool->free;
+    sanitizer_allow(block, sizeof *block);
+    pool->free = block->next;
+    pool->countdown++;
+    return block;
+}
+
+/* An oversized object has a pool to itself, so it is freed and collected like any other. */
+static void *allocate_oversized(size_t size) {
+    size_t first = header_size(1);
+    void *memory;
+    if (size > SSIZE_MAX - POOL_SIZE || stress_should_fail() ||
+        posix_memalign(&memory, POOL_SIZE, first + size) != 0)
+        return raise_memory_error();
+    Pool *pool = memset(memory, 0, first + sizeof(FreeBlock));
+    pool->countdown = pool->capacity = pool->carved = 1;
+    pool->space = SPACE_COLLECTED;
+    pool->role = POOL_OVERSIZED;
+    pool->first = (uint16_t)first;
+    pool->block_size = size;
+    generations_add(pool);
+    generations_grant(pool, 1);
+    system_block_count++;
+    return pool_block(pool, 0);
+}
+
+void *pool_allocate_large(size_t size) {
+    if (size > POOL_MEDIUM_LIMIT) return allocate_oversized(size);
+    return pool_allocate(SPACE_COLLECTED, medium_class(size));
+}
+
+void pool_settle(Pool *pool) {
+    if (pool_blocks_in_use(pool) > 0) {
+        set_role(pool, POOL_WAITING, 0);
+        pool_link_after(&waiting_pools[pool->space][pool->size_class], &pool->waiting);
+        return;
+    }
+    if (pool->role == POOL_WAITING) pool_unlink(&pool->waiting);
+    if (pool->space == SPACE_COLLECTED) generations_remove(pool);
+    if (pool->role == POOL_OVERSIZED) {
+        system_block_count--;
+        free(pool);
+    } else {
+        arena_return_pool(pool);
+    }
+}

@@ -1,0 +1,61 @@
+/* The debug build's way in and out of the pools. */
+#include "pyvm/memory/stress.h"
+
+#include <stdlib.h>
+
+#include "pyvm/memory/pool.h"
+#include "pyvm/memory/safe_point.h"
+
+enum { QUARANTINE_LENGTH = 1 << 15, POISON_BYTE = 0xDC };
+
+Stress stress;
+
+static uint64_t read_switch(const char *name) {
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 10) : 0;
+}
+
+__attribute__((constructor)) static void read_switches(void) {
+    if (!DEBUG_BUILD) return;
+    stress.always_collect = read_switch("PYVM_ALWAYS_COLLECT");
+    stress.poison = read_switch("PYVM_POISON") || ADDRESS_SANITIZER;
+    stress.allocations_until_failure = read_switch("PYVM_FAIL_ALLOCATION");
+}
+
+void *stress_allocate(Space space, size_t size_class) {
+    if (stress_should_fail()) return raise_memory_error();
+    if (stress.always_collect && space == SPACE_COLLECTED) safe_point_request(SAFE_POINT_COLLECT);
+    FreeBlock *block = heap.current[space][size_class]->free;
+    if (block) sanitizer_allow(block, sizeof *block);
+    block = pool_take(space, size_class);
+    if (!block) return NULL;
+    assert(block->zero == 0 && "a freed object was retained or released");
+    size_t size = pool_of(block)->block_size;
+    sanitizer_allow(block, size);
+    if (stress.poison) memset(&block->next, POISON_BYTE, size - sizeof block->zero);
+    return block;
+}
+
+/* Holds a block back, and returns one that has waited long enough, if any. */
+static FreeBlock *quarantine(FreeBlock *block) {
+    static FreeBlock *ring[QUARANTINE_LENGTH];
+    static size_t position;
+    size_t size = pool_of(block)->block_size;
+    memset(&block->next, POISON_BYTE, size - sizeof block->zero);
+    sanitizer_forbid(block, size);
+    FreeBlock *oldest = ring[position];
+    ring[position] = block;
+    position = (position + 1) % QUARANTINE_LENGTH;
+    stress.quarantined += !oldest;
+    return oldest;
+}
+
+void stress_free(void *memory) {
+    FreeBlock *block = memory;
+    block->zero = 0;
+    if (stress.poison && is_pooled(block)) block = quarantine(block);
+    if (!block) return;
+    sanitizer_allow(block, sizeof *block);
+    pool_put(block);
+    if (is_pooled(block)) sanitizer_forbid(block, sizeof *block);
+}

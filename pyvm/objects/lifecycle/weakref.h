@@ -1,0 +1,37 @@
+/* Weak references. An object has no field for them: a table beside the heap leads from its address
+ * to the list of its references, and a bit of its collector state says whether to look there. */
+#pragma once
+
+#include "pyvm/objects/core/type.h"
+
+/* A weakref.ref, or a proxy. */
+typedef struct WeakRef {
+    Object header;
+    Value callback;                  /* may be NULL */
+    Object *referent;                /* not owned; NULL once it has died */
+    int64_t hash;                    /* -1 until asked for */
+    struct WeakRef *next, *previous; /* the referent's others */
+} WeakRef;
+
+extern Type weakref_type, weak_proxy_type, weak_callable_proxy_type;
+
+/* `callback` may be NULL or None. */
+Value weakref_new(Value referent, Value callback);
+Value weak_proxy_new(Value referent, Value callback);
+
+/* The referent of a reference or proxy, or NULL if it has died. Stale once Python code runs. */
+static inline Value weakref_peek(Value reference) {
+    Object *referent = ((WeakRef *)reference)->referent;
+    return referent && referent->count > 0 ? as_value(referent) : NULL;
+}
+
+/* The head of the list of a value's weak references, or NULL: what __weakref__ gives. */
+WeakRef *weakref_first_peek(Value referent);
+
+/* Clears the weak references to an object, and moves those with a callback that `accept` approves
+ * (all, if it is NULL) to the end of a chain, whose last link is at `end`. Returns the new end. */
+WeakRef **weakrefs_detach(Object *referent, bool (*accept)(WeakRef *reference), WeakRef **end);
+/* Runs the callbacks of such a chain, and releases it. */
+void weakrefs_notify(WeakRef *chain);
+/* Makes one reference dead without running its callback. */
+void weakref_disconnect(WeakRef *reference);
