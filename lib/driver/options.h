@@ -5,6 +5,8 @@
 
 #include "lib/base/buffer.h"
 
+enum { MAX_OPTIONS = 32 };
+
 /* Exactly one of `flag`, `count` and `value` is set:
  *     {"full", .help = "keep every level", .flag = &full} */
 typedef struct Option {

@@ -11,6 +11,9 @@ typedef struct Output {
     int error; /* errno of the first failed write */
 } Output;
 
+/* Uses colour if `descriptor` is a terminal and the environment allows. */
+Output output_to(int descriptor);
+
 /* Writes out the buffer and empties it. */
 void output_flush(Output *output);
 

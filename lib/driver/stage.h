@@ -14,17 +14,24 @@ typedef struct Settings {
     bool tolerant;    /* --tolerant */
 } Settings;
 
+/* A line of the source, and all that follows it. */
+typedef struct SourcePlace {
+    Text rest;
+    int line;
+} SourcePlace;
+
 /* One file on its way through the stages. All it holds lies in `arena`. */
 typedef struct Job {
     Arena *arena;
     Diagnostics *diagnostics;
     const Settings *settings;
-    const char *file; /* the recorded name: a path, "<stdin>" or "<string>" */
-    Form input_form;  /* what was read */
-    Form wanted_form; /* where the job will end */
-    Text bytes;       /* the undecoded source, if that is what was read; a NUL follows it */
-    Text text;        /* the decoded source, for error messages: set by the stage that knows it */
-    void *data;       /* what the last stage made; for FORM_CODE, a CodeUnit */
+    const char *file;   /* the recorded name: a path, "<stdin>" or "<string>" */
+    Form input_form;    /* what was read */
+    Form wanted_form;   /* where the job will end */
+    Text bytes;         /* the undecoded source, if that is what was read; a NUL follows it */
+    Text text;          /* the decoded source, for error messages: set by the stage that knows it */
+    void *data;         /* what the last stage made; for FORM_CODE, a CodeUnit */
+    SourcePlace quoted; /* the driver's own: the line that it last showed */
 } Job;
 
 /* Both functions set job->data, or record an error and return false. In a tolerant run they may

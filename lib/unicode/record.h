@@ -20,10 +20,11 @@ typedef enum UnicodeFlag {
     UNICODE_XID_START = 1 << 12, /* does not include the underscore */
     UNICODE_XID_CONTINUE = 1 << 13,
     UNICODE_MIRRORED = 1 << 14,
-    UNICODE_IN_3_2 = 1 << 15,       /* already assigned in Unicode 3.2, which IDNA uses */
-    UNICODE_SPECIAL_CASE = 1 << 16, /* some case mapping is longer than one character */
-    UNICODE_DECOMPOSES = 1 << 17,   /* has a decomposition of either kind in the tables */
-    UNICODE_COMPOSES = 1 << 18,     /* is the second of some pair that composes */
+    UNICODE_IN_3_2 = 1 << 15,            /* already assigned in Unicode 3.2, which IDNA uses */
+    UNICODE_SPECIAL_CASE = 1 << 16,      /* some case mapping is longer than one character */
+    UNICODE_DECOMPOSES = 1 << 17,        /* has a decomposition of either kind in the tables */
+    UNICODE_COMPOSES = 1 << 18,          /* is the second of some pair that composes */
+    UNICODE_UNIFIED_IDEOGRAPH = 1 << 19, /* is named by its number */
     UNICODE_ALPHANUMERIC = UNICODE_ALPHA | UNICODE_DECIMAL | UNICODE_DIGIT | UNICODE_NUMERIC,
 } UnicodeFlag;
 

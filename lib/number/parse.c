@@ -1,0 +1,191 @@
+/* The syntax of numbers in text. */
+#include "lib/number/parse.h"
+
+#include <math.h>
+
+#include "lib/number/decimal.h"
+#include "lib/unicode/properties.h"
+#include "lib/unicode/utf8.h"
+
+static bool is_space(char c) {
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+static void skip(Text *text, size_t count) {
+    *text = text_slice(*text, count, text->length);
+}
+
+static Text stripped(Text text) {
+    while (text.length && is_space(text.data[0]))
+        skip(&text, 1);
+    while (text.length && is_space(text.data[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+/* Skips `word`, in either case, if the text starts with it. */
+static bool take(Text *text, const char *word) {
+    size_t length = strlen(word);
+    if (text->length < length) return false;
+    for (size_t at = 0; at < length; at++)
+        if (text->data[at] != word[at] && (word[at] < 'a' || text->data[at] != word[at] - 0x20))
+            return false;
+    skip(text, length);
+    return true;
+}
+
+/* Skips a sign, and says whether it was a minus. */
+static bool take_sign(Text *text) {
+    return !take(text, "+") && take(text, "-");
+}
+
+static size_t take_digits(Text *text) {
+    size_t count = 0;
+    while (count < text->length && is_digit(text->data[count]))
+        count++;
+    skip(text, count);
+    return count;
+}
+
+/* Returns the base that the prefix names, if that agrees with `base`; otherwise 0. */
+static int take_base_prefix(Text *text, int base) {
+    if (text->length < 2 || text->data[0] != '0') return 0;
+    int letter = text->data[1] | 0x20;
+    int named = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 0;
+    if (!named || (base && base != named)) return 0;
+    skip(text, 2);
+    take(text, "_");
+    return named;
+}
+
+bool integer_scan(Text text, int base, IntegerText *result) {
+    text = stripped(text);
+    bool negative = take_sign(&text);
+    int named = take_base_prefix(&text, base);
+    bool zeros_only = !base && !named && text.length && text.data[0] == '0';
+    base = named ? named : base ? base : 10;
+    uint64_t size = 0;
+    size_t count = 0;
+    bool overflowed = false, after_digit = false;
+    for (size_t at = 0; at < text.length; at++) {
+        if (text.data[at] == '_' && after_digit) {
+            after_digit = false;
+            continue;
+        }
+        unsigned digit = digit_value(text.data[at]);
+        if (digit >= (unsigned)base || (zeros_only && digit)) return false;
+        overflowed |= __builtin_mul_overflow(size, base, &size);
+        overflowed |= __builtin_add_overflow(size, digit, &size);
+        after_digit = true;
+        count++;
+    }
+    bool fits = !overflowed && size <= (uint64_t)INT64_MAX + negative;
+    *result = (IntegerText){text, count, base, negative, fits, (int64_t)(negative ? -size : size)};
+    return after_digit;
+}
+
+bool integer_text_to_mpz(const IntegerText *integer, mpz_ptr result) {
+    char storage[256];
+    SCOPED_BUFFER digits = BUFFER_OVER(storage);
+    if (integer->negative) buffer_append_byte(&digits, '-');
+    for (size_t at = 0; at < integer->digits.length; at++)
+        if (integer->digits.data[at] != '_') buffer_append_byte(&digits, integer->digits.data[at]);
+    return mpz_set_str(result, buffer_string(&digits), integer->base) == 0;
+}
+
+static int64_t take_exponent(Text *text) {
+    Text rest = *text;
+    if (!take(&rest, "e")) return 0;
+    bool negative = take_sign(&rest);
+    const char *digit = rest.data;
+    if (!take_digits(&rest)) return 0;
+    int64_t exponent = 0;
+    for (; digit < rest.data && exponent < INT64_MAX / 100; digit++)
+        exponent = exponent * 10 + (*digit - '0');
+    *text = rest;
+    return negative ? -exponent : exponent;
+}
+
+static bool take_magnitude(Text *text, double *result) {
+    Text rest = *text;
+    size_t count = take_digits(&rest);
+    if (take(&rest, ".")) count += take_digits(&rest);
+    if (count) {
+        const char *end = rest.data;
+        *result = real_from_digits(text->data, end, take_exponent(&rest));
+        *text = rest;
+        return true;
+    }
+    bool infinite = take(text, "infinity") || take(text, "inf");
+    *result = infinite ? INFINITY : NAN;
+    return infinite || take(text, "nan");
+}
+
+size_t real_parse_prefix(Text text, double *result) {
+    Text rest = text;
+    bool negative = take_sign(&rest);
+    if (!take_magnitude(&rest, result)) return 0;
+    if (negative) *result = -*result;
+    return text.length - rest.length;
+}
+
+/* Drops the underscores from *text, by way of `storage`. Each must lie between digits. */
+static bool drop_underscores(Text *text, Buffer *storage) {
+    if (!text->length || !memchr(text->data, '_', text->length)) return true;
+    for (size_t at = 0; at < text->length; at++) {
+        if (text->data[at] != '_')
+            buffer_append_byte(storage, text->data[at]);
+        else if (at == 0 || at + 1 == text->length || !is_digit(text->data[at - 1]) ||
+                 !is_digit(text->data[at + 1]))
+            return false;
+    }
+    *text = buffer_text(storage);
+    return !storage->failed;
+}
+
+bool real_parse(Text text, double *result) {
+    SCOPED_BUFFER storage = {0};
+    text = stripped(text);
+    return text.length && drop_underscores(&text, &storage) &&
+           real_parse_prefix(text, result) == text.length;
+}
+
+/* One part of a complex number, in which a bare "j" stands for "1j". */
+static bool take_part(Text *text, double *value, bool *imaginary) {
+    bool negative = take_sign(text);
+    bool has_number = take_magnitude(text, value);
+    if (!has_number) *value = 1;
+    if (negative) *value = -*value;
+    *imaginary = take(text, "j");
+    return has_number || *imaginary;
+}
+
+bool complex_parse(Text text, Complex *result) {
+    SCOPED_BUFFER storage = {0};
+    text = stripped(text);
+    if (!drop_underscores(&text, &storage)) return false;
+    if (text_ends_with(text, TEXT(")")) && take(&text, "("))
+        text = stripped(text_slice(text, 0, text.length - 1));
+    double first;
+    bool imaginary;
+    if (!take_part(&text, &first, &imaginary)) return false;
+    *result = imaginary ? (Complex){0, first} : (Complex){first, 0};
+    if (text.length == 0) return true;
+    return !imaginary && (text.data[0] == '+' || text.data[0] == '-') &&
+           take_part(&text, &result->imag, &imaginary) && imaginary && text.length == 0;
+}
+
+void number_append_as_ascii(Buffer *out, Text text) {
+    for (const char *at = text.data; at < text.data + text.length;) {
+        uint32_t c = utf8_next(&at);
+        if (c >= 0x7F) {
+            int digit = unicode_decimal(c);
+            c = digit >= 0 ? '0' + (uint32_t)digit : unicode_has(c, UNICODE_SPACE) ? ' ' : '?';
+        }
+        buffer_append_byte(out, (int)c);
+    }
+}
