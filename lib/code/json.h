@@ -10,3 +10,11 @@ MUST_USE bool code_write_json(JsonWriter *writer, const CodeUnit *code, Diagnost
 
 /* A Stage's `read`. */
 MUST_USE bool code_stage_read(Job *job, json_t *root, JsonStream *rest);
+
+/* The names of flags in JSON. Each list ends with {0}. */
+typedef struct BitName {
+    uint32_t bit;
+    char name[24];
+} BitName;
+
+extern const BitName CODE_FLAG_NAMES[], LOCAL_KIND_NAMES[];

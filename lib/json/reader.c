@@ -102,3 +102,27 @@ const char *json_kind_name(const json_t *value) {
     default: return "null";
     }
 }
+
+bool json_expect_object(JsonFields fields) {
+    return json_is_object(fields.object) ||
+           json_path_error(fields.diagnostics, fields.path, "expected an object, not %s",
+                           json_kind_name(fields.object));
+}
+
+bool json_field_array(JsonFields fields, const char *key, const json_t **result) {
+    const json_t *value = json_object_get(fields.object, key);
+    if (!value || json_is_null(value)) return true;
+    *result = value;
+    return json_is_array(value) ||
+           json_path_error(fields.diagnostics, JSON_KEY(fields.path, key),
+                           "expected an array, not %s", json_kind_name(value));
+}
+
+bool json_field_integer(JsonFields fields, const char *key, int64_t highest, int64_t *result) {
+    const json_t *value = json_object_get(fields.object, key);
+    if (!value || json_is_null(value)) return true;
+    *result = json_integer_value(value);
+    return (json_is_integer(value) && *result >= 0 && *result <= highest) ||
+           json_path_error(fields.diagnostics, JSON_KEY(fields.path, key),
+                           "expected an integer from 0 to %lld", (long long)highest);
+}

@@ -48,3 +48,16 @@ const char *json_kind_name(const json_t *value);
 static inline Text json_text(const json_t *string) {
     return (Text){json_string_value(string), json_string_length(string)};
 }
+
+/* An object that is being read, for the functions below. Each leaves *result as it is if the key is
+ * absent or null, and records an error if the value is of another kind. */
+typedef struct JsonFields {
+    const json_t *object;
+    const JsonPath *path;
+    Diagnostics *diagnostics;
+} JsonFields;
+
+MUST_USE bool json_expect_object(JsonFields fields);
+MUST_USE bool json_field_array(JsonFields fields, const char *key, const json_t **result);
+MUST_USE bool json_field_integer(JsonFields fields, const char *key, int64_t highest,
+                                 int64_t *result);
