@@ -20,6 +20,10 @@ Value value_call(Value callable, const Call *call);
 Value value_call_with_self(Value callable, Value first, const Call *call);
 /* `callable(*positional, **keywords)`, for a tuple and a dict. Either may be NULL. */
 Value value_call_unpacked(Value callable, Value positional, Value keywords);
+/* The same for a Call without keywords. */
+Value value_call_with_keywords(Value callable, const Call *call, Value keywords);
+/* Calls what `type_lookup_peek` found as a method of the instance. */
+Value descriptor_call(Value descriptor, Value instance, const Call *call);
 /* `self.name(...)`, without making a bound method. */
 Value value_call_method(Value self, Value name, const Call *call);
 

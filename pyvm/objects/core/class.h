@@ -6,6 +6,7 @@
 /* One entry in the list of a base's subclasses. It does not keep the subclass alive. */
 typedef struct SubclassLink {
     Type *subclass;
+    Type *base; /* owned, so that it outlasts the subclass even in a cleared cycle */
     struct SubclassLink *older, **place; /* `place` is the pointer that leads here */
 } SubclassLink;
 
@@ -13,7 +14,6 @@ typedef struct HeapType {
     Type type;
     Value name, qualified_name;
     Value slot_names;    /* a sorted tuple of what this class's own __slots__ adds, or NULL */
-    Value doc;           /* the str that `type.doc` points into, or NULL */
     SubclassLink *links; /* one for each base */
     ssize_t link_count;
 } HeapType;
@@ -36,6 +36,9 @@ Value class_build(const Call *call, BodyRunner run_body);
 Type *metaclass_calculate_peek(Type *metaclass, Value bases);
 /* __bases__, a tuple. NULL if making it fails. */
 Value type_bases_peek(Type *type);
+/* Changes an entry of a class's dict, or with a NULL value deletes it, and keeps slots and caches
+ * in step: 1, 0 if there was none to delete, or -1 on failure. */
+int type_store(Type *type, Value name, Value value);
 /* __subclasses__(). */
 Value type_subclasses(Type *type);
 /* Sets the TYPE_MATCH_SEQUENCE or TYPE_MATCH_MAPPING flag of a heap type and its subclasses. */

@@ -16,6 +16,8 @@ Value memoryview_new(Value value, int flags);
 Value memoryview_from_memory(void *data, ssize_t length, bool read_only);
 /* Over a view, which is taken over and released with the memoryview, or at once on failure. */
 Value memoryview_from_view_steal(BufferView *view);
+/* Over a copy of a view that the caller keeps; no further view can be made from it. */
+Value memoryview_restricted(const BufferView *view);
 /* Raises BufferError while the memoryview's own buffer is exported. */
 MUST_USE bool memoryview_release(Value memoryview);
 /* What it shows. Raises ValueError once it has been released. */

@@ -99,5 +99,5 @@ Value generic_class_getitem(Value type, const Arg *args);
             "Return an alias of the class with type arguments.", NATIVE_CLASS_METHOD               \
     }
 
-/* A built-in function bound to `self`, which may be NULL. The definition must outlive it. */
+/* A built-in function bound to `self`, which may be NULL. The definition must be static. */
 Value native_function_new(const NativeDef *definition, Value self);

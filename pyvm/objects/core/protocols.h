@@ -52,6 +52,8 @@ int value_find_item(Value mapping, Value key, Value *result);
 MUST_USE bool value_set_item(Value container, Value key, Value item);
 MUST_USE bool value_delete_item(Value container, Value key);
 int value_contains(Value container, Value item);
+/* The same by iterating, whatever the class defines. */
+int iterable_contains(Value iterable, Value item);
 bool value_is_sequence(Value value);
 bool value_is_mapping(Value value);
 

@@ -18,10 +18,22 @@ struct Shape {
     uint16_t capacity; /* at least 1 */
     bool is_dict;
     uint8_t child_count;
-    Value name; /* interned; of slot `count - 1` */
+    uint16_t tree_size; /* in a root, how many shapes descend from it */
+    Value name;         /* interned; of slot `count - 1` */
+    uint64_t name_bits; /* a bit for the hash of each name, which settles most misses at once */
     Shape *parent;
     Shape *first_child, *next_sibling;
 };
+
+enum { MOST_INLINE_ATTRIBUTES = 64 };
+
+/* The root shape of every built-in type. */
+extern Shape shared_root_shape;
+
+/* NULL, with nothing raised, if memory runs out. */
+Shape *shape_new_root(int capacity);
+/* Frees all the shapes of a class, given its `root_shape`. */
+void shape_free_trees(Shape *shape);
 
 typedef struct Attributes {
     Shape *shape;
@@ -80,6 +92,8 @@ int attributes_store(Value instance, Value name, Value value);
 /* A copy of __dict__ that leaves the instance as it is. */
 Value attributes_snapshot(Value value);
 
+/* Changes to a dict shape, and lends the dict. */
+Value attributes_as_dict_peek(Attributes *attributes);
 /* The instance's live __dict__. */
 Value attributes_dict(Value value);
 /* Moves the values of a dict shape back into slots, if that cannot be observed. */

@@ -20,6 +20,7 @@ typedef enum {
     TYPE_MATCH_SELF = 1 << 9,        /* `case T(x)` binds the subject itself */
     TYPE_MATCH_SEQUENCE = 1 << 10,
     TYPE_MATCH_MAPPING = 1 << 11,
+    TYPE_CUSTOM_MRO = 1 << 12, /* its MRO has a class that is not among its bases' */
     /* Which built-in type this one is or derives from, for quick instance checks. */
     TYPE_IS_INT = 1 << 16,
     TYPE_IS_FLOAT = 1 << 17,
@@ -123,7 +124,8 @@ struct Type {
 
     /* Made at first use for a built-in type, so that start-up pays nothing for them. */
     Value dict, mro, bases;
-    Shape *root_shape; /* the shape of a new instance; never NULL with TYPE_ATTRIBUTES */
+    struct Native *creator; /* a built-in type's __new__, own or inherited; made with `dict` */
+    Shape *root_shape;      /* the shape of a new instance; never NULL with TYPE_ATTRIBUTES */
     struct SubclassLink *newest_subclass; /* of the heap types that name this one as a base */
 };
 
@@ -171,12 +173,38 @@ static ALWAYS_INLINE Type *as_type(Value value) {
 /* By the MRO alone; `value_is_instance` also asks __instancecheck__. */
 bool type_is_subtype(const Type *type, const Type *base);
 
-static inline bool is_instance(Value value, const Type *type) {
-    return type_of(value) == type || type_is_subtype(type_of(value), type);
+static inline bool is_subtype(const Type *type, const Type *base) {
+    return type == base || type_is_subtype(type, base);
 }
 
+static inline bool is_instance(Value value, const Type *type) {
+    return is_subtype(type_of(value), type);
+}
+
+typedef struct LookupEntry {
+    Value name;       /* owned and interned */
+    Value found;      /* lent by a class's dict, or NULL */
+    uint32_t version; /* never 0 */
+} LookupEntry;
+
+enum { LOOKUP_CACHE_SIZE = 4096 };
+extern LookupEntry lookup_cache[LOOKUP_CACHE_SIZE];
+
+static ALWAYS_INLINE LookupEntry *lookup_entry(uint32_t version, Value name) {
+    return &lookup_cache[(version * 41 + (value_bits(name) >> 3)) % LOOKUP_CACHE_SIZE];
+}
+
+Value type_lookup_and_remember_peek(Type *type, Value name);
+/* Lets go of the names that the cache holds. */
+void lookup_cache_clear(void);
+
 /* Finds a str in the dicts of the MRO, through a global cache. NULL if absent; never raises. */
-Value type_lookup_peek(Type *type, Value name);
+static inline Value type_lookup_peek(Type *type, Value name) {
+    const LookupEntry *entry = lookup_entry(type->version, name);
+    if (LIKELY(entry->name == name && entry->version == type->version)) return entry->found;
+    return type_lookup_and_remember_peek(type, name);
+}
+
 /* The type's version, giving it one if need be; 0 if there are none left. */
 uint32_t type_version(Type *type);
 /* To be called before a class's attributes, bases or flags change. */

@@ -56,5 +56,10 @@ static inline Value function_qualified_name_peek(const Function *function) {
 /* Does not load the code's body. */
 Value function_new(Value code, Value globals);
 Value method_new(Value function, Value self);
+/* The slots of every type whose instances are a Method. */
+int64_t method_hash(Value self);
+Value method_compare(Value self, Value other, Relation relation);
+/* Called before a function's code or defaults are replaced. May be NULL. */
+extern void (*function_watcher)(Function *function);
 /* `contents` may be NULL. */
 Value cell_new_steal(Value contents);

@@ -44,6 +44,22 @@ MUST_USE bool module_add_functions(Value module, const NativeDef *functions);
 /* A NULL value means that making it failed. */
 MUST_USE bool module_add_steal(Value module, const char *name, Value value);
 
+/* The absolute folder, a str, that start-up put first on sys.path; NULL if there is none. */
+extern Value module_script_folder;
+
+/* The likely reasons why a module lacks a name. */
+typedef struct ModuleTrouble {
+    Value origin; /* owned: its file, or NULL */
+    bool is_initializing;
+    bool may_shadow;       /* it lies beside the script */
+    bool shadows_standard; /* and has the name of a standard module */
+} ModuleTrouble;
+
+/* From a module's __spec__, which may be NULL, and its name. */
+MUST_USE bool module_diagnose(Value spec, Value name, ModuleTrouble *trouble);
+COLD void *raise_missing_module_attribute(Value self, Value name);
+Value module_repr(Value self);
+
 /* Tables of these end with an empty entry. */
 typedef struct IntConstant {
     const char *name;

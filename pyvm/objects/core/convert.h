@@ -1,0 +1,9 @@
+/* Conversions of the binder that modules also apply to values of their own. */
+#pragma once
+
+#include "pyvm/memory/value.h"
+
+/* os.fspath(): a str or a bytes. */
+Value value_to_path(Value value);
+/* An int that is not negative, or an object whose fileno() gives one. -1 on failure. */
+int value_to_descriptor(Value value);
