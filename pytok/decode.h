@@ -17,3 +17,6 @@ typedef struct DecodeOptions {
 /* Sets the text, encoding and BOM of `source`. Its text may be a view of `bytes`. */
 MUST_USE bool source_decode(Diagnostics *diagnostics, Text bytes, const DecodeOptions *options,
                             Source *source);
+
+/* What UnicodeDecodeError would say about `bytes`; has no data if they are valid UTF-8. */
+Text source_utf8_problem(Arena *arena, Text bytes);

@@ -179,6 +179,19 @@ static inline Symbol cst_symbol_at(const CstNode *node, size_t index) {
     return index < node->count ? node->children[index]->symbol : SYMBOL_COUNT;
 }
 
+static inline bool cst_is_comprehension(const CstNode *node) {
+    return node->symbol == RULE_SYNC_COMP_FOR || node->symbol == RULE_COMP_FOR;
+}
+
+/* Whether an atom in braces is a dict, and not a set. */
+static inline bool cst_is_dict(const CstNode *atom) {
+    if (atom->count == 2) return true;
+    const CstNode *inside = atom->children[1];
+    return inside->symbol == RULE_DICTORSETMAKER &&
+           (inside->children[0]->symbol == TOKEN_DOUBLESTAR ||
+            inside->children[1]->symbol == TOKEN_COLON);
+}
+
 static inline const CstNode *cst_new_node(Arena *arena, Symbol rule, const CstNode *const *children,
                                           size_t count) {
     CstNode *node = arena_allocate(arena, sizeof *node + count * sizeof(CstNode *));

@@ -16,10 +16,9 @@ typedef enum TokenFaultKind {
 typedef struct TokenFault {
     TokenFaultKind kind;
     Diagnostic error;
-    uint32_t token; /* the index of the ERRORTOKEN */
+    uint32_t offset; /* where the ERRORTOKEN starts */
     bool is_in_fstring;
-    bool has_open_bracket; /* then the innermost one is at `bracket` */
-    uint32_t bracket;
+    Diagnostic unclosed; /* blames the innermost open bracket; has no line if none is open */
 } TokenFault;
 
 typedef struct TokenList {

@@ -13,11 +13,6 @@ typedef struct Source {
     VECTOR(uint32_t) line_starts; /* of each line so far; LF, CRLF and CR all end a line */
 } Source;
 
-/* Lines count from 1, columns from 0. */
-typedef struct SourcePoint {
-    int line, column;
-} SourcePoint;
-
 /* Fills the line table, for a source that no tokenizer has read. */
 void source_index_lines(Arena *arena, Source *source);
 
@@ -31,16 +26,22 @@ uint32_t source_line_at(const Source *source, uint32_t offset);
 /* The text of a line, with its line end. */
 Text source_line(const Source *source, uint32_t line);
 
-/* Where `offset` is on `line`, in characters. Each offset past the text counts as one more. */
-int source_column(const Source *source, uint32_t line, uint32_t offset);
+/* Each offset past the text counts as one character. */
+int source_count_characters(const Source *source, uint32_t start, uint32_t end);
+
+/* Where `offset` is on `line`, in characters from 0. */
+static inline int source_column(const Source *source, uint32_t line, uint32_t offset) {
+    return source_count_characters(source, source_line_start(source, line), offset);
+}
 
 /* The place of the bytes from `start` to `end`, as an error gives it. */
 Span source_span(const Source *source, uint32_t start, uint32_t end);
 
-/* Records an error with the text of its line. Always returns false. */
-COLD bool source_error_list(const Source *source, Diagnostics *diagnostics, DiagnosticType type,
-                            Span span, const char *format, va_list arguments)
-    __attribute__((format(printf, 5, 0)));
+/* Gives `error` the text of the line where it starts. */
+void source_quote_line(const Source *source, Arena *arena, Diagnostic *error, bool with_line_end);
+
+/* Records an error that was prepared earlier. Always returns false. */
+bool source_report(Diagnostics *diagnostics, const Diagnostic *error);
 
 /* The size of the line end at the start of `text`, or 0 if there is none. */
 static inline size_t line_end_size(Text text) {

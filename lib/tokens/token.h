@@ -125,7 +125,8 @@ enum {
     TOKEN_TYPE_COUNT = TOKEN_ERRORTOKEN + 1,
 };
 
-enum { MAX_BRACKET_DEPTH = 200 };
+/* Python's own limits. No token list goes beyond them. */
+enum { MAX_BRACKET_DEPTH = 200, MAX_INDENT_DEPTH = 100 };
 
 typedef struct Token {
     Symbol symbol;
@@ -169,5 +170,23 @@ bool token_type_from_name(Text name, Symbol *type);
 /* How an operator or keyword is written; "" for other symbols. */
 const char *token_spelling(Symbol symbol);
 
-/* The keyword that `name` spells, or TOKEN_NAME. */
+/* The keyword that the non-empty `name` spells, or TOKEN_NAME. */
 Symbol token_keyword(Text name);
+
+/* What the letters before a string's quote say. */
+typedef struct StringPrefix {
+    bool is_raw, is_bytes, is_formatted;
+    uint8_t length;
+} StringPrefix;
+
+/* Reads up to the first quote, or to the end. */
+static inline StringPrefix string_prefix(Text literal) {
+    StringPrefix prefix = {0};
+    for (; prefix.length < literal.length && literal.data[prefix.length] >= 'A'; prefix.length++) {
+        int letter = literal.data[prefix.length] | 0x20;
+        prefix.is_raw |= letter == 'r';
+        prefix.is_bytes |= letter == 'b';
+        prefix.is_formatted |= letter == 'f';
+    }
+    return prefix;
+}

@@ -1,0 +1,189 @@
+/* The parser's state and its few primitives, shared by its files.
+ *
+ * A rule is a function that either pushes exactly one node and returns true, or returns false and
+ * leaves the position and the stack as it found them.
+ *
+ * Valid code is read once, by the fast pass, which gives up at the first token that cannot be
+ * right. The line that failed is then read again to explain why. In that pass a rule settles for
+ * the longest start that parses (`a +` gives `a`), and looks for well-known mistakes at the places
+ * where Python does, because those choices decide which message a user sees. */
+#pragma once
+
+#include "lib/base/stack.h"
+#include "pyparse/parser.h"
+
+/* Of operators and brackets inside one another. Python's parser stops a little earlier. */
+enum { MAX_NESTING = 6000 };
+
+typedef enum Pass {
+    PASS_FAST,
+    PASS_EXPLAIN,
+    PASS_QUIET, /* a look ahead during PASS_EXPLAIN, which itself explains nothing */
+} Pass;
+
+typedef struct Parser {
+    const Token *token;    /* the next one */
+    const CstNode **top;   /* of the stack of nodes that await a parent */
+    const Token *furthest; /* that was looked at, before any step back */
+    Pass pass;
+    int depth;
+    bool stopped; /* `error` is set */
+    Diagnostic error;
+    Arena *arena;
+    Diagnostics *diagnostics;
+    const TokenList *list;
+    const Source *source;
+    GrammarOptions options;
+    struct Memo *memos;
+} Parser;
+
+typedef bool Rule(Parser *p);
+
+typedef struct Mark {
+    const Token *token;
+    const CstNode **top;
+} Mark;
+
+static inline Mark mark(const Parser *p) {
+    return (Mark){p->token, p->top};
+}
+
+/* Always returns false. */
+static inline bool step_back(Parser *p, Mark start) {
+    if (p->token > p->furthest && !p->stopped) p->furthest = p->token;
+    p->token = start.token;
+    p->top = start.top;
+    return false;
+}
+
+/* For when what follows an already complete part does not parse. */
+static inline bool settle_for(Parser *p, Mark end_of_part) {
+    step_back(p, end_of_part);
+    return p->pass != PASS_FAST;
+}
+
+static inline bool at(const Parser *p, Symbol symbol) {
+    return p->token->symbol == symbol;
+}
+
+/* Whether the next two tokens are these. */
+static inline bool at_pair(const Parser *p, Symbol first, Symbol second) {
+    return at(p, first) && p->token[1].symbol == second;
+}
+
+static inline bool is_word(const Parser *p, const Token *token, const char *word) {
+    return token->symbol == TOKEN_NAME && text_is(token_text(p->source, token), word);
+}
+
+static inline bool at_word(const Parser *p, const char *word) {
+    return is_word(p, p->token, word);
+}
+
+/* Pushes the next token. Always returns true. */
+static inline bool take(Parser *p) {
+    *p->top++ = cst_leaf(p->token++);
+    return true;
+}
+
+static inline bool take_if(Parser *p, Symbol symbol) {
+    return at(p, symbol) && take(p);
+}
+
+static inline const CstNode *last_node(const Parser *p) {
+    return p->top[-1];
+}
+
+/* Replaces the nodes since `start` with their parent. */
+static inline void wrap(Parser *p, Mark start, Symbol rule) {
+    *start.top = cst_new_node(p->arena, rule, start.top, p->top - start.top);
+    p->top = start.top + 1;
+}
+
+/* Ends a rule, either way. */
+static inline bool finish(Parser *p, Mark start, Symbol rule, bool matched) {
+    if (!matched) return step_back(p, start);
+    if (p->top - start.top > 1) wrap(p, start, rule);
+    return true;
+}
+
+/* [symbol rule] */
+static inline bool optional_after(Parser *p, Symbol symbol, Rule *rule) {
+    Mark start = mark(p);
+    return !take_if(p, symbol) || rule(p) || settle_for(p, start);
+}
+
+/* (separator item)* */
+static inline bool repeat_after(Parser *p, Symbol separator, Rule *item) {
+    while (at(p, separator)) {
+        Mark end = mark(p);
+        if (!(take(p) && item(p))) return settle_for(p, end);
+    }
+    return true;
+}
+
+/* (',' item)* [','] */
+static inline bool more_items(Parser *p, Rule *item) {
+    while (take_if(p, TOKEN_COMMA) && item(p))
+        continue;
+    return true;
+}
+
+/* rule: item (',' item)* [','] */
+static inline bool parse_items(Parser *p, Symbol rule, Rule *item) {
+    Mark start = mark(p);
+    return finish(p, start, rule, item(p) && more_items(p, item));
+}
+
+COLD bool refuse_nesting(Parser *p);
+
+/* Every cycle of the rules for expressions and patterns passes through here. */
+static inline bool nested(Parser *p, Rule *rule) {
+    if (UNLIKELY(p->depth >= MAX_NESTING || stack_is_low() || p->stopped)) return refuse_nesting(p);
+    p->depth++;
+    bool matched = rule(p);
+    p->depth--;
+    return matched;
+}
+
+/* expressions.c */
+Rule parse_test, parse_namedexpr_test, parse_or_test, parse_not_test, parse_expr, parse_atom_expr;
+Rule parse_conditional, parse_star_expr, parse_star_or_test, parse_star_or_named;
+Rule parse_testlist_star_expr, parse_yield_or_testlist, parse_yield_expr, parse_lambda_head;
+
+/* atoms.c */
+Rule parse_atom, parse_trailer, parse_comp_for, parse_unpacking;
+bool at_comp_for(const Parser *p);
+
+/* strings.c */
+bool parse_strings(Parser *p, Symbol rule);
+
+/* arguments.c. Each reads what lies between the parentheses, and may push nothing. */
+Rule parse_call_arguments, parse_class_arguments;
+
+/* parameters.c. The lists may push nothing. */
+Rule parse_typedargslist, parse_varargslist, parse_type_params;
+
+/* targets.c */
+typedef enum TargetUse { TARGET_ASSIGN, TARGET_DELETE, TARGET_LOOP } TargetUse;
+Rule parse_star_target, parse_star_targets, parse_delete_targets;
+bool is_target(const CstNode *node, TargetUse use);
+bool is_single_target(const CstNode *node);
+bool explain_target(Parser *p, const CstNode *node, TargetUse use);
+const CstNode *without_parentheses(const CstNode *node);
+/* What Python's messages call this kind of expression. */
+const char *expression_name(const CstNode *node);
+
+/* statements.c */
+Rule parse_simple_stmt, parse_dotted_name;
+bool at_augmented_operator(const Parser *p);
+
+/* patterns.c */
+Rule parse_patterns;
+
+/* headers.c: the first lines of clauses, up to and with the colon, left without a parent. */
+Rule parse_condition_header, parse_bare_header, parse_for_header, parse_with_header;
+Rule parse_except_header, parse_def_header, parse_class_header, parse_match_header;
+Rule parse_case_header;
+
+/* blocks.c. A statement reports its own errors, and is false only when the parse is over. */
+Rule parse_statement;
