@@ -19,7 +19,7 @@ typedef struct ByteArray {
     ssize_t exports; /* it cannot be resized while a view is held */
 } ByteArray;
 
-extern Type bytes_type, bytearray_type;
+extern Type bytes_type, bytearray_type, bytes_iterator_type, bytearray_iterator_type;
 
 static inline bool is_bytes(Value value) {
     return has_type_flag(value, TYPE_IS_BYTES);

@@ -30,3 +30,5 @@ MUST_USE bool codec_register_error(const char *name, Value handler);
 
 /* In development mode, names of encodings and error handlers are checked even where not needed. */
 extern bool codec_names_are_checked;
+/* Whether comparing bytes with str, and str() of bytes, give a BytesWarning: the -b option. */
+extern bool bytes_warnings_are_on;

@@ -9,6 +9,10 @@ Value float_format_method(Value self, const Arg *args);
 Value complex_format_method(Value self, const Arg *args);
 Value str_format_method(Value self, const Arg *args);
 
+/* The bodies of str.format and str.format_map. */
+Value str_format_fields(Value self, const Arg *args);
+Value str_format_map(Value self, const Arg *args);
+
 /* Appends format(value, spec), with no temporary for an exact str, int or float. */
 MUST_USE bool builder_append_formatted(Builder *out, Value value, Span spec);
 

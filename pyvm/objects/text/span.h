@@ -123,6 +123,8 @@ static ALWAYS_INLINE void span_copy(void *target, int width, Span span) {
 
 void units_fill(void *target, int width, uint32_t unit, ssize_t count);
 
+/* How many characters at the start of both are the same. */
+ssize_t span_common_prefix(Span left, Span right);
 /* Whether `part` stands at `index`. It must lie within the span. */
 bool span_matches_at(Span span, ssize_t index, Span part);
 /* Negative, zero or positive. */

@@ -1,0 +1,141 @@
+/* The two tables beside the heap: interned strings, and the UTF-8 forms of strings that are not
+ * ASCII. Neither keeps a string alive; a flag in the string says that it must be taken out. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/unicode/utf8.h"
+#include "pyvm/memory/address_table.h"
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/text/hash.h"
+#include "pyvm/objects/text/storage.h"
+
+typedef struct Slot {
+    uint64_t hash;
+    Value item; /* NULL in a free slot */
+} Slot;
+
+/* Linear probing, at most two thirds full, with no tombstones. */
+typedef struct Table {
+    Slot *slots;
+    size_t mask, count;
+} Table;
+
+enum { FIRST_CAPACITY = 256 };
+
+static Slot no_slots[1];
+static Table interned = {no_slots};
+static AddressTable utf8_forms;
+
+static void table_place(Table *table, Slot slot) {
+    size_t at = slot.hash & table->mask;
+    while (table->slots[at].item)
+        at = (at + 1) & table->mask;
+    table->slots[at] = slot;
+}
+
+static bool table_grow(Table *table) {
+    size_t capacity =
+        table->mask ? (table->mask + 1) * (table->mask < 4096 ? 4 : 2) : FIRST_CAPACITY;
+    Table grown = {memory_allocate_zeroed(capacity * sizeof(Slot)), capacity - 1, table->count};
+    if (!grown.slots) return false;
+    for (size_t at = 0; at <= table->mask; at++) {
+        if (table->slots[at].item) table_place(&grown, table->slots[at]);
+    }
+    if (table->slots != no_slots) memory_free(table->slots);
+    *table = grown;
+    return true;
+}
+
+static bool table_add(Table *table, Slot slot) {
+    if (table->count * 3 >= table->mask * 2 && !table_grow(table)) return false;
+    table_place(table, slot);
+    table->count++;
+    return true;
+}
+
+/* Later slots move back into the gap unless that would put them before their home. */
+static void table_remove(Table *table, size_t gap) {
+    for (size_t at = (gap + 1) & table->mask; table->slots[at].item; at = (at + 1) & table->mask) {
+        size_t from_home = (at - table->slots[at].hash) & table->mask;
+        if (from_home < ((at - gap) & table->mask)) continue;
+        table->slots[gap] = table->slots[at];
+        gap = at;
+    }
+    table->slots[gap].item = NULL;
+    table->count--;
+}
+
+bool str_remember_utf8_steal(Value string, Value bytes) {
+    if (!bytes || !address_table_set(&utf8_forms, string, bytes)) {
+        release(bytes);
+        return false;
+    }
+    as_str(string)->has_utf8 = true;
+    return true;
+}
+
+Value str_remembered_utf8_peek(Value string) {
+    return address_table_get(&utf8_forms, string);
+}
+
+void str_forget(Value string) {
+    Str *self = as_str(string);
+    if (self->has_utf8) release(address_table_remove(&utf8_forms, string));
+    if (self->is_interned) {
+        size_t at = (size_t)self->hash & interned.mask;
+        while (interned.slots[at].item != string)
+            at = (at + 1) & interned.mask;
+        table_remove(&interned, at);
+    }
+    self->has_utf8 = self->is_interned = false;
+}
+
+/* The span has the narrowest width that fits it. */
+static Value find_interned_peek(Span span, int64_t hash) {
+    if (span.length == 0) return EMPTY_STR;
+    if (span.length == 1 && span.width == 1) return as_value(&single_character_strs[span.data[0]]);
+    for (size_t at = (size_t)hash & interned.mask;; at = (at + 1) & interned.mask) {
+        Slot slot = interned.slots[at];
+        if (!slot.item) return NULL;
+        if (slot.hash != (uint64_t)hash) continue;
+        Span known = str_span(slot.item);
+        if (known.length == span.length && span_matches_at(known, 0, span)) return slot.item;
+    }
+}
+
+static Value add_interned_steal(Value string, int64_t hash) {
+    if (!string || !table_add(&interned, (Slot){(uint64_t)hash, string})) {
+        release(string);
+        return FAILURE;
+    }
+    as_str(string)->hash = hash;
+    as_str(string)->is_interned = true;
+    return string;
+}
+
+Value str_intern_steal(Value string) {
+    if (!string || as_str(string)->is_interned) return string;
+    OWNED Value given = string;
+    int64_t hash = str_hash(string);
+    Value known = find_interned_peek(str_span(string), hash);
+    return known ? retain(known) : add_interned_steal(str_exact(string), hash);
+}
+
+Value str_intern_text(Text text) {
+    if (utf8_ascii_prefix(text) < text.length) return str_intern_steal(str_from_text(text));
+    ssize_t length = (ssize_t)text.length;
+    int64_t hash = hash_bytes(text.data, text.length);
+    Value known = find_interned_peek(ascii_span(text.data, length), hash);
+    return known ? retain(known) : add_interned_steal(str_from_ascii(text.data, length), hash);
+}
+
+Value str_intern_forever(Value *cache, const char *ascii) {
+    Value string = str_intern_text(text_from_string(ascii));
+    if (!string) {
+        fputs("pyvm: out of memory\n", stderr);
+        abort();
+    }
+    as_object(string)->count = IMMORTAL_COUNT;
+    *cache = string;
+    return string;
+}

@@ -1,0 +1,172 @@
+/* Substring search.
+ *
+ * Sixteen bytes at a time, a filter finds the places where the needle's first and last characters
+ * both fit, and only those are compared. If comparing costs more than a few steps for each place
+ * passed, the two-way algorithm of Crochemore and Perrin takes over, which is always linear. */
+#include "pyvm/objects/text/search.h"
+
+#include "pyvm/objects/text/lanes.h"
+
+typedef enum { FORWARD, BACKWARD } Direction;
+
+static ALWAYS_INLINE uint32_t directed_at(Span span, Direction direction, ssize_t index) {
+    return span_at(span, direction == FORWARD ? index : span.length - 1 - index);
+}
+
+typedef struct Factorization {
+    ssize_t cut, period;
+} Factorization;
+
+/* Where the greatest suffix starts, under the usual order of characters or its opposite. */
+static Factorization greatest_suffix(Span needle, Direction direction, bool opposite) {
+    ssize_t best = 0, rival = 1, offset = 0, period = 1;
+    while (rival + offset < needle.length) {
+        uint32_t held = directed_at(needle, direction, best + offset);
+        uint32_t next = directed_at(needle, direction, rival + offset);
+        if (next == held) {
+            if (++offset < period) continue;
+            rival += period;
+        } else if ((next < held) != opposite) {
+            rival += offset + 1;
+            period = rival - best;
+        } else {
+            best = rival++;
+            period = 1;
+        }
+        offset = 0;
+    }
+    return (Factorization){best, period};
+}
+
+static bool has_period(Span needle, Direction direction, Factorization split) {
+    for (ssize_t index = 0; index < split.cut; index++) {
+        if (directed_at(needle, direction, index) !=
+            directed_at(needle, direction, index + split.period))
+            return false;
+    }
+    return true;
+}
+
+/* The result counts from the end that the search starts at. */
+static NOINLINE ssize_t two_way(Span haystack, Span needle, Direction direction, ssize_t place) {
+    Factorization usual = greatest_suffix(needle, direction, false);
+    Factorization opposite = greatest_suffix(needle, direction, true);
+    Factorization split = usual.cut > opposite.cut ? usual : opposite;
+    ssize_t length = needle.length, cut = split.cut;
+    bool periodic = has_period(needle, direction, split);
+    ssize_t shift = periodic ? split.period : (cut > length - cut ? cut : length - cut) + 1;
+    for (ssize_t known = 0; place + length <= haystack.length;) {
+        ssize_t right = cut > known ? cut : known;
+        while (right < length && directed_at(needle, direction, right) ==
+                                     directed_at(haystack, direction, place + right))
+            right++;
+        if (right < length) {
+            place += right - cut + 1;
+            known = 0;
+            continue;
+        }
+        ssize_t left = cut;
+        while (left > known && directed_at(needle, direction, left - 1) ==
+                                   directed_at(haystack, direction, place + left - 1))
+            left--;
+        if (left <= known) return place;
+        place += shift;
+        known = periodic ? length - shift : 0;
+    }
+    return -1;
+}
+
+/* A mask, as from `lanes_mask`, of the `count` places from `place` on where both ends fit. */
+static ALWAYS_INLINE unsigned candidates(int width, const uint8_t *data, ssize_t place,
+                                         ssize_t count, ssize_t reach, uint32_t first,
+                                         uint32_t last) {
+    if (count == LANES_SIZE / width) {
+        Lanes heads = lanes_equal(width, lanes_load(data + place * width), first);
+        Lanes tails = lanes_equal(width, lanes_load(data + (place + reach) * width), last);
+        return lanes_mask(width, heads & tails);
+    }
+    unsigned mask = 0;
+    for (ssize_t index = 0; index < count; index++) {
+        if (unit_read(data, width, place + index) == first &&
+            unit_read(data, width, place + index + reach) == last)
+            mask |= 1U << index * width;
+    }
+    return mask;
+}
+
+static ALWAYS_INLINE ssize_t search(int width, Span haystack, Span needle, Direction direction) {
+    const ssize_t reach = needle.length - 1, places = haystack.length - reach;
+    const uint32_t first = span_at(needle, 0), last = span_at(needle, reach);
+    if (width < 4 && (first | last) >> 8 * width % 32) return -1;
+    ssize_t compared = 0;
+    for (ssize_t passed = 0; passed < places; passed += LANES_SIZE / width) {
+        ssize_t count = places - passed < LANES_SIZE / width ? places - passed : LANES_SIZE / width;
+        ssize_t base = direction == FORWARD ? passed : places - passed - count;
+        unsigned mask = candidates(width, haystack.data, base, count, reach, first, last);
+        while (UNLIKELY(mask)) {
+            int bit = direction == FORWARD ? __builtin_ctz(mask) : 31 - __builtin_clz(mask);
+            ssize_t place = base + bit / width;
+            if (reach < 2) return place;
+            ssize_t same = span_common_prefix(span_slice(haystack, place, haystack.length), needle);
+            if (same == needle.length) return place;
+            compared += same;
+            if (compared > 8 * (passed + needle.length)) {
+                ssize_t found = two_way(haystack, needle, direction, passed);
+                return found < 0 || direction == FORWARD ? found : places - 1 - found;
+            }
+            mask ^= 1U << bit;
+        }
+    }
+    return -1;
+}
+
+static ALWAYS_INLINE ssize_t find_byte(Span haystack, uint32_t byte) {
+    if (byte > 0xFF) return -1;
+    const uint8_t *found = memchr(haystack.data, (int)byte, (size_t)haystack.length);
+    return found ? found - haystack.data : -1;
+}
+
+ssize_t span_find(Span haystack, Span needle) {
+    if (needle.length > haystack.length) return -1;
+    if (needle.length == 0) return 0;
+    if (needle.length == 1 && haystack.width == 1) return find_byte(haystack, span_at(needle, 0));
+    return BY_WIDTH(haystack.width, search, haystack, needle, FORWARD);
+}
+
+ssize_t span_find_last(Span haystack, Span needle) {
+    if (needle.length > haystack.length) return -1;
+    if (needle.length == 0) return haystack.length;
+    return BY_WIDTH(haystack.width, search, haystack, needle, BACKWARD);
+}
+
+ssize_t span_find_character(Span haystack, uint32_t character) {
+    if (haystack.width == 1) return find_byte(haystack, character);
+    return span_find(haystack, (Span){(const uint8_t *)&character, 1, sizeof character});
+}
+
+/* Each byte of `totals` counts its own lane, and is emptied before it can overflow. */
+static ALWAYS_INLINE ssize_t count_character(int width, Span haystack, uint32_t character) {
+    if (width < 4 && character >> 8 * width % 32) return 0;
+    ssize_t count = 0, index = 0;
+    const ssize_t step = LANES_SIZE / width;
+    while (index + step <= haystack.length) {
+        Lanes totals = {0};
+        for (int round = 0; round < 255 && index + step <= haystack.length; round++, index += step)
+            totals -= lanes_equal(width, lanes_load(haystack.data + index * width), character);
+        for (int lane = 0; lane < LANES_SIZE; lane += width)
+            count += totals[lane];
+    }
+    for (; index < haystack.length; index++)
+        count += unit_read(haystack.data, width, index) == character;
+    return count;
+}
+
+ssize_t span_count(Span haystack, Span needle) {
+    if (needle.length == 0) return haystack.length + 1;
+    if (needle.length == 1)
+        return BY_WIDTH(haystack.width, count_character, haystack, span_at(needle, 0));
+    ssize_t count = 0;
+    for (ssize_t at = 0; (at = span_find_from(haystack, needle, at)) >= 0; at += needle.length)
+        count++;
+    return count;
+}

@@ -1,0 +1,117 @@
+/* Measuring, converting and comparing spans, and making values of them. */
+#include "pyvm/objects/text/span.h"
+
+#include "pyvm/objects/text/lanes.h"
+
+/* Every unit ORed together, as far as is needed to tell the ceiling. */
+static ALWAYS_INLINE uint32_t combined_bits(int width, const uint8_t *data, ssize_t length) {
+    uint64_t highest = width == 1   ? 0x8080808080808080
+                       : width == 2 ? 0xFF00FF00FF00FF00
+                                    : 0xFFFF0000FFFF0000;
+    uint64_t words = 0;
+    ssize_t index = 0;
+    for (; index + 8 / width <= length && !(words & highest); index += 8 / width) {
+        uint64_t word;
+        memcpy(&word, data + index * width, sizeof word);
+        words |= word;
+    }
+    if (words & highest) return UINT32_MAX >> (32 - 8 * width);
+    for (; index < length; index++)
+        words |= unit_read(data, width, index);
+    for (int shift = 32; shift >= 8 * width; shift /= 2)
+        words |= words >> shift;
+    return (uint32_t)words & UINT32_MAX >> (32 - 8 * width);
+}
+
+uint32_t span_ceiling(Span span) {
+    if (span.is_ascii) return CEILING_ASCII;
+    return ceiling_of(BY_WIDTH(span.width, combined_bits, span.data, span.length));
+}
+
+/* The inner loop has a fixed length so that it is vectorized at -O2. */
+static ALWAYS_INLINE void convert_units(int from_width, int to_width, uint8_t *restrict to,
+                                        const uint8_t *restrict from, ssize_t length) {
+    ssize_t index = 0;
+    for (; index + LANES_SIZE <= length; index += LANES_SIZE) {
+        for (ssize_t lane = 0; lane < LANES_SIZE; lane++)
+            unit_write(to, to_width, index + lane, unit_read(from, from_width, index + lane));
+    }
+    for (; index < length; index++)
+        unit_write(to, to_width, index, unit_read(from, from_width, index));
+}
+
+static ALWAYS_INLINE void convert_to(int width, uint8_t *target, Span span) {
+    BY_WIDTH(span.width, convert_units, width, target, span.data, span.length);
+}
+
+void span_convert(void *target, int width, Span span) {
+    BY_WIDTH(width, convert_to, target, span);
+}
+
+void units_fill(void *target, int width, uint32_t unit, ssize_t count) {
+    if (width == 1) {
+        memset(target, (int)unit, (size_t)count);
+        return;
+    }
+    for (ssize_t index = 0; index < count; index++)
+        unit_write(target, width, index, unit);
+}
+
+ssize_t span_common_prefix(Span left, Span right) {
+    ssize_t length = left.length < right.length ? left.length : right.length;
+    ssize_t index = 0;
+    if (left.width == right.width) {
+        ssize_t size = length * left.width, offset = 0;
+        for (; offset + LANES_SIZE <= size; offset += LANES_SIZE) {
+            Lanes differ =
+                (Lanes)(lanes_load(left.data + offset) != lanes_load(right.data + offset));
+            if (lanes_mask(1, differ)) break;
+        }
+        index = offset >> (left.width / 2);
+    }
+    while (index < length && span_at(left, index) == span_at(right, index))
+        index++;
+    return index;
+}
+
+bool span_matches_at(Span span, ssize_t index, Span part) {
+    if (part.length == 0) return true;
+    if (span_at(span, index) != span_at(part, 0)) return false;
+    Span rest = span_slice(span, index, index + part.length);
+    if (span.width != part.width) return span_common_prefix(rest, part) == part.length;
+    return part.length == 1 || memcmp(rest.data, part.data, (size_t)part.length * part.width) == 0;
+}
+
+int span_order(Span left, Span right) {
+    ssize_t length = left.length < right.length ? left.length : right.length;
+    if (length > 0 && left.width == 1 && right.width == 1) {
+        int order = left.data[0] - right.data[0];
+        if (order == 0) order = memcmp(left.data, right.data, (size_t)length);
+        if (order != 0) return order;
+    } else {
+        ssize_t same = span_common_prefix(left, right);
+        if (same < length) return span_at(left, same) < span_at(right, same) ? -1 : 1;
+    }
+    return (left.length > right.length) - (left.length < right.length);
+}
+
+Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data) {
+    Value value = family == FAMILY_STR     ? str_new(length, ceiling)
+                  : family == FAMILY_BYTES ? bytes_new(length)
+                                           : bytearray_from(NULL, length);
+    if (!value) return FAILURE;
+    *data = family == FAMILY_STR     ? as_str(value)->data
+            : family == FAMILY_BYTES ? as_bytes(value)->data
+                                     : as_bytearray(value)->data;
+    return value;
+}
+
+Value span_value(Span span) {
+    if (span.family == FAMILY_BYTES) return bytes_from(span.data, span.length);
+    if (span.family == FAMILY_BYTEARRAY) return bytearray_from(span.data, span.length);
+    if (span.is_ascii) return str_from_ascii((const char *)span.data, span.length);
+    if (span.length == 1) return str_from_character(span_at(span, 0));
+    Value string = str_new(span.length, span_ceiling(span));
+    if (string) span_copy(as_str(string)->data, as_str(string)->width, span);
+    return string;
+}
