@@ -11,10 +11,6 @@ void object_clear(Value object);
 /* Runs the type's `finalize`, unless it has none or it has run. Keeps any pending exception. */
 void object_finalize(Value object);
 
-/* For the `destroy` slot of a type with a finalizer or weak references: deals with both. False if
- * the finalizer brought the object back to life, which must then be left as it is. */
-bool object_retire(Object *object);
-
 /* gc.collect(): how many unreachable objects were found. Does nothing during a collection. */
 ssize_t collector_collect(Generation oldest);
 /* Starts automatic collections, or stops them. */

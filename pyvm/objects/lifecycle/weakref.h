@@ -15,6 +15,10 @@ typedef struct WeakRef {
 
 extern Type weakref_type, weak_proxy_type, weak_callable_proxy_type;
 
+static inline bool is_weak_proxy(Value value) {
+    return has_type(value, &weak_proxy_type) || has_type(value, &weak_callable_proxy_type);
+}
+
 /* `callback` may be NULL or None. */
 Value weakref_new(Value referent, Value callback);
 Value weak_proxy_new(Value referent, Value callback);
@@ -28,10 +32,14 @@ static inline Value weakref_peek(Value reference) {
 /* The head of the list of a value's weak references, or NULL: what __weakref__ gives. */
 WeakRef *weakref_first_peek(Value referent);
 
-/* Clears the weak references to an object, and moves those with a callback that `accept` approves
- * (all, if it is NULL) to the end of a chain, whose last link is at `end`. Returns the new end. */
-WeakRef **weakrefs_detach(Object *referent, bool (*accept)(WeakRef *reference), WeakRef **end);
+/* Clears the weak references to an object, and appends those with a callback to a chain whose last
+ * link is at `end`. Returns the new end. */
+WeakRef **weakrefs_detach(Object *referent, WeakRef **end);
 /* Runs the callbacks of such a chain, and releases it. */
 void weakrefs_notify(WeakRef *chain);
 /* Makes one reference dead without running its callback. */
 void weakref_disconnect(WeakRef *reference);
+
+/* For the proxy types: a reference of any of the three types, or of a subclass of the first. */
+Value weakref_of_type(Type *type, Value referent, Value callback);
+void weakref_clear(Value self);

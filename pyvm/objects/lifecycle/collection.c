@@ -1,0 +1,149 @@
+/* A collection from start to end, and the choice of generation.
+ *
+ * Garbage is held while it is dealt with, so nothing in it dies halfway. Weak references to it are
+ * cleared first, so that their callbacks cannot reach it; then finalizers run on whole objects; only
+ * what is still unreachable after that is emptied. */
+#include "pyvm/objects/lifecycle/collection.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "pyvm/memory/generations.h"
+#include "pyvm/memory/stress.h"
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/lifecycle/garbage.h"
+#include "pyvm/objects/lifecycle/weakref.h"
+
+/* A full collection waits until the old generation has grown in proportion, which keeps the total
+ * work linear. It waits longer if the last one found less than a tenth of the newcomers dead. */
+enum { EAGER_GROWTH_PERCENT = 25, PATIENT_GROWTH_PERCENT = 150, WORTHWHILE_FRACTION = 10 };
+
+Collector collector = {.records = {{.threshold = 2000}, {.threshold = 10}, {.threshold = 10}}};
+
+static size_t old_newcomers, old_newcomer_limit;
+
+void collector_enable(bool enabled) {
+    int threshold = collector.records[GENERATION_YOUNG].threshold;
+    collector.is_enabled = enabled;
+    generations.young_limit = enabled && threshold ? threshold : SSIZE_MAX;
+}
+
+static void report_steal(Value line) {
+    OWNED Value text = line;
+    OWNED Value stream = retain_optional(sys_attribute_peek(NAME(stderr)));
+    if (text && stream) release(value_call_method(stream, NAME(write), ARGUMENTS(text)));
+    error_clear();
+}
+
+static void run_callbacks(const char *phase, Generation generation, size_t collected) {
+    if (!collector.callbacks) return;
+    for (ssize_t i = 0; i < list_length(collector.callbacks); i++) {
+        OWNED Value callback = retain(list_peek(collector.callbacks, i));
+        OWNED Value arguments = value_build("s{sisnsi}", phase, "generation", (int)generation,
+                                            "collected", (ssize_t)collected, "uncollectable", 0);
+        if (arguments) release(value_call_unpacked(callback, arguments, NULL));
+        if (error_pending()) report_unraisable(callback, NULL);
+    }
+}
+
+/* A reference that is garbage itself goes first: its callback might see other garbage. */
+static void clear_weak_references(const ObjectArray *garbage) {
+    for (size_t i = 0; i < garbage->count; i++) {
+        Object *object = garbage->items[i];
+        for (const Type *type = object->type->native_base; type; type = type->base)
+            if (type->clear == weakref_clear) weakref_disconnect((WeakRef *)object);
+    }
+    WeakRef *chain = NULL, **end = &chain;
+    for (size_t i = 0; i < garbage->count; i++)
+        if (*collector_state(garbage->items[i]) & STATE_WEAKLY_REFERENCED)
+            end = weakrefs_detach(garbage->items[i], end);
+    weakrefs_notify(chain);
+}
+
+static bool run_finalizers(const ObjectArray *garbage) {
+    bool any_ran = false;
+    for (size_t i = 0; i < garbage->count; i++) {
+        Object *object = garbage->items[i];
+        if (!object->type->finalize || (*collector_state(object) & STATE_FINALIZED)) continue;
+        object_finalize(as_value(object));
+        any_ran = true;
+    }
+    return any_ran;
+}
+
+static void break_cycles(const ObjectArray *garbage) {
+    bool saves = (collector.report_flags & REPORT_SAVE_ALL) && collector.saved;
+    for (size_t i = 0; i < garbage->count; i++) {
+        Value object = as_value(garbage->items[i]);
+        if (collector.report_flags & REPORT_COLLECTABLE)
+            report_steal(str_printf("gc: collectable <%T %p>\n", object, object));
+        if (!saves)
+            object_clear(object);
+        else if (!list_append(collector.saved, object))
+            error_clear();
+    }
+}
+
+static size_t dispose_of(ObjectArray *garbage) {
+    clear_weak_references(garbage);
+    if (run_finalizers(garbage)) {
+        garbage_drop_resurrected(garbage);
+        clear_weak_references(garbage);
+    }
+    break_cycles(garbage);
+    for (size_t i = 0; i < garbage->count; i++)
+        release_object(garbage->items[i]);
+    free(garbage->items);
+    return garbage->count;
+}
+
+static void record_search(Generation oldest, size_t survivors, size_t dead) {
+    for (Generation generation = GENERATION_YOUNG; generation <= oldest; generation++)
+        collector.records[generation].count = 0;
+    if (oldest < GENERATION_OLD) collector.records[oldest + 1].count++;
+    if (oldest == GENERATION_MIDDLE) old_newcomers += survivors;
+    if (oldest != GENERATION_OLD) return;
+    bool was_worthwhile = dead > old_newcomers / WORTHWHILE_FRACTION;
+    size_t percent = was_worthwhile ? EAGER_GROWTH_PERCENT : PATIENT_GROWTH_PERCENT;
+    old_newcomer_limit = survivors * percent / 100;
+    old_newcomers = 0;
+}
+
+static size_t collect(Generation oldest) {
+    bool reports = collector.report_flags & REPORT_STATISTICS;
+    if (reports) report_steal(str_printf("gc: collecting generation %d...\n", (int)oldest));
+    ObjectArray garbage = {0};
+    size_t survivors = garbage_find(oldest, oldest + (oldest < GENERATION_OLD), &garbage);
+    record_search(oldest, survivors, garbage.count);
+    size_t collected = dispose_of(&garbage);
+    collector.records[oldest].collections++;
+    collector.records[oldest].collected += (ssize_t)collected;
+    if (reports) report_steal(str_printf("gc: done, %zu unreachable, 0 uncollectable\n", collected));
+    return collected;
+}
+
+ssize_t collector_collect(Generation oldest) {
+    if (collector.is_running) return 0;
+    collector.is_running = true;
+    Value pending = error_take();
+    run_callbacks("start", oldest, 0);
+    size_t collected = collect(oldest);
+    run_callbacks("stop", oldest, collected);
+    error_restore_steal(pending);
+    collector.is_running = false;
+    return (ssize_t)collected;
+}
+
+static bool is_over_threshold(Generation generation) {
+    return collector.records[generation].count > collector.records[generation].threshold;
+}
+
+void collector_run_due(void) {
+    bool is_forced = DEBUG_BUILD && stress.always_collect && collector.is_enabled;
+    if (generations.young_count <= generations.young_limit && !is_forced) return;
+    if (is_over_threshold(GENERATION_OLD) && old_newcomers >= old_newcomer_limit)
+        collector_collect(GENERATION_OLD);
+    else
+        collector_collect(is_over_threshold(GENERATION_MIDDLE) ? GENERATION_MIDDLE
+                                                               : GENERATION_YOUNG);
+}

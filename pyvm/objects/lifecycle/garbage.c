@@ -1,0 +1,205 @@
+/* The search for garbage.
+ *
+ * The first pass tallies, for each candidate, the references to it from other candidates. An object
+ * with more references than that is held from outside, and is a root. The second pass marks all
+ * that the roots reach. The tally lives in the high bits of the count itself, and marking wipes it,
+ * so a tally also means "not reached yet" and the search needs no memory for each object. */
+#include "pyvm/objects/lifecycle/garbage.h"
+
+#include <stdlib.h>
+
+#include "pyvm/memory/generations.h"
+#include "pyvm/objects/lifecycle/traverse.h"
+
+/* Counting this high would take half a terabyte of references. */
+#define TALLY_UNIT ((int64_t)1 << 36)
+/* A tally stops here, short of making the object look immortal; it is then taken for a root. */
+#define TALLY_LIMIT (IMMORTAL_COUNT / 2 - TALLY_UNIT)
+
+typedef struct Search {
+    Generation oldest, target;
+    size_t unreached;
+    ObjectArray stack;
+    bool overflowed; /* some reached objects are on no stack, and must be found again as roots */
+} Search;
+
+static ALWAYS_INLINE bool is_collected_object(Value value) {
+    return is_object(value) && value && (as_object(value)->type->flags & TYPE_COLLECTED);
+}
+
+static ALWAYS_INLINE bool can_be_tallied(Value value) {
+    return is_collected_object(value) && as_object(value)->count < TALLY_LIMIT;
+}
+
+static ALWAYS_INLINE void wipe_tally(Object *object) {
+    object->count &= TALLY_UNIT - 1;
+}
+
+static ALWAYS_INLINE bool is_held_from_outside(const Object *object) {
+    int64_t tally = (int64_t)((uint64_t)object->count / TALLY_UNIT);
+    int64_t count = object->count & (TALLY_UNIT - 1);
+    assert(tally <= count && "an object reports a reference that it does not hold");
+    return count > tally;
+}
+
+static ALWAYS_INLINE void tally_candidate(Value referent, void *oldest) {
+    if (can_be_tallied(referent) && (*collector_state(referent) & STATE_AGE) <= (uintptr_t)oldest)
+        as_object(referent)->count += TALLY_UNIT;
+}
+
+/* A tuple that is still being filled in is not one. */
+static ALWAYS_INLINE bool is_tuple_of_atoms(Value object) {
+    if (as_object(object)->type != &tuple_type) return false;
+    for (ssize_t i = 0; i < tuple_length(object); i++) {
+        Value item = tuple_peek(object, i);
+        if (!item) return false;
+        if (!is_collected_object(item) || is_immortal(as_object(item))) continue;
+        if (as_object(item)->type != &tuple_type || collector_is_tracked(as_object(item)))
+            return false;
+    }
+    return true;
+}
+
+static void tally_pool(Search *search, Pool *pool) {
+    uint8_t *states = pool_states(pool);
+    uintptr_t oldest = search->oldest;
+    size_t candidates = 0;
+    pool->scanned = false;
+    for (size_t i = 0, count = pool->carved; i < count; i++) {
+        if ((states[i] & STATE_AGE) > oldest) continue;
+        Object *object = pool_block(pool, i);
+        if (!block_is_mortal(object)) continue;
+        if (is_tuple_of_atoms(as_value(object))) {
+            wipe_tally(object);
+            states[i] |= STATE_UNTRACKED;
+            continue;
+        }
+        states[i] |= STATE_UNREACHED;
+        candidates++;
+        visit_references(as_value(object), tally_candidate, (void *)oldest);
+    }
+    search->unreached += candidates;
+}
+
+static bool reserve(ObjectArray *array, size_t capacity) {
+    Object **items = realloc(array->items, capacity * sizeof(Object *));
+    if (items) *array = (ObjectArray){items, array->count, capacity};
+    return items != NULL;
+}
+
+static NOINLINE bool grow_stack(Search *search) {
+    if (reserve(&search->stack, 2 * search->stack.capacity + 256)) return true;
+    search->overflowed = true;
+    return false;
+}
+
+/* Without its tally an object counts as a root, so one in a pool that the scan has yet to come to
+ * is left for it: going through memory in order is quicker than following pointers. */
+static ALWAYS_INLINE void reach(Value referent, void *context) {
+    Search *search = context;
+    if (!is_object(referent) || !referent) return;
+    Object *object = as_object(referent);
+    if ((uint64_t)(object->count - TALLY_UNIT) >= (uint64_t)TALLY_LIMIT) return;
+    wipe_tally(object);
+    if (!pool_of(object)->scanned) return;
+    if (search->stack.count == search->stack.capacity && !grow_stack(search)) return;
+    search->stack.items[search->stack.count++] = object;
+}
+
+static ALWAYS_INLINE void settle_state(uint8_t *state, Generation target) {
+    *state = (*state & ~(STATE_UNREACHED | STATE_GENERATION)) | target;
+}
+
+static void mark_from(Search *search, Object *object) {
+    wipe_tally(object);
+    for (;;) {
+        settle_state(collector_state(object), search->target);
+        search->unreached--;
+        visit_references(as_value(object), reach, search);
+        if (search->stack.count == 0) return;
+        object = search->stack.items[--search->stack.count];
+    }
+}
+
+static void mark_pool(Search *search, Pool *pool) {
+    const uint8_t *states = pool_states(pool);
+    pool->scanned = true;
+    for (size_t i = 0, count = pool->carved; i < count; i++)
+        if ((states[i] & STATE_UNREACHED) && is_held_from_outside(pool_block(pool, i)))
+            mark_from(search, pool_block(pool, i));
+}
+
+static void gather_pool(Search *search, Pool *pool, ObjectArray *garbage) {
+    uint8_t *states = pool_states(pool);
+    for (size_t i = 0; i < pool->carved; i++) {
+        if (!(states[i] & STATE_UNREACHED)) continue;
+        Object *object = pool_block(pool, i);
+        wipe_tally(object);
+        settle_state(&states[i], search->target);
+        if (garbage->count < garbage->capacity)
+            garbage->items[garbage->count++] = retain_object(object);
+    }
+}
+
+size_t garbage_find(Generation oldest, Generation target, ObjectArray *garbage) {
+    Search search = {oldest, target};
+    Pool *first = generations_first_pool(oldest);
+    for (Pool *pool = first; pool; pool = generations_next_pool(pool, oldest))
+        tally_pool(&search, pool);
+    size_t candidates = search.unreached;
+    do {
+        search.overflowed = false;
+        for (Pool *pool = first; pool; pool = generations_next_pool(pool, oldest))
+            mark_pool(&search, pool);
+    } while (search.overflowed);
+    free(search.stack.items);
+    if (search.unreached) {
+        reserve(garbage, search.unreached);
+        for (Pool *pool = first; pool; pool = generations_next_pool(pool, oldest))
+            gather_pool(&search, pool, garbage);
+    }
+    generations_promote_pools(oldest, target);
+    return candidates - search.unreached;
+}
+
+static bool is_unreached(const void *object) {
+    return *collector_state(object) & STATE_UNREACHED;
+}
+
+static void tally_unreached(Value referent, void *context) {
+    if (can_be_tallied(referent) && is_unreached(referent)) as_object(referent)->count += TALLY_UNIT;
+}
+
+/* Their pools are still marked as scanned, so `reach` follows every pointer. */
+static void mark_resurrected(const ObjectArray *garbage) {
+    Search search = {.target = GENERATION_OLD};
+    do {
+        search.overflowed = false;
+        for (size_t i = 0; i < garbage->count; i++)
+            if (is_unreached(garbage->items[i]) && is_held_from_outside(garbage->items[i]))
+                mark_from(&search, garbage->items[i]);
+    } while (search.overflowed);
+    free(search.stack.items);
+}
+
+void garbage_drop_resurrected(ObjectArray *garbage) {
+    for (size_t i = 0; i < garbage->count; i++)
+        *collector_state(garbage->items[i]) |= STATE_UNREACHED;
+    for (size_t i = 0; i < garbage->count; i++) {
+        tally_unreached(as_value(garbage->items[i]), NULL); /* for the array's own reference */
+        visit_references(as_value(garbage->items[i]), tally_unreached, NULL);
+    }
+    mark_resurrected(garbage);
+
+    size_t kept = 0;
+    for (size_t i = 0; i < garbage->count; i++) {
+        Object *object = garbage->items[i];
+        wipe_tally(object);
+        if (is_unreached(object))
+            garbage->items[kept++] = object;
+        else
+            object->count--;
+        *collector_state(object) &= ~STATE_UNREACHED;
+    }
+    garbage->count = kept;
+}

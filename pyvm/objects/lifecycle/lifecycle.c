@@ -1,0 +1,164 @@
+/* The birth and death of objects.
+ *
+ * Destroying an object releases what it holds, which may destroy more. That recursion is cut off at
+ * a fixed depth: deeper objects wait, with a count of zero, for a frame further out. */
+#include "pyvm/objects/lifecycle/lifecycle.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/lifecycle/traverse.h"
+#include "pyvm/objects/lifecycle/weakref.h"
+
+/* The frame at the first depth destroys the objects that were put off at the second. The room
+ * between them lets a finalizer that runs there see its own objects die on time. */
+enum { DRAINING_DEPTH = 48, DEFERRING_DEPTH = 96 };
+
+/* By thread, because a finalizer can give up the interpreter lock. */
+static _Thread_local int depth;
+static _Thread_local struct {
+    Object **objects;
+    size_t count, capacity;
+} deferred;
+
+void *object_new_sized(Type *type, size_t size) {
+    if (UNLIKELY(size > SSIZE_MAX)) return raise_memory_error();
+    size_t slots_end = round_to_word(size) + type->slot_count * sizeof(Value);
+    size_t total = round_to_word(size) + type_extra_size(type);
+    char *memory = type->flags & TYPE_COLLECTED ? collector_allocate(total) : memory_allocate(total);
+    if (UNLIKELY(!memory)) return NULL;
+    *(Object *)memory = (Object){1, type};
+    if (type->flags & TYPE_HEAP) type->header.count++;
+    if (type->flags & TYPE_ATTRIBUTES) attributes_initialize((Attributes *)(memory + slots_end), type);
+    if (slots_end > sizeof(Object)) memset(memory + sizeof(Object), 0, slots_end - sizeof(Object));
+    return memory;
+}
+
+void *object_new(Type *type) {
+    return object_new_sized(type, type->size);
+}
+
+void object_traverse(Value object, Visit visit, void *context) {
+    visit_references(object, visit, context);
+}
+
+static void clear_run(Value *items, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        release(take(&items[i]));
+}
+
+static ALWAYS_INLINE void clear_native_part(Value object, const Type *type) {
+    for (type = type->native_base; type != &object_type; type = type->base) {
+        if (type->clear) type->clear(object);
+        size_t count;
+        Value *references = declared_references(object, type, &count);
+        clear_run(references, count);
+    }
+}
+
+void object_clear(Value object) {
+    const Type *type = as_object(object)->type;
+    if (type->slot_count) clear_run(object_slots(object), type->slot_count);
+    if (type->flags & TYPE_ATTRIBUTES) attributes_clear(attributes_of(object));
+    clear_native_part(object, type);
+}
+
+void object_finalize(Value object) {
+    const Type *type = as_object(object)->type;
+    if (!type->finalize) return;
+    if ((type->flags & TYPE_COLLECTED) && !is_immortal(as_object(object))) {
+        uint8_t *state = collector_state(object);
+        if (*state & STATE_FINALIZED) return;
+        *state |= STATE_FINALIZED;
+    }
+    Value pending = error_take();
+    type->finalize(object);
+    if (error_pending()) report_unraisable(object, NULL);
+    error_restore_steal(pending);
+}
+
+static ALWAYS_INLINE bool is_weakly_referenced(const Object *object) {
+    return (object->type->flags & TYPE_WEAKREFS) &&
+           (*collector_state(object) & STATE_WEAKLY_REFERENCED);
+}
+
+/* Runs the finalizer and the callbacks of weak references. False if the object lives on. */
+static NOINLINE bool retire(Object *object) {
+    object->count = 1;
+    object_finalize(as_value(object));
+    if (--object->count > 0) return false;
+    if (is_weakly_referenced(object)) {
+        WeakRef *chain = NULL;
+        weakrefs_detach(object, &chain);
+        weakrefs_notify(chain);
+    }
+    return true;
+}
+
+static ALWAYS_INLINE void release_visited(Value referent, void *context) {
+    release(referent);
+}
+
+static NOINLINE void dismantle_native_part(Value object, const Type *type) {
+    clear_native_part(object, type);
+    for (type = type->native_base; type != &object_type; type = type->base)
+        if (type->dispose) type->dispose(object);
+}
+
+static ALWAYS_INLINE void dismantle(Object *object) {
+    if (UNLIKELY(object->type->finalize || is_weakly_referenced(object)) && !retire(object)) return;
+    Type *type = object->type;
+    if (type->destroy) {
+        type->destroy(object);
+        return;
+    }
+    visit_extra_part(as_value(object), type, release_visited, NULL);
+    if (type->native_base != &object_type) dismantle_native_part(as_value(object), type);
+    if (type->flags & TYPE_COLLECTED)
+        collector_free(object);
+    else
+        memory_free(object);
+    if (type->flags & TYPE_HEAP) release_object(type);
+}
+
+static bool defer(Object *object) {
+    if (deferred.count == deferred.capacity) {
+        size_t capacity = 2 * deferred.capacity + DEFERRING_DEPTH;
+        Object **objects = realloc(deferred.objects, capacity * sizeof(Object *));
+        if (!objects) return false;
+        deferred.objects = objects;
+        deferred.capacity = capacity;
+    }
+    deferred.objects[deferred.count++] = object;
+    return true;
+}
+
+static NOINLINE void destroy_deep(Object *object) {
+    if (depth >= DEFERRING_DEPTH && defer(object)) return;
+    bool drains = depth++ == DRAINING_DEPTH;
+    for (; object; object = drains && deferred.count ? deferred.objects[--deferred.count] : NULL)
+        dismantle(object);
+    depth--;
+    if (!drains || !deferred.capacity) return;
+    free(take(&deferred.objects));
+    deferred.capacity = 0;
+}
+
+static NOINLINE void destroy_holder(Object *object) {
+    if (UNLIKELY(depth >= DRAINING_DEPTH)) {
+        destroy_deep(object);
+        return;
+    }
+    depth++;
+    dismantle(object);
+    depth--;
+}
+
+void object_destroy(Object *object) {
+    const Type *type = object->type;
+    if (!(type->flags & TYPE_COLLECTED) && type->destroy && !type->finalize)
+        type->destroy(object);
+    else
+        destroy_holder(object);
+}
