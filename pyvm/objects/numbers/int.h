@@ -18,6 +18,9 @@ static inline bool is_exact_int(Value value) {
     return type_of(value) == &int_type;
 }
 
+/* The most decimal digits that int() reads and str() writes, or 0 for no limit. */
+extern int int_digit_limit;
+
 Value int_from_int128(__int128 number);
 
 static ALWAYS_INLINE Value int_from(int64_t number) {
