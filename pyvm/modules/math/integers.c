@@ -1,0 +1,122 @@
+/* math's functions of integers. */
+#include "pyvm/modules/math/math.h"
+#include "pyvm/objects/numbers/limbs.h"
+
+static Value greatest_common_divisor(Value left, Value right) {
+    Limbs a = LIMBS(left), b = LIMBS(right);
+    if (a.count == 0 || b.count == 0) return int_absolute(a.count ? left : right);
+    if (b.count == 1) return int_from_unsigned(mpn_gcd_1(a.data, a.count, b.data[0]));
+    if (a.count == 1) return int_from_unsigned(mpn_gcd_1(b.data, b.count, a.data[0]));
+    if (!big_has_room((double)(a.count + b.count))) return FAILURE;
+    SCRATCH_MPZ(divisor);
+    mpz_gcd(divisor, AS_MPZ(left), AS_MPZ(right));
+    return int_from_mpz(divisor);
+}
+
+static Value least_common_multiple(Value left, Value right) {
+    if (left == small_int(0) || right == small_int(0)) return small_int(0);
+    OWNED Value divisor = greatest_common_divisor(left, right);
+    OWNED Value factor = divisor ? int_floor_divide(left, divisor) : NULL;
+    OWNED Value multiple = factor ? int_multiply(factor, right) : NULL;
+    return multiple ? int_absolute(multiple) : FAILURE;
+}
+
+static Value fold(BinarySlot combine, Value identity, const Call *call) {
+    OWNED Value result = identity;
+    for (ssize_t i = 0; result && i < call->count; i++) {
+        OWNED Value number = value_to_index(call->items[i]);
+        if (!number) return FAILURE;
+        replace_steal(&result, i ? combine(result, number) : int_absolute(number));
+    }
+    return take(&result);
+}
+
+static Value math_gcd(Value module, const Arg *args) {
+    return fold(greatest_common_divisor, small_int(0), args[0].rest);
+}
+
+static Value math_lcm(Value module, const Arg *args) {
+    return fold(least_common_multiple, small_int(1), args[0].rest);
+}
+
+static Value math_isqrt(Value module, const Arg *args) {
+    OWNED Value number = value_to_index(args[0].value);
+    if (!number) return FAILURE;
+    Limbs limbs = LIMBS(number);
+    if (limbs.is_negative) return raise_error(ValueError, "isqrt() argument must be nonnegative");
+    if (limbs.count <= 1 && limbs.data[0] >> 52 == 0)
+        return small_int((int64_t)sqrt((double)limbs.data[0]));
+    ssize_t count = (limbs.count + 1) / 2;
+    BigInt *root = big_has_room((double)limbs.count) ? big_allocate((size_t)count) : NULL;
+    if (!root) return FAILURE;
+    mpn_sqrtrem(root->limbs, NULL, limbs.data, limbs.count);
+    return big_finish(root, count, false);
+}
+
+/* For a product of so many factors, none above `largest`. */
+static bool has_room_for_product(int64_t factors, Value largest) {
+    return big_has_room((double)factors * (double)int_bit_length(largest) / LIMB_BITS);
+}
+
+static Value math_factorial(Value module, const Arg *args) {
+    OWNED Value number = value_to_index(args[0].value);
+    int64_t n;
+    if (!number) return FAILURE;
+    if (int_sign(number) < 0)
+        return raise_error(ValueError, "factorial() not defined for negative values");
+    if (!int_fits_int64(number, &n))
+        return raise_error(OverflowError, "factorial() argument should not exceed %ld", LONG_MAX);
+    if (!has_room_for_product(n, number)) return FAILURE;
+    SCRATCH_MPZ(product);
+    mpz_fac_ui(product, (unsigned long)n);
+    return int_from_mpz(product);
+}
+
+/* The ways to choose k of n things, in order or not. */
+static Value count_choices(Value n, Value k, bool is_ordered) {
+    if (int_sign(n) < 0) return raise_error(ValueError, "n must be a non-negative integer");
+    if (int_sign(k) < 0) return raise_error(ValueError, "k must be a non-negative integer");
+    OWNED Value others = int_subtract(n, k);
+    if (!others || int_sign(others) < 0) return others ? small_int(0) : FAILURE;
+    if (!is_ordered && int_order(others, k) < 0) k = others;
+    int64_t chosen;
+    if (!int_fits_int64(k, &chosen))
+        return raise_error(OverflowError, "%s must not exceed %ld",
+                           is_ordered ? "k" : "min(n - k, k)", LONG_MAX);
+    if (!has_room_for_product(chosen, n)) return FAILURE;
+    SCRATCH_MPZ(count);
+    SCRATCH_MPZ(orders);
+    if (LIMBS(n).count <= 1)
+        mpz_bin_uiui(count, int_low_bits(n), (unsigned long)chosen);
+    else
+        mpz_bin_ui(count, AS_MPZ(n), (unsigned long)chosen);
+    if (is_ordered) {
+        mpz_fac_ui(orders, (unsigned long)chosen);
+        mpz_mul(count, count, orders);
+    }
+    return int_from_mpz(count);
+}
+
+static Value convert_and_count(const Arg *args, bool is_ordered) {
+    OWNED Value n = value_to_index(args[0].value);
+    OWNED Value k = n ? value_to_index(args[1].value) : NULL;
+    return k ? count_choices(n, k, is_ordered) : FAILURE;
+}
+
+static Value math_comb(Value module, const Arg *args) {
+    return convert_and_count(args, false);
+}
+
+static Value math_perm(Value module, const Arg *args) {
+    return args[1].value == NONE ? math_factorial(module, args) : convert_and_count(args, true);
+}
+
+const NativeDef math_integer_functions[] = {
+    {"gcd(*integers)", math_gcd, "Return the largest integer that divides all of these."},
+    {"lcm(*integers)", math_lcm, "Return the smallest positive multiple of all of these, or 0."},
+    {"isqrt(n, /)", math_isqrt, "Return the square root of n, rounded down."},
+    {"factorial(n, /)", math_factorial, "Return the product of the integers from 1 to n."},
+    {"comb(n, k, /)", math_comb, "Count the ways to choose k of n things."},
+    {"perm(n, k=None, /)", math_perm, "Count the ways to arrange k of n things, by default all."},
+    {0},
+};
