@@ -38,3 +38,8 @@ static ALWAYS_INLINE const DictEntry *dict_iterator_step(DictIterator *iterator)
 
 /* A part of an entry, as a view shows it. */
 Value dict_entry_part(const DictEntry *entry, DictPart part);
+
+/* If iterating over a value is just reading a part of each entry of a dict, lends that dict. */
+Value dict_source_peek(Value iterable, DictPart *part);
+/* Appends a part of each entry to a list. */
+MUST_USE bool dict_append_parts(Value dict, DictPart part, Value list);

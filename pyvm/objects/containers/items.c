@@ -1,0 +1,61 @@
+/* The slow paths of items.h. */
+#include "pyvm/objects/containers/items.h"
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/sequence.h"
+
+int item_equal_slow(Value left, Value right) {
+    if (is_small_float(left) && is_small_float(right))
+        return small_float_value(left) == small_float_value(right);
+    OWNED Value held_left = retain(left);
+    OWNED Value held_right = retain(right);
+    if (has_type(left, &tuple_type) && has_type(right, &tuple_type))
+        return tuple_compare_truth(left, right, RELATION_EQUAL);
+    return value_equal(left, right);
+}
+
+int item_compare_slow(Value left, Value right, Relation relation) {
+    if (is_small_float(left) && is_small_float(right)) {
+        double first = small_float_value(left), second = small_float_value(right);
+        return relation_holds(relation, (first > second) - (first < second));
+    }
+    if (is_exact_str(left) && is_exact_str(right))
+        return relation_holds(relation, str_order(left, right));
+    OWNED Value held_left = retain(left);
+    OWNED Value held_right = retain(right);
+    if (has_type(left, &tuple_type) && has_type(right, &tuple_type))
+        return tuple_compare_truth(left, right, relation);
+    return value_compare_truth(left, right, relation);
+}
+
+bool item_append_repr(Builder *out, Value item) {
+    if (is_small_int(item)) {
+        builder_append_integer(out, small_int_value(item));
+        return true;
+    }
+    OWNED Value held = retain(item);
+    return builder_append_steal(out, value_repr(item));
+}
+
+Value container_repr(Value container, const char *placeholder, UnarySlot show) {
+    int entered = repr_enter(container);
+    if (entered) return entered < 0 ? FAILURE : str_from(placeholder);
+    Value text = show(container);
+    repr_leave(container);
+    return text;
+}
+
+Value builtin_named(Value name) {
+    OWNED Value builtins = retain(current_builtins_peek());
+    Value found;
+    if (value_find_item(builtins, name, &found) == 0) return raise_with(AttributeError, name);
+    return found;
+}
+
+Value container_size(Value container, size_t extra) {
+    const Type *type = type_of(container);
+    return int_from_unsigned(type->size + type->slot_count * sizeof(Value) + extra);
+}
+
+Value container_create_blank(Value type, const Arg *args) {
+    return object_new(as_type(type));
+}

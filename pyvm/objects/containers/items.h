@@ -1,0 +1,83 @@
+/* What containers do with their items: hash, compare, copy and release them. The common kinds of
+ * item are handled in line. The slow paths hold their operands, so callers may pass borrowed items
+ * of a container that Python code can change. */
+#pragma once
+
+#include "lib/number/hash.h"
+#include "pyvm/objects/core/protocols.h"
+#include "pyvm/objects/core/singletons.h"
+#include "pyvm/objects/text/builder.h"
+#include "pyvm/objects/text/str.h"
+
+static ALWAYS_INLINE bool are_small_ints(Value left, Value right) {
+    return value_bits(left) & value_bits(right) & 1;
+}
+
+static ALWAYS_INLINE int64_t item_hash(Value item) {
+    if (is_small_int(item)) return hash_integer(small_int_value(item));
+    return is_exact_str(item) ? str_hash(item) : value_hash(item);
+}
+
+static ALWAYS_INLINE int item_truth(Value item) {
+    if (is_bool(item)) return item == TRUE;
+    return is_small_int(item) ? item != small_int(0) : value_truth(item);
+}
+
+int item_equal_slow(Value left, Value right);
+int item_compare_slow(Value left, Value right, Relation relation);
+
+/* As `value_equal`. */
+static ALWAYS_INLINE int item_equal(Value left, Value right) {
+    if (left == right) return 1;
+    if (are_small_ints(left, right)) return 0;
+    if (is_exact_str(left) && is_exact_str(right)) return str_equal(left, right);
+    return item_equal_slow(left, right);
+}
+
+/* As `value_compare_truth`. */
+static ALWAYS_INLINE int item_compare(Value left, Value right, Relation relation) {
+    if (!are_small_ints(left, right)) return item_compare_slow(left, right, relation);
+    int64_t first = (int64_t)value_bits(left), second = (int64_t)value_bits(right);
+    if (relation == RELATION_LESS) return first < second;
+    if (relation == RELATION_GREATER) return first > second;
+    return relation_holds(relation, (first > second) - (first < second));
+}
+
+static ALWAYS_INLINE int item_less(Value left, Value right) {
+    return item_compare(left, right, RELATION_LESS);
+}
+
+/* Calls repr() and appends the result. */
+MUST_USE bool item_append_repr(Builder *out, Value item);
+
+static ALWAYS_INLINE void items_copy(Value *target, const Value *source, ssize_t count) {
+    for (ssize_t index = 0; index < count; index++)
+        target[index] = retain(source[index]);
+}
+
+static ALWAYS_INLINE void items_release(const Value *items, ssize_t count) {
+    for (ssize_t index = 0; index < count; index++)
+        release(items[index]);
+}
+
+static inline void items_reverse(Value *items, ssize_t count) {
+    for (ssize_t low = 0, high = count - 1; low < high; low++, high--) {
+        Value item = items[low];
+        items[low] = items[high];
+        items[high] = item;
+    }
+}
+
+/* Shows a container by `show`, or as `placeholder` where it is found inside itself. */
+Value container_repr(Value container, const char *placeholder, UnarySlot show);
+
+/* A built-in function or class by name, for __reduce__. Python code may run. */
+Value builtin_named(Value name);
+
+/* The result of __sizeof__, for a container with `extra` bytes outside its struct. */
+Value container_size(Value container, size_t extra);
+
+/* The __new__ of a container that is empty when zeroed, and that __init__ fills. */
+Value container_create_blank(Value type, const Arg *args);
+#define BLANK_NEW_METHOD                                                                           \
+    { "__new__(...)", container_create_blank }
