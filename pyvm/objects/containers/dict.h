@@ -51,6 +51,8 @@ Value dict_new(void);
 Value dict_new_sized(ssize_t capacity);
 /* From `count` alternating keys and values. */
 Value dict_from_pairs(const Value *pairs, ssize_t count);
+/* From `count` keys and as many values, such as the keywords of a call. */
+Value dict_from_arrays(const Value *keys, const Value *values, ssize_t count);
 Value dict_copy(Value dict);
 
 /* NULL if the key is absent, or on failure: ask `error_pending`. Stale once Python code runs. */

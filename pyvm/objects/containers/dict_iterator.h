@@ -43,3 +43,8 @@ Value dict_entry_part(const DictEntry *entry, DictPart part);
 Value dict_source_peek(Value iterable, DictPart *part);
 /* Appends a part of each entry to a list. */
 MUST_USE bool dict_append_parts(Value dict, DictPart part, Value list);
+
+/* For another type whose struct begins with a DictIterator and holds no further references. */
+void dict_iterator_start(DictIterator *iterator, Value dict, bool reversed);
+const DictEntry *dict_iterator_step_back(DictIterator *iterator);
+extern const NativeDef dict_iterator_methods[];

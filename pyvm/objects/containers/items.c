@@ -38,7 +38,7 @@ bool item_append_repr(Builder *out, Value item) {
 
 Value container_repr(Value container, const char *placeholder, UnarySlot show) {
     int entered = repr_enter(container);
-    if (entered) return entered < 0 ? FAILURE : str_from(placeholder);
+    if (entered) return entered < 0 ? FAILURE : str_printf(placeholder, container);
     Value text = show(container);
     repr_leave(container);
     return text;

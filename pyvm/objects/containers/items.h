@@ -68,7 +68,8 @@ static inline void items_reverse(Value *items, ssize_t count) {
     }
 }
 
-/* Shows a container by `show`, or as `placeholder` where it is found inside itself. */
+/* Shows a container by `show`, or as `placeholder` where it is found inside itself. That may have
+ * a %T for the name of its type. */
 Value container_repr(Value container, const char *placeholder, UnarySlot show);
 
 /* A built-in function or class by name, for __reduce__. Python code may run. */

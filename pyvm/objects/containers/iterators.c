@@ -172,3 +172,12 @@ ssize_t iterable_count(Value iterable, Value wanted) {
     }
     return error_pending() ? -1 : count;
 }
+
+Value iterator_reduce_to_list(Value iterator, const Arg *args) {
+    OWNED SequenceIterator *copy = object_new(type_of(iterator));
+    if (!copy) return FAILURE;
+    memcpy((Object *)copy + 1, as_object(iterator) + 1, type_of(iterator)->size - sizeof(Object));
+    retain_optional(copy->sequence);
+    OWNED Value rest = list_from_iterable(as_value(copy));
+    return rest ? value_build("V(v)", builtin_named(NAME(iter)), rest) : FAILURE;
+}

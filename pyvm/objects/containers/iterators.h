@@ -64,3 +64,7 @@ ssize_t iterable_count(Value iterable, Value wanted);
 Value iterators_of(const Value *iterables, ssize_t count);
 /* The truth of `predicate(item)`, or of the item if the predicate is None; -1 on failure. */
 int predicate_holds(Value predicate, Value item);
+
+/* __reduce__ as a list of the items to come, for an iterator whose first field is its only
+ * reference. */
+Value iterator_reduce_to_list(Value iterator, const Arg *args);

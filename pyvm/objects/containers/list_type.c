@@ -11,7 +11,6 @@ static void list_traverse(Value self, Visit visit, void *context) {
 
 static void list_destroy(Object *self) {
     List *list = (List *)self;
-    collector_untrack(self);
     items_release(list->items, list->length);
     memory_free(list->items);
     collector_free(self);

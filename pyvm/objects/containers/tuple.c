@@ -88,7 +88,6 @@ static void tuple_clear(Value self) {
 }
 
 static void tuple_destroy(Object *self) {
-    collector_untrack(self);
     items_release(tuple_items(as_value(self)), tuple_length(as_value(self)));
     collector_free(self);
 }

@@ -1,0 +1,96 @@
+/* The inside of a set, for the code that implements sets and their close kin.
+ *
+ * Items lie in the slots of an open-addressed table, and iterate in the order of the slots. To
+ * give the order that programs know from CPython, the sequence of probes, the moments and sizes of
+ * growth, and which operand each operation walks over are all fixed. */
+#pragma once
+
+#include "pyvm/objects/containers/dict_table.h"
+#include "pyvm/objects/containers/set.h"
+
+/* Without an item, the hash is 0 if the slot was never used and -1 if it was vacated. */
+typedef struct SetSlot {
+    Value item;
+    int64_t hash;
+} SetSlot;
+
+enum { SET_INLINE_SLOTS = 8 };
+
+typedef struct Set {
+    Object header;
+    ssize_t length;
+    ssize_t used; /* slots with an item or vacated */
+    size_t mask;
+    SetSlot *slots;
+    union {
+        size_t pop_position; /* of a set: where pop() looks first */
+        int64_t hash;        /* of a frozenset: 0 until asked for */
+    };
+    SetSlot inline_slots[SET_INLINE_SLOTS];
+} Set;
+
+static ALWAYS_INLINE Set *as_set(Value value) {
+    return (Set *)value;
+}
+
+static ALWAYS_INLINE bool is_exact_set(Value value) {
+    return has_type(value, &set_type) || has_type(value, &frozenset_type);
+}
+
+/* Whether a value is exactly a dict, or a set, which know the hashes of what they iterate over. */
+static inline bool has_hashed_items(Value value) {
+    return has_type(value, &dict_type) || is_exact_set(value);
+}
+
+/* Lends the item of a set, or the key of a dict, at or after `*position`. */
+static ALWAYS_INLINE bool hashed_items_next(Value source, ssize_t *position, Value *item,
+                                            int64_t *hash) {
+    if (is_dict(source)) {
+        DictEntry entry;
+        if (!dict_next(source, position, &entry)) return false;
+        *item = entry.key;
+        *hash = table_hash_at(as_dict(source)->table, *position - 1);
+        return true;
+    }
+    const Set *set = as_set(source);
+    while ((size_t)*position <= set->mask) {
+        const SetSlot *slot = &set->slots[(*position)++];
+        *item = slot->item;
+        *hash = slot->hash;
+        if (slot->item) return true;
+    }
+    return false;
+}
+
+/* `type` is set, frozenset or a subclass. The iterable may be NULL. */
+Value set_new_of_type(Type *type, Value iterable);
+/* set or frozenset, whichever the value derives from. */
+Type *set_kind(Value set);
+void set_clear(Value set);
+/* Releases the items and the table of a set that is going away. */
+void set_free_table(Set *set);
+/* Gives each set the other's items. */
+void set_swap(Set *first, Set *second);
+/* Rebuilds the table if many of its slots are vacated. */
+MUST_USE bool set_tidy(Set *set);
+/* Of a set that is not empty. */
+Value set_pop(Set *set);
+
+/* For an item whose hash is known. They hold the item while they compare it. */
+MUST_USE bool set_add_hashed(Set *set, Value item, int64_t hash);
+int set_contains_hashed(Set *set, Value item, int64_t hash);
+int set_discard_hashed(Set *set, Value item, int64_t hash);
+
+/* The algebra of a set and any iterable. */
+Value set_intersection(Value set, Value iterable);
+Value set_difference(Value set, Value iterable);
+Value set_symmetric_difference(Value set, Value iterable);
+MUST_USE bool set_keep_only(Value set, Value iterable);
+MUST_USE bool set_remove_all(Value set, Value iterable);
+MUST_USE bool set_toggle_all(Value set, Value iterable);
+/* 1, 0, or -1 on failure. */
+int set_is_subset(Value set, Value iterable);
+int set_is_superset(Value set, Value iterable);
+int set_is_disjoint(Value set, Value iterable);
+
+Value set_iterator_new(Value set);
