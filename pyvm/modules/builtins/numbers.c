@@ -20,11 +20,7 @@ static Value builtin_round(Value module, const Arg *args) {
     Value number = args[0].value, digits = args[1].value;
     OWNED Value method = retain_optional(type_lookup_peek(type_of(number), NAME(__round__)));
     if (!method) return raise_error(TypeError, "type %T doesn't define __round__ method", number);
-    Call call = {&digits, digits != NONE};
-    if (has_type_flag(method, TYPE_METHOD_DESCRIPTOR))
-        return value_call_with_self(method, number, &call);
-    OWNED Value bound = descriptor_bind(method, number);
-    return bound ? value_call(bound, &call) : FAILURE;
+    return descriptor_call(method, number, &(Call){&digits, digits != NONE});
 }
 
 static Value write_in_base(Value number, int base) {

@@ -130,7 +130,8 @@ static ALWAYS_INLINE bool append_unseen_name(DictTable *table, Value key, Value 
 static ALWAYS_INLINE Value dict_from_strided(const Value *keys, const Value *values, ssize_t count,
                                              ssize_t stride) {
     if (count == 0) return dict_new();
-    OWNED Value dict = dict_around(table_new(count < FIRST_CAPACITY ? FIRST_CAPACITY : count, false), 0);
+    OWNED Value dict =
+        dict_around(table_new(count < FIRST_CAPACITY ? FIRST_CAPACITY : count, false), 0);
     if (!dict) return FAILURE;
     ssize_t index = 0;
     while (index < count && is_exact_str(keys[index * stride]) &&
@@ -186,11 +187,7 @@ int dict_contains(Value dict, Value key) {
 static NOINLINE Value get_missing(Value dict, Value key) {
     if (has_type(dict, &dict_type)) return raise_key_error(key);
     OWNED Value method = retain_optional(type_lookup_peek(type_of(dict), NAME(__missing__)));
-    if (!method) return raise_key_error(key);
-    if (has_type_flag(method, TYPE_METHOD_DESCRIPTOR))
-        return value_call(method, ARGUMENTS(dict, key));
-    OWNED Value bound = descriptor_bind(method, dict);
-    return bound ? value_call(bound, ARGUMENTS(key)) : FAILURE;
+    return method ? descriptor_call(method, dict, ARGUMENTS(key)) : raise_key_error(key);
 }
 
 Value dict_get_item(Value dict, Value key) {
@@ -254,7 +251,8 @@ static NOINLINE bool make_room_to_move(Dict *dict, DictPlace *place, bool last) 
     for (const DictEntry *entry = table->entries + table->first; entry < place->entry; entry++)
         rank += entry->key != NULL;
     ssize_t gap = last && table->first == 0 ? 0 : dict->length / 4 + 2;
-    if (!dict_rebuild(dict, 2 * dict->length + FIRST_CAPACITY, gap, table->has_hashes)) return false;
+    if (!dict_rebuild(dict, 2 * dict->length + FIRST_CAPACITY, gap, table->has_hashes))
+        return false;
     *place = place_at(dict->table, dict->table->first + rank);
     return true;
 }
