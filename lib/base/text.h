@@ -42,6 +42,15 @@ static inline bool text_ends_with(Text text, Text suffix) {
            text_equal(text_slice(text, text.length - suffix.length, text.length), suffix);
 }
 
+/* Removes from `*rest` what comes before the first separator, and the separator, and returns that
+ * part. Without a separator, the part is all of it. */
+static inline Text text_split(Text *rest, char separator) {
+    const char *found = memchr(rest->data, separator, rest->length);
+    Text part = {rest->data, found ? (size_t)(found - rest->data) : rest->length};
+    *rest = text_slice(*rest, part.length + (found != NULL), rest->length);
+    return part;
+}
+
 /* Negative, zero or positive, in the order of bytes, which is also that of code points. */
 int text_compare(Text a, Text b);
 

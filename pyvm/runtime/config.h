@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { DEFAULT_DIGIT_LIMIT = 4300, LOWEST_DIGIT_LIMIT = 640 };
+
 typedef struct StringList {
     const char **items;
     int count;
@@ -20,7 +22,7 @@ typedef struct Config {
     int ignore_environment, verbose, bytes_warning, quiet, hash_randomization, isolated, dev_mode;
     int utf8_mode, warn_default_encoding, safe_path, int_max_str_digits;
 
-    int unbuffered, skip_first_line, fault_handler, import_time, no_debug_ranges;
+    int unbuffered, skip_first_line, fault_handler, import_time, no_debug_ranges, no_frozen_modules;
     int cpu_count; /* -X cpu_count, or -1 */
     bool has_hash_seed;
     uint32_t hash_seed;

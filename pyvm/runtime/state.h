@@ -4,8 +4,9 @@
 #include "pyvm/memory/value.h"
 
 typedef struct Runtime {
-    Value builtins, sys; /* the dicts of those modules */
-    Value modules;       /* the original sys.modules */
+    Value builtins, sys;    /* the dicts of those modules */
+    Value modules;          /* the original sys.modules */
+    bool stays_interactive; /* a prompt follows the program, even after SystemExit */
     bool is_finalizing;
 } Runtime;
 

@@ -12,11 +12,28 @@ Thread *thread_new(void);
 void thread_enter(Thread *thread);
 /* Frees the state, and gives up the lock for good. */
 void thread_leave(Thread *thread);
+/* Drops the references that a thread holds. */
+void thread_clear(Thread *thread);
 /* Frees the state of a thread that never started or no longer runs. */
 void thread_discard(Thread *thread);
+
+/* From now on other threads may ask for the lock. Until then, taking it costs nothing. */
+void lock_share(void);
+bool lock_is_shared(void);
+/* Lets a waiting thread run, and takes the lock back after it. */
+void lock_yield(void);
+/* In the child of a fork, where the caller is the only thread. */
+void lock_reset(void);
+/* How long a thread waits for the lock before it asks the holder to yield. */
+extern int64_t switch_interval_microseconds;
+
+/* Called at a safe point for SAFE_POINT_SAMPLE. */
+extern void (*safe_point_sampler)(void);
 
 /* For fork(): call the first before it, and one of the others after. They keep the lock, the
  * threads, imports and signals sound. The functions of os.register_at_fork are the caller's job. */
 void runtime_before_fork(void);
 void runtime_after_fork_in_parent(void);
 void runtime_after_fork_in_child(void);
+/* Set by the _thread module, which has its own records of the threads that a fork loses. */
+extern void (*threads_lost_in_fork)(void);

@@ -62,5 +62,8 @@ COLD void *raise_os_error_for_path(const char *path);
 /* Whether the pending exception is an OSError with this errno. */
 bool error_matches_errno(int number);
 
+/* `error_handled_peek` for any thread. */
+Value thread_handled_peek(const Thread *thread);
+
 /* At start-up, makes the MemoryError that is raised when not even a new one fits. */
 MUST_USE bool error_reserve_memory(void);

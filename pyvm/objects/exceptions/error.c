@@ -2,10 +2,14 @@
  * may have made one by assignment. */
 #include "pyvm/objects/exceptions/definition.h"
 
-Value error_handled_peek(void) {
-    for (const Handling *entry = current_thread->handling; entry; entry = entry->outer)
+Value thread_handled_peek(const Thread *thread) {
+    for (const Handling *entry = thread->handling; entry; entry = entry->outer)
         if (entry->exception && entry->exception != NONE) return entry->exception;
     return NULL;
+}
+
+Value error_handled_peek(void) {
+    return thread_handled_peek(current_thread);
 }
 
 /* Cuts the link that leads from `chain` to `exception`. A second, slower walker notices a cycle. */

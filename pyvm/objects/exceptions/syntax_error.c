@@ -1,5 +1,6 @@
 /* SyntaxError. */
 #include "pyvm/objects/exceptions/definition.h"
+#include "pyvm/objects/text/raw.h"
 
 static SyntaxException *as_syntax_exception(Value value) {
     return (SyntaxException *)value;
@@ -31,10 +32,7 @@ static Value syntax_error_init(Value self, const Arg *args) {
 }
 
 static Value base_name(Value path) {
-    ssize_t start = str_length(path);
-    while (start > 0 && str_character(path, start - 1) != '/')
-        start--;
-    return str_substring(path, start, str_length(path));
+    return str_substring(path, str_last_index(path, '/', str_length(path)) + 1, str_length(path));
 }
 
 static Value syntax_error_str(Value self) {

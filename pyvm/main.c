@@ -1,0 +1,22 @@
+/* pyvm: runs a Python program. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "pyvm/runtime/config.h"
+#include "pyvm/runtime/lifetime.h"
+#include "pyvm/runtime/program.h"
+
+/* A shell stops a script only if the command it waited for died of the signal. */
+static int die_of_interrupt(void) {
+    signal(SIGINT, SIG_DFL);
+    raise(SIGINT);
+    return 128 + SIGINT;
+}
+
+int main(int argc, char **argv) {
+    int status = config_read(argc, argv);
+    if (status >= 0) return status;
+    if (!runtime_start()) return EXIT_FAILURE;
+    status = runtime_finish(program_run());
+    return program_was_interrupted ? die_of_interrupt() : status;
+}

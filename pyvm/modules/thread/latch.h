@@ -1,0 +1,34 @@
+/* A latch is what Python's locks are made of. The interpreter lock guards its state, so taking a
+ * free one is a plain store; the semaphore only wakes those who wait. A zeroed latch is free. */
+#pragma once
+
+#include <semaphore.h>
+
+#include "pyvm/memory/value.h"
+
+typedef struct Latch {
+    bool is_held, has_semaphore;
+    int waiting;
+    sem_t wake;
+} Latch;
+
+/* Timeouts are in nanoseconds. */
+enum { WAIT_FOREVER = -1 };
+
+int latch_wait(Latch *latch, int64_t timeout, bool is_interruptible);
+void latch_wake(Latch *latch);
+
+/* 1 if taken, 0 if the time ran out, or -1 if a signal handler raised. */
+static inline int latch_acquire(Latch *latch, int64_t timeout, bool is_interruptible) {
+    if (UNLIKELY(latch->is_held)) return timeout ? latch_wait(latch, timeout, is_interruptible) : 0;
+    latch->is_held = true;
+    return 1;
+}
+
+static inline void latch_release(Latch *latch) {
+    latch->is_held = false;
+    if (UNLIKELY(latch->waiting)) latch_wake(latch);
+}
+
+/* From a number of seconds. A negative one gives a negative timeout. */
+MUST_USE bool timeout_from_seconds(Value seconds, int64_t *timeout);

@@ -1,0 +1,27 @@
+/* Making code objects from their parts, for marshal and for the constructor. */
+#pragma once
+
+#include "pyvm/objects/functions/code.h"
+
+/* `parts` lends its fields, up to `first_line`, and they have the right types. Raises ValueError
+ * if they do not fit together. */
+Value code_new(const Code *parts);
+/* The same from the names and numbers alone: the caller sets `image` and `doc`. */
+Code *code_new_unloaded(const Code *parts);
+MUST_USE bool code_set_body(Code *code, const Code *parts);
+
+/* Why a body of these sizes does not suit the numbers of `parts`, or NULL if it does. */
+const char *code_body_problem(const Code *parts, size_t bytecode_size, size_t name_count,
+                              Text local_kinds);
+
+/* The local names whose kind has one of these LocalKind bits. */
+Value code_names_of_kind(Code *code, int kinds);
+
+/* The constructor and `replace`. */
+Value code_create(Value type, const Arg *args);
+Value code_replace(Value self, const Arg *args);
+
+/* The views of the line table. */
+Value code_lines(Value self, const Arg *args);
+Value code_positions(Value self, const Arg *args);
+Value code_line_deltas(Value self);

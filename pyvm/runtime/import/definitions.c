@@ -1,0 +1,60 @@
+/* The definitions of native modules: those in the executable, and those in shared libraries. */
+#include <dlfcn.h>
+
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/exceptions/details.h"
+#include "pyvm/objects/text/raw.h"
+#include "pyvm/runtime/import/machinery.h"
+
+int extension_open_flags = RTLD_NOW;
+
+/* The linker gathers what DEFINE_MODULE registers. */
+extern const ModuleDef *const first_definition[] __asm__("__start_pyvm_modules");
+extern const ModuleDef *const end_of_definitions[] __asm__("__stop_pyvm_modules");
+
+const ModuleDef *builtin_definition(Value name) {
+    for (const ModuleDef *const *entry = first_definition; entry < end_of_definitions; entry++)
+        if (str_equal_ascii(name, (*entry)->name)) return *entry;
+    return NULL;
+}
+
+Value builtin_module_names(void) {
+    OWNED Value names = list_new(end_of_definitions - first_definition);
+    if (!names) return FAILURE;
+    for (const ModuleDef *const *entry = first_definition; entry < end_of_definitions; entry++)
+        if (!list_append_steal(names, str_from((*entry)->name))) return FAILURE;
+    return list_sort(names, NULL, false) ? tuple_from_iterable(names) : FAILURE;
+}
+
+static void *refuse_extension(Value name, Value file, const char *cause) {
+    return raise_import_error(
+        ImportError, name, file,
+        "cannot load %R: pyvm runs its own native modules, but no C extensions "
+        "built for CPython (%s)",
+        name, cause);
+}
+
+static bool register_types(void *library) {
+    static Value registered; /* a set of the libraries' handles */
+    Value handle = small_int((int64_t)(uintptr_t)library);
+    if (!registered && !(registered = set_new(NULL))) return false;
+    if (set_contains(registered, handle)) return true;
+    Type *const *first = dlsym(library, "__start_pyvm_types");
+    Type *const *end = dlsym(library, "__stop_pyvm_types");
+    return (!first || types_register(first, end)) && set_add(registered, handle);
+}
+
+const ModuleDef *extension_definition(Value name, Value file) {
+    OWNED Value path = str_to_path(file);
+    if (!path || !audit("import", "vvvvv", name, file, NONE, NONE, NONE)) return NULL;
+    void *library = dlopen(bytes_text(path).data, extension_open_flags);
+    if (!library) {
+        const char *cause = dlerror();
+        if (strstr(cause, "undefined symbol: Py") || strstr(cause, "undefined symbol: _Py"))
+            return refuse_extension(name, file, cause);
+        return raise_import_error(ImportError, name, file, "%s", cause);
+    }
+    const ModuleDef *const *entry = dlsym(library, "__start_pyvm_modules");
+    if (!entry) return refuse_extension(name, file, "the file defines no pyvm module");
+    return register_types(library) ? *entry : NULL;
+}

@@ -1,0 +1,39 @@
+/* Import, as the rest of the runtime sees it.
+ *
+ * Ordinary imports are native and run no library code. importlib's Python takes over for good when
+ * a program imports it, looks at a spec, a loader or a finder, changes the hooks, starts a thread,
+ * or needs something rare such as a zip file. */
+#pragma once
+
+#include "pyvm/objects/functions/module.h"
+
+/* Gives sys its `meta_path`, `path_hooks` and `path_importer_cache`. */
+MUST_USE bool import_start(void);
+
+/* The body of __import__. */
+Value builtin_import(Value module, const Arg *args);
+/* Imports by absolute name, a str, and returns the innermost module. */
+Value import_absolute(Value name);
+/* A module in sys.modules, or NULL with nothing raised. */
+Value imported_module_peek(Value name);
+
+/* Hands import over to importlib, unless there is no library. */
+MUST_USE bool importlib_start(void);
+/* The finder that sys.path_hooks give for a path, or None. */
+Value importlib_finder_for(Value path);
+
+/* Makes a built-in module and enters it in sys.modules, with `*dict` set before it is filled. */
+MUST_USE bool import_core_module(const ModuleDef *definition, Value *dict);
+/* Stand-ins for BuiltinImporter and FrozenImporter. NULL if making one fails. */
+Value builtin_loader_peek(void);
+Value frozen_loader_peek(void);
+/* An instance of one of importlib's file loaders, or a stand-in for it. */
+Value file_loader_new(Value class_name, Value name, Value path);
+
+/* The lock of `_imp`, which a thread may take again and again. */
+void import_lock_acquire(void);
+/* False if this thread does not hold it. */
+bool import_lock_release(void);
+bool import_lock_is_held(void);
+/* In the child of a fork. */
+void import_lock_reset(void);

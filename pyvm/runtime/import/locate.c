@@ -1,0 +1,160 @@
+/* Finds a module's file in a list of folders. A folder that is searched often is listed, so that a
+ * miss costs one system call; a listing only ever rules names out, and only while it is current. */
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/text/raw.h"
+#include "pyvm/runtime/import/machinery.h"
+#include "pyvm/runtime/paths.h"
+
+enum {
+    SEARCHES_BEFORE_LISTING = 8,
+    /* A folder changed more recently could change again without its time moving. */
+    SECONDS_TO_SETTLE = 2,
+};
+
+void location_release(const Location *location) {
+    release(location->file);
+    release(location->folders);
+}
+
+/* From each folder's path to a count of searches, or to (modification time, set of stems). */
+static Value listings;
+
+static Value stem_key(const char *file_name) {
+    return small_int((int64_t)(text_hash((Text){file_name, strcspn(file_name, ".")}) >> 2));
+}
+
+static Value list_stems(const char *folder) {
+    OWNED Value stems = set_new(NULL);
+    DIR *stream = stems ? opendir(folder) : NULL;
+    if (!stream) return NULL;
+    bool is_whole = true;
+    for (const struct dirent *entry; is_whole && (entry = readdir(stream));)
+        is_whole = set_add(stems, stem_key(entry->d_name));
+    closedir(stream);
+    return is_whole ? take(&stems) : NULL;
+}
+
+static Value next_record(Value record, const char *folder, const struct stat *status, Value stamp) {
+    if (record && is_tuple(record) && tuple_peek(record, 0) == stamp) return retain(record);
+    int64_t searches = record && is_small_int(record) ? small_int_value(record) + 1 : 1;
+    Value stems = NULL;
+    if (searches >= SEARCHES_BEFORE_LISTING && time(NULL) - status->st_mtime > SECONDS_TO_SETTLE)
+        stems = list_stems(folder);
+    return stems ? tuple_pair_steal(stamp, stems) : small_int(searches);
+}
+
+/* True if in doubt. The listings are an economy, so a failure in keeping them is dropped. */
+static bool may_hold(const char *folder, const struct stat *status, const char *stem) {
+    if (!listings) listings = dict_new();
+    OWNED Value key = bytes_from(folder, (ssize_t)strlen(folder));
+    Value stamp =
+        small_int((status->st_mtim.tv_sec << 30 | status->st_mtim.tv_nsec) & SMALL_INT_MAX);
+    OWNED Value record =
+        key && listings ? next_record(dict_peek(listings, key), folder, status, stamp) : NULL;
+    if (!record || !dict_set(listings, key, record) || error_pending()) {
+        error_clear();
+        return true;
+    }
+    return !is_tuple(record) || set_contains(tuple_peek(record, 1), stem_key(stem));
+}
+
+static Value path_str(Buffer *path) {
+    return path->failed ? raise_memory_error() : str_from_path(path->data, path->length);
+}
+
+/* Tries each suffix on `path`, and leaves it as it was. */
+static bool try_suffixes(Buffer *path, Location *location) {
+    static const struct {
+        const char *suffix;
+        Origin origin;
+    } kinds[] = {{".so", ORIGIN_EXTENSION}, {".py", ORIGIN_SOURCE}, {".pyc", ORIGIN_UNUSUAL}};
+    size_t length = path->length;
+    for (size_t index = 0; index < COUNT_OF(kinds) && !location->origin; index++) {
+        buffer_append_string(path, kinds[index].suffix);
+        if (path_is_file(buffer_string(path))) {
+            location->origin = kinds[index].origin;
+            if (!(location->file = path_str(path))) return false;
+        }
+        path->length = length;
+    }
+    return true;
+}
+
+/* `path` is a folder joined with the module's name. A bare folder is added to `portions`. */
+static bool try_package_or_file(Buffer *path, Location *location, Value portions) {
+    if (!path_is_folder(buffer_string(path))) return try_suffixes(path, location);
+    OWNED Value folder = path_str(path);
+    size_t length = path->length;
+    buffer_append_string(path, "/__init__");
+    if (!folder || !try_suffixes(path, location)) return false;
+    if (location->origin) return (location->folders = list_from_array(&folder, 1)) != NULL;
+    path->length = length;
+    return try_suffixes(path, location) && list_append(portions, folder);
+}
+
+/* As importlib does, this puts the working folder before a relative path and tidies no further. */
+static bool append_search_folder(Buffer *path, Text entry) {
+    char working[PATH_MAX];
+    if (text_is(entry, ".")) entry.length = 0;
+    if (!text_starts_with(entry, TEXT("/"))) {
+        if (!getcwd(working, sizeof working)) return false;
+        buffer_append_string(path, working);
+        if (path->length > 1) buffer_append_byte(path, '/');
+    }
+    buffer_append_text(path, entry);
+    while (path->length > 1 && path->data[path->length - 1] == '/')
+        path->length--;
+    return true;
+}
+
+static bool search_folder(Text entry, const char *stem, Location *location, Value portions) {
+    char storage[512];
+    SCOPED_BUFFER path = BUFFER_OVER(storage);
+    struct stat status;
+    if (!append_search_folder(&path, entry)) return true;
+    bool exists = stat(buffer_string(&path), &status) == 0;
+    if (!exists || !S_ISDIR(status.st_mode)) {
+        /* A zip file, or a folder inside one. */
+        if (exists || errno == ENOTDIR) location->origin = ORIGIN_UNUSUAL;
+        return true;
+    }
+    if (!may_hold(path.data, &status, stem)) return true;
+    if (path.length > 1) buffer_append_byte(&path, '/');
+    buffer_append_string(&path, stem);
+    return try_package_or_file(&path, location, portions);
+}
+
+/* NULL, with nothing raised, for a name that no file can have. */
+static Value encode_name(Value name) {
+    OWNED Value bytes = str_to_path(name);
+    error_catch(UnicodeError);
+    return bytes && strlen(bytes_text(bytes).data) == bytes_text(bytes).length ? take(&bytes)
+                                                                               : NULL;
+}
+
+bool locate_in_folders(Value folders, Value name, Location *location) {
+    OWNED Value encoded = encode_name(name);
+    OWNED Value portions = list_new(0);
+    if (error_pending()) return false;
+    const char *stem = encoded ? bytes_text(encoded).data : "";
+    if (strrchr(stem, '.')) stem = strrchr(stem, '.') + 1;
+    if (!folders || !has_type(folders, &list_type) || !*stem || strchr(stem, '/'))
+        location->origin = ORIGIN_UNUSUAL;
+    for (ssize_t index = 0; !location->origin && index < list_length(folders); index++) {
+        if (!is_str(list_peek(folders, index))) continue;
+        OWNED Value entry = encode_name(list_peek(folders, index));
+        if (entry ? !search_folder(bytes_text(entry), stem, location, portions) : error_pending())
+            return false;
+        if (!entry) location->origin = ORIGIN_UNUSUAL;
+    }
+    if (!location->origin && list_length(portions) > 0)
+        *location = (Location){ORIGIN_NAMESPACE, .folders = take(&portions)};
+    return true;
+}

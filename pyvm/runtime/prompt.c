@@ -1,0 +1,158 @@
+/* The prompt. On a terminal the library's _pyrepl does the editing; this is the plain loop for
+ * pipes, and for when that is missing or cannot run. */
+#include "pyvm/runtime/prompt.h"
+
+#include <unistd.h>
+
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/functions/code.h"
+#include "pyvm/objects/marshal/marshal.h"
+#include "pyvm/runtime/compile.h"
+#include "pyvm/runtime/config.h"
+#include "pyvm/runtime/import/import.h"
+#include "pyvm/runtime/paths.h"
+#include "pyvm/runtime/program.h"
+#include "pyvm/runtime/report.h"
+#include "pyvm/runtime/sources.h"
+#include "pyvm/runtime/state.h"
+#include "pyvm/runtime/streams.h"
+#include "pyvm/runtime/usage.h"
+
+/* Reports a failure and goes on, unless it is a SystemExit. */
+static bool survive(bool succeeded) {
+    if (succeeded || error_matches(SystemExit)) return succeeded;
+    report_uncaught();
+    standard_streams_flush();
+    return true;
+}
+
+static Value prompt_text(Value name) {
+    OWNED Value prompt = retain_optional(sys_attribute_peek(name));
+    Value text = prompt ? value_str(prompt) : NULL;
+    error_clear();
+    return text ? text : retain(EMPTY_STR);
+}
+
+/* On a terminal, input() gives whatever line editing the program has loaded. */
+static Value read_from_terminal(Value prompt) {
+    OWNED Value input = retain_optional(dict_peek_name(runtime.builtins, NAME(input)));
+    OWNED Value line = input ? value_call(input, ARGUMENTS(prompt)) : NULL;
+    if (line) return str_printf("%S\n", line);
+    return !error_pending() || error_catch(EOFError) ? retain(EMPTY_STR) : FAILURE;
+}
+
+/* A line with its end, or an empty str after the last. */
+static Value read_line(Value prompt_name) {
+    OWNED Value prompt = prompt_text(prompt_name);
+    if (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO)) return read_from_terminal(prompt);
+    error_stream_printf("%U", prompt);
+    standard_streams_flush();
+    OWNED Value stream = standard_stream(NAME(__stdin__));
+    OWNED Value line = stream ? value_call_method(stream, NAME(readline), NO_ARGUMENTS) : NULL;
+    if (line && is_str(line)) return take(&line);
+    bool is_over = !error_pending() || (!error_matches(UnicodeError) && error_catch(Exception));
+    return is_over ? retain(EMPTY_STR) : FAILURE;
+}
+
+typedef struct Session {
+    int future_flags, count;
+    bool has_ended;
+} Session;
+
+static bool is_blank(Value text) {
+    const char *rest = str_text(text).data;
+    rest += rest ? strspn(rest, " \t\f\r\n") : 0;
+    return rest && (*rest == '\0' || (*rest == '#' && !strchr(rest, '\n')[1]));
+}
+
+/* NULL with nothing raised if the statement needs more lines. The last line end is left off, so
+ * that only an empty line closes a block. */
+static Value compile_statement(const Session *session, Value text, Value filename) {
+    int flags = session->has_ended ? 0 : COMPILE_INCOMPLETE_INPUT | COMPILE_DONT_IMPLY_DEDENT;
+    CompileRequest request = {filename, .mode = PARSE_SINGLE,
+                              .flags = flags | session->future_flags, .optimize = config.optimize};
+    OWNED Value holder = compile_request_source(&request, text, "");
+    if (!holder) return FAILURE;
+    request.source.length -= !session->has_ended;
+    Value code = compile_source(&request);
+    error_catch(_IncompleteInputError);
+    return code;
+}
+
+static bool append_line(Session *session, Value *text) {
+    OWNED Value line = read_line(str_length(*text) > 0 ? NAME(ps2) : NAME(ps1));
+    if (!line) return false;
+    session->has_ended = str_length(line) == 0;
+    if (session->has_ended) error_stream_printf("\n");
+    bool needs_end = !session->has_ended && str_character(line, str_length(line) - 1) != '\n';
+    Value longer = str_printf(needs_end ? "%U%U\n" : "%U%U", *text, line);
+    if (longer) replace_steal(text, longer);
+    return longer != NULL;
+}
+
+static bool run_statement(Session *session) {
+    OWNED Value filename = str_printf("<stdin>-%d", session->count++);
+    OWNED Value text = retain(EMPTY_STR);
+    OWNED Value code = NULL;
+    while (!code) {
+        if (!filename || !append_line(session, &text)) return false;
+        if (is_blank(text)) return true;
+        code = compile_statement(session, text, LITERAL("<stdin>"));
+        if (error_pending()) return false;
+    }
+    session->future_flags |= as_code(code)->flags & COMPILE_FUTURE_FLAGS;
+    code_rename_file(code, filename);
+    return sources_remember(code, text, LITERAL("<stdin>")) && program_run_code_steal(take(&code));
+}
+
+static bool run_plain_loop(void) {
+    OWNED Value first = dict_set_default(runtime.sys, NAME(ps1), LITERAL(">>> "));
+    OWNED Value second = dict_set_default(runtime.sys, NAME(ps2), LITERAL("... "));
+    error_clear();
+    for (Session session = {0}; !session.has_ended;)
+        if (!survive(run_statement(&session))) return false;
+    return true;
+}
+
+Value prompt_run_plain(Value module, const Arg *args) {
+    return none_or_failure(run_plain_loop());
+}
+
+static bool run_startup_file(void) {
+    const char *path = config_variable("PYTHONSTARTUP");
+    if (!path) return true;
+    if (!path_is_file(path)) error_stream_printf("Could not open PYTHONSTARTUP\n");
+    return audit("cpython.run_startup", "s", path) && program_run_source_file(path);
+}
+
+/* The site module supplies the hook, which sets up completion and history. */
+static bool run_interactive_hook(void) {
+    OWNED Value site = !config.no_site && library_is_present() ? import_module("site") : NULL;
+    OWNED Value hook = retain_optional(sys_attribute_peek(NAME(__interactivehook__)));
+    if (!hook || error_pending()) return !error_pending();
+    OWNED Value result =
+        audit("cpython.run_interactivehook", "v", hook) ? value_call(hook, NO_ARGUMENTS) : NULL;
+    if (!result) error_stream_printf("Failed calling sys.__interactivehook__\n");
+    return result != NULL;
+}
+
+static bool run_library_prompt(Value console) {
+    OWNED Value main = retain_or_none(imported_module_peek(NAME(__main__)));
+    OWNED Value result = value_call(console, ARGUMENTS(main));
+    return result != NULL;
+}
+
+bool prompt_run(bool is_whole_session) {
+    if (is_whole_session && !config.quiet)
+        error_stream_printf("Python " VERSION_LINE " on linux\n%s",
+                            config.no_site ? ""
+                                           : "Type \"help\", \"copyright\", \"credits\" or "
+                                             "\"license\" for more information.\n");
+    if ((is_whole_session && !survive(run_startup_file())) || !survive(run_interactive_hook()))
+        return false;
+    bool is_plain =
+        !isatty(STDIN_FILENO) || config_variable("PYTHON_BASIC_REPL") || !library_is_present();
+    OWNED Value console = is_plain ? NULL : import_attribute("_pyrepl.main", "interactive_console");
+    error_clear();
+    return console ? survive(run_library_prompt(console)) : run_plain_loop();
+}
