@@ -8,9 +8,7 @@
 static ListingOptions listing_options;
 
 static bool write_text(Job *job, Output *output) {
-    static bool follows_another;
-    if (follows_another) buffer_format(&output->buffer, "\n==> %s <==\n", job->file);
-    follows_another = true;
+    output_start_file(output, job->file);
     listing_write(output, job->arena, job->data, &listing_options);
     return true;
 }

@@ -137,5 +137,6 @@ const Cst *cst_parse(Diagnostics *diagnostics, const TokenList *tokens,
     if (!parse_input(&p)) return NULL;
     take(&p);
     wrap(&p, start, roots[options->mode]);
-    return arena_copy(arena, &(Cst){tokens, last_node(&p)}, sizeof(Cst));
+    Cst tree = {tokens, last_node(&p), .has_errors = diagnostics->error != NULL};
+    return arena_copy(arena, &tree, sizeof tree);
 }

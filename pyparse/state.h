@@ -95,7 +95,11 @@ static inline const CstNode *last_node(const Parser *p) {
 
 /* Replaces the nodes since `start` with their parent. */
 static inline void wrap(Parser *p, Mark start, Symbol rule) {
-    *start.top = cst_new_node(p->arena, rule, start.top, p->top - start.top);
+    size_t count = p->top - start.top;
+    CstNode *node = cst_allocate_node(p->arena, rule, count);
+    for (size_t i = 0; i < count; i++)
+        node->children[i] = start.top[i];
+    *start.top = node;
     p->top = start.top + 1;
 }
 

@@ -8,7 +8,6 @@
 #include "lib/encoding/encoding.h"
 #include "lib/unicode/utf8.h"
 
-#define BOM TEXT("\xEF\xBB\xBF")
 #define UTF8 TEXT("utf-8")
 
 /* Where Python places an error that concerns the whole input. */
@@ -181,8 +180,8 @@ bool source_decode(Diagnostics *diagnostics, Text bytes, const DecodeOptions *op
     *source = (Source){.text = bytes, .encoding = UTF8};
     if (!check_size(diagnostics, bytes) || !check_no_nul(diagnostics, bytes, options)) return false;
     if (options->is_text) return true;
-    source->has_bom = text_starts_with(bytes, BOM);
-    if (source->has_bom) source->text = text_slice(bytes, BOM.length, bytes.length);
+    source->has_bom = text_starts_with(bytes, UTF8_BOM);
+    if (source->has_bom) source->text = text_slice(bytes, UTF8_BOM.length, bytes.length);
     Text coding = find_coding(source->text);
     if (coding.data) source->encoding = usual_name(diagnostics->arena, coding);
     if (!text_equal(source->encoding, UTF8)) return decode_declared(diagnostics, options, source);

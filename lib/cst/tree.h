@@ -144,6 +144,7 @@ typedef struct CstNode {
 typedef struct Cst {
     const TokenList *tokens;
     const CstNode *root;
+    bool has_errors; /* there are `error` nodes, which may have a single child */
 } Cst;
 
 static inline bool cst_is_leaf(const CstNode *node) {
@@ -174,11 +175,6 @@ static inline const Token *cst_last_token(const CstNode *node) {
     return cst_token(node);
 }
 
-/* The symbol of a child, or SYMBOL_COUNT if there are not that many. */
-static inline Symbol cst_symbol_at(const CstNode *node, size_t index) {
-    return index < node->count ? node->children[index]->symbol : SYMBOL_COUNT;
-}
-
 static inline bool cst_is_comprehension(const CstNode *node) {
     return node->symbol == RULE_SYNC_COMP_FOR || node->symbol == RULE_COMP_FOR;
 }
@@ -192,13 +188,11 @@ static inline bool cst_is_dict(const CstNode *atom) {
             inside->children[1]->symbol == TOKEN_COLON);
 }
 
-static inline const CstNode *cst_new_node(Arena *arena, Symbol rule, const CstNode *const *children,
-                                          size_t count) {
+/* The caller fills in the children. */
+static inline CstNode *cst_allocate_node(Arena *arena, Symbol rule, size_t count) {
     CstNode *node = arena_allocate(arena, sizeof *node + count * sizeof(CstNode *));
     node->symbol = rule;
     node->count = (uint32_t)count;
-    for (size_t i = 0; i < count; i++)
-        node->children[i] = children[i];
     return node;
 }
 

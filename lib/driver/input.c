@@ -3,8 +3,7 @@
 #include "lib/driver/input.h"
 
 #include "lib/marshal/pyc.h"
-
-#define BYTE_ORDER_MARK TEXT("\xEF\xBB\xBF")
+#include "lib/unicode/utf8.h"
 
 Input input_from(const char *name, Text contents) {
     bool is_source = text_ends_with(text_from_string(name), TEXT(".py"));
@@ -144,8 +143,7 @@ static bool mentions_our_keys(Text text) {
 }
 
 static InputResult read_first(Input *input, const Stage *wanted, Job *job) {
-    if (text_starts_with(unread(input), BYTE_ORDER_MARK))
-        input->stream.position = BYTE_ORDER_MARK.length;
+    if (text_starts_with(unread(input), UTF8_BOM)) input->stream.position = UTF8_BOM.length;
     Text text = unread(input);
     if (is_only_nulls(text)) {
         input->stream.position += text.length;

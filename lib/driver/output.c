@@ -50,3 +50,8 @@ void dot_append_escaped(Buffer *out, Text text) {
             buffer_append_byte(out, c);
     }
 }
+
+void output_start_file(Output *output, const char *name) {
+    if (output->follows_file) buffer_format(&output->buffer, "\n==> %s <==\n", name);
+    output->follows_file = true;
+}

@@ -7,6 +7,7 @@ typedef struct Output {
     Buffer buffer;
     bool is_terminal;
     bool colour;
+    bool follows_file;
     int descriptor;
     int error; /* errno of the first failed write */
 } Output;
@@ -21,6 +22,9 @@ void output_flush(Output *output);
 static inline void output_flush_if_large(Output *output) {
     if (output->buffer.length >= 60 << 10) output_flush(output);
 }
+
+/* In a text view, heads each file but the first with its name. */
+void output_start_file(Output *output, const char *name);
 
 /* X(name, its ANSI parameters) */
 #define STYLES(X)                                                                                  \

@@ -5,6 +5,8 @@
 
 enum { UNICODE_LIMIT = 0x110000, UNICODE_REPLACEMENT = 0xFFFD, UTF8_MAX_LENGTH = 4 };
 
+#define UTF8_BOM TEXT("\xEF\xBB\xBF")
+
 static inline bool unicode_is_surrogate(uint32_t code_point) {
     return code_point - 0xD800 < 0x800;
 }
