@@ -76,14 +76,14 @@ static ALWAYS_INLINE bool read_counted(Machine *machine, size_t width, bool is_s
 }
 
 static ALWAYS_INLINE bool load_str(Machine *machine, size_t width) {
-    Text data;
+    Text data = {0};
     return read_counted(machine, width, false, &data) &&
            push_steal(machine, core_decode(CODEC_UTF8, data.data, (ssize_t)data.length,
                                            "surrogatepass", NULL));
 }
 
 static bool load_counted(Machine *machine, PickleOpcode opcode, size_t width) {
-    Text data;
+    Text data = {0};
     if (!read_counted(machine, width, opcode == PICKLE_LONG4 || opcode == PICKLE_BINSTRING, &data))
         return false;
     switch (opcode) {
@@ -137,7 +137,7 @@ static ALWAYS_INLINE bool load_fixed(Machine *machine, PickleOpcode opcode, size
 
 /* Only makes sure that the whole frame is at hand. */
 static bool load_frame(Machine *machine) {
-    Text frame;
+    Text frame = {0};
     if (!read_counted(machine, 8, false, &frame)) return false;
     machine->input->next = frame.data;
     return true;

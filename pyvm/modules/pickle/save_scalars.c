@@ -2,6 +2,7 @@
 #include "pyvm/modules/pickle/pickler.h"
 #include "pyvm/objects/core/memoryview.h"
 #include "pyvm/objects/text/codec.h"
+#include "pyvm/objects/text/raw.h"
 
 static bool save_long(Pickler *self, Value number) {
     if (self->protocol < 2) return emit_line_steal(self, PICKLE_LONG, str_printf("%RL", number));
@@ -81,10 +82,6 @@ static bool emit_text(Pickler *self, Text text) {
     if (text.length <= UINT32_MAX) return emit_payload(self, PICKLE_BINUNICODE, 4, text, NULL);
     return check_fits_protocol(self, text.length, "string") &&
            emit_payload(self, PICKLE_BINUNICODE8, 8, text, NULL);
-}
-
-static Text bytes_text(Value bytes) {
-    return (Text){(const char *)as_bytes(bytes)->data, (size_t)as_bytes(bytes)->length};
 }
 
 static bool emit_str(Pickler *self, Value string) {
