@@ -161,6 +161,11 @@ static bool parse_raised(Parser *p) {
     return !parse_test(p) || optional_after(p, KEYWORD_FROM, parse_test);
 }
 
+/* ('global' | 'nonlocal') NAME (',' NAME)* */
+static bool parse_declaration(Parser *p) {
+    return take(p) && parse_name(p) && repeat_after(p, TOKEN_COMMA, parse_name);
+}
+
 static bool parse_small_stmt(Parser *p) {
     Mark start = mark(p);
     switch (p->token->symbol) {
@@ -178,10 +183,8 @@ static bool parse_small_stmt(Parser *p) {
     case KEYWORD_ASSERT:
         return finish(p, start, RULE_ASSERT_STMT,
                       take(p) && parse_test(p) && optional_after(p, TOKEN_COMMA, parse_test));
-    case KEYWORD_GLOBAL:
-    case KEYWORD_NONLOCAL:
-        return finish(p, start, at(p, KEYWORD_GLOBAL) ? RULE_GLOBAL_STMT : RULE_NONLOCAL_STMT,
-                      take(p) && parse_name(p) && repeat_after(p, TOKEN_COMMA, parse_name));
+    case KEYWORD_GLOBAL: return finish(p, start, RULE_GLOBAL_STMT, parse_declaration(p));
+    case KEYWORD_NONLOCAL: return finish(p, start, RULE_NONLOCAL_STMT, parse_declaration(p));
     default:
         if (at_pair(p, TOKEN_NAME, TOKEN_NAME) && at_word(p, "type") && parse_type_stmt(p))
             return true;
