@@ -8,7 +8,7 @@
 
 enum { NANOSECONDS = 1000000000 };
 
-static struct timespec deadline_after(int64_t timeout) {
+struct timespec deadline_after(int64_t timeout) {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_nsec += timeout % NANOSECONDS;

@@ -30,5 +30,7 @@ static inline void latch_release(Latch *latch) {
     if (UNLIKELY(latch->waiting)) latch_wake(latch);
 }
 
+/* By the monotonic clock. */
+struct timespec deadline_after(int64_t timeout);
 /* From a number of seconds. A negative one gives a negative timeout. */
 MUST_USE bool timeout_from_seconds(Value seconds, int64_t *timeout);
