@@ -23,8 +23,8 @@ static bool find_keyword_mistake(Parser *p) {
         return parse_test(p) && take_if(p, TOKEN_EQUAL) && parse_test(p) &&
                RAISE(p, span_of_range(p, *start.top, last_node(p)),
                      "cannot assign to keyword argument unpacking");
-    return parse_test(p) && take_if(p, TOKEN_EQUAL) &&
-           RAISE(p, span_of_range(p, *start.top, last_node(p)),
+    return parse_test(p) && at(p, TOKEN_EQUAL) &&
+           RAISE(p, span_of_range(p, *start.top, cst_leaf(p->token)),
                  "expression cannot contain assignment, perhaps you meant \"==\"?");
 }
 

@@ -92,11 +92,16 @@ static bool parse_dict_value(Parser *p) {
     return parse_test(p) || look_for(p, find_value_mistake);
 }
 
+/* Python blames a missing colon before it looks for mistakes inside the key. */
+static bool parse_dict_key(Parser *p) {
+    return is_explaining(p) ? quietly(p, parse_test) : parse_test(p);
+}
+
 /* test ':' test | '**' expr, left without a parent */
 static bool parse_dict_entry(Parser *p) {
     Mark start = mark(p);
     bool matched =
-        take_if(p, TOKEN_DOUBLESTAR) ? parse_expr(p) : parse_test(p) && parse_dict_value(p);
+        take_if(p, TOKEN_DOUBLESTAR) ? parse_expr(p) : parse_dict_key(p) && parse_dict_value(p);
     return matched || step_back(p, start);
 }
 

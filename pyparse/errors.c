@@ -93,6 +93,7 @@ bool parser_raise(Parser *p, DiagnosticType type, Span span, const char *format,
 }
 
 bool refuse_nesting(Parser *p) {
+    p->is_error_final |= !p->stopped;
     return parser_raise(p, DIAGNOSTIC_MEMORY_ERROR, NO_SPAN,
                         "Parser stack overflowed - Python source too complex to parse");
 }
@@ -158,7 +159,7 @@ static bool ran_out_of_text(const Parser *p, const Token *token) {
 /* A malformed token later in the file is reported in place of the parser's error, and so is an
  * earlier line's bracket that never closes. */
 static const Diagnostic *prefer_later_fault(const Parser *p) {
-    if (p->list->faults.count == 0 || p->error.type == DIAGNOSTIC_MEMORY_ERROR) return &p->error;
+    if (p->list->faults.count == 0 || p->is_error_final) return &p->error;
     const TokenFault *fault = &p->list->faults.items[0];
     if (fault->is_in_fstring) return &p->error;
     if (fault->kind == FAULT_MALFORMED || fault->kind == FAULT_END_IN_STRING) return &fault->error;
@@ -180,7 +181,10 @@ static const Diagnostic *choose_error(Parser *p, Rule *rule) {
     const Token *stuck = p->furthest = furthest_token(p);
     if (p->options.allow_incomplete_input && ran_out_of_text(p, stuck)) {
         p->stopped = false;
-        parser_raise(p, DIAGNOSTIC_INCOMPLETE_INPUT_ERROR, span_of_furthest(p), "incomplete input");
+        const TokenFault *cut = fault_of(p, stuck);
+        Span span = cut ? span_of_text_end(p) : span_of_furthest(p);
+        if (cut && cut->kind == FAULT_END_IN_STRING) span = cut->error.span, span.end_column = -1;
+        parser_raise(p, DIAGNOSTIC_INCOMPLETE_INPUT_ERROR, span, "incomplete input");
         return &p->error;
     }
     if (rule && !p->stopped && stuck->symbol != TOKEN_ERRORTOKEN) explain_failure(p, rule);

@@ -57,6 +57,7 @@ COLD bool parser_report(Parser *p, Rule *rule);
 bool parser_lacks_line_end(const Parser *p);
 
 /* mistakes.c: searches for look_for(). */
-Rule find_expression_mistake, find_named_expression_mistake, find_bracket_mistake;
+Rule find_expression_mistake, find_named_expression_mistake, find_bracket_mistake,
+    find_comprehension_mistake;
 Rule find_assignment_mistake, find_loop_target_mistake, find_comprehension_target_mistake;
 bool explain_equals_sign(Parser *p, const CstNode *first, const CstNode *last);

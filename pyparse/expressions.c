@@ -63,11 +63,11 @@ bool parse_atom_expr(Parser *p) {
     Mark start = mark(p);
     take_if(p, KEYWORD_AWAIT);
     bool matched = take_if(p, TOKEN_NAME) || parse_atom(p);
-    while (matched && at_trailer(p)) {
-        if (parse_trailer(p)) continue;
-        matched = settle_for(p, mark(p));
-        break;
-    }
+    while (matched && at_trailer(p) && parse_trailer(p))
+        continue;
+    if (matched && is_explaining(p) && (at(p, TOKEN_LSQB) || at(p, TOKEN_LBRACE)))
+        look_for(p, find_comprehension_mistake);
+    if (matched && at_trailer(p)) matched = settle_for(p, mark(p));
     return finish(p, start, RULE_ATOM_EXPR, matched);
 }
 

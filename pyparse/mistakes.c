@@ -109,9 +109,10 @@ static bool find_misplaced_star(Parser *p, Symbol opening) {
     return step_back(p, start);
 }
 
-static bool find_misplaced_double_star(Parser *p, Symbol opening) {
-    Span span = span_of_token(p, p->token);
-    take(p);
+static bool find_misplaced_double_star(Parser *p) {
+    Symbol opening = p->token->symbol;
+    Span span = span_of_token(p, p->token + 1);
+    take(p), take(p);
     if (opening == TOKEN_LPAR)
         return parse_test(p) && at(p, TOKEN_RPAR) &&
                RAISE(p, span, "cannot use double starred expression here");
@@ -130,12 +131,16 @@ static bool find_bare_tuple_in_comprehension(Parser *p) {
                  "did you forget parentheses around the comprehension target?");
 }
 
-bool find_bracket_mistake(Parser *p) {
+bool find_comprehension_mistake(Parser *p) {
     Symbol opening = p->token->symbol;
     take(p);
-    if (at(p, TOKEN_DOUBLESTAR)) return find_misplaced_double_star(p, opening);
     find_misplaced_star(p, opening);
     return opening != TOKEN_LPAR && find_bare_tuple_in_comprehension(p);
+}
+
+bool find_bracket_mistake(Parser *p) {
+    if (p->token[1].symbol == TOKEN_DOUBLESTAR) return find_misplaced_double_star(p);
+    return find_comprehension_mistake(p);
 }
 
 bool find_loop_target_mistake(Parser *p) {

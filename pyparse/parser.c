@@ -23,7 +23,8 @@ static Text unfinished_blank_line(const Parser *p) {
     const Token *last = &p->list->tokens.items[p->list->tokens.count - 1];
     while (last > p->list->tokens.items && last->start == last->end)
         last--;
-    return source->text.data + last->end <= line.data ? line : TEXT("");
+    bool holds_token = last->start < last->end && source->text.data + last->end > line.data;
+    return holds_token ? TEXT("") : line;
 }
 
 static bool check_no_trailing_indent(Parser *p) {
@@ -103,6 +104,7 @@ static bool parse_single_input(Parser *p) {
     if (!is_simple) return give_up(p, mark(p), NULL);
     Mark end = mark(p);
     p->options.allow_incomplete_input = false;
+    p->is_error_final = true;
     p->furthest = --p->token;
     RAISE(p, span_of_furthest(p), "multiple statements found while compiling a single statement");
     return give_up(p, end, NULL);

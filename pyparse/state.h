@@ -27,7 +27,8 @@ typedef struct Parser {
     const Token *furthest; /* that was looked at, before any step back */
     Pass pass;
     int depth;
-    bool stopped; /* `error` is set */
+    bool stopped;        /* `error` is set */
+    bool is_error_final; /* no later fault takes its place */
     Diagnostic error;
     Arena *arena;
     Diagnostics *diagnostics;

@@ -139,16 +139,29 @@ static void refuse_dedent(Tokenizer *t, Indentation indentation, int depth) {
     while (!is_line_end(*end))
         end++;
     Span span = scanner_span_before(t, end);
-    span.column++;
+    span.column += !t->options.is_fragment || scanner_offset(t, end) < t->list->source.text.length;
     span.end_column = -1;
     scanner_fault(t, FAULT_LAYOUT, DIAGNOSTIC_INDENTATION_ERROR, span,
                   "unindent does not match any outer indentation level");
 }
 
-static void keep_or_dedent(Tokenizer *t, Indentation indentation) {
+/* The innermost block that is indented no further than this. */
+static int enclosing_depth(const Tokenizer *t, Indentation indentation) {
     int depth = t->indent_depth;
     while (indentation.wide < t->indents[depth].wide)
         depth--;
+    return depth;
+}
+
+/* In a fragment, Python takes the space after the last line end for indentation. */
+static void check_last_blank_line(Tokenizer *t, Indentation indentation) {
+    int depth = enclosing_depth(t, indentation);
+    if (depth < t->indent_depth && indentation.wide != t->indents[depth].wide)
+        refuse_dedent(t, indentation, depth);
+}
+
+static void keep_or_dedent(Tokenizer *t, Indentation indentation) {
+    int depth = enclosing_depth(t, indentation);
     if (indentation.wide != t->indents[depth].wide) {
         refuse_dedent(t, indentation, depth);
         return;
@@ -166,9 +179,11 @@ void scan_line_start(Tokenizer *t) {
         scan_end_of_input(t);
     } else if (measure_indentation(t, &indentation)) {
         t->line_is_blank = *t->cursor == '#' || is_line_end(*t->cursor);
-        if (t->line_is_blank || t->depth > 0) return;
+        if (t->depth > 0) return;
         scanner_start_token(t, t->cursor);
-        if (indentation.wide > t->indents[t->indent_depth].wide) {
+        if (t->line_is_blank) {
+            if (scanner_at_fragment_end(t)) check_last_blank_line(t, indentation);
+        } else if (indentation.wide > t->indents[t->indent_depth].wide) {
             indent(t, indentation);
         } else {
             keep_or_dedent(t, indentation);

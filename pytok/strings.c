@@ -19,8 +19,9 @@ static bool is_at_quote(const char *cursor, Quote quote) {
 static void refuse_unterminated(Tokenizer *t, const char *start, Quote quote, const char *kind,
                                 const char *hint) {
     bool at_end = t->cursor == t->limit;
-    scanner_fault(t, at_end || scanner_at_fragment_end(t) ? FAULT_END_IN_STRING : FAULT_MALFORMED,
-                  DIAGNOSTIC_SYNTAX_ERROR, scanner_span_before(t, start + 1),
+    bool may_go_on = at_end || (scanner_at_fragment_end(t) && strcmp(kind, "string") == 0);
+    scanner_fault(t, may_go_on ? FAULT_END_IN_STRING : FAULT_MALFORMED, DIAGNOSTIC_SYNTAX_ERROR,
+                  scanner_span_before(t, start + 1),
                   "unterminated %s%s literal (detected at line %u)%s",
                   quote.size == 3 ? "triple-quoted " : "", kind, t->line - at_end, hint);
     t->at_line_start = at_end;
