@@ -5,21 +5,34 @@
 #include "pyvm/objects/core/thread_state.h"
 #include "pyvm/objects/functions/function.h"
 
-typedef struct Instruction Instruction;
+typedef struct Step Step;
 typedef struct Routine Routine;
 
 /* An unassigned variable. It is the word that a NaN would be, which no value is: releasing it does
  * nothing, and malformed bytecode that lets it escape has only made a float. */
 #define UNBOUND ((Value)0x7F8000000000000AULL)
 
+/* What has to be done when a frame ends. The common return has none of these. */
+enum {
+    FRAME_FROM_C = 1 << 0,       /* the result goes back to C, not to the previous frame's step */
+    FRAME_INITIALIZES = 1 << 1,  /* it is the __init__ of `instance`, which is the real result */
+    FRAME_OPERATES = 1 << 2,     /* it is an operator method; the step still owns its operands */
+    FRAME_STARTS_CHUNK = 1 << 3, /* it is the first in a chunk of the frame stack */
+    FRAME_HAS_EXTRAS = 1 << 4,   /* `object` or `namespace` may be set */
+    FRAME_IN_GENERATOR = 1 << 5,
+    FRAME_FINISHED = 1 << 6,  /* it has ended, and lies in its frame object */
+    FRAME_RERAISING = 1 << 7, /* the pending exception needs no new traceback entry */
+};
+
 struct Frame {
     Frame *previous;
-    const Instruction *instruction; /* the one running; kept current wherever Python code can run */
-    Routine *routine;               /* holds a reference to the routine's code */
-    Function *function;             /* owned */
-    struct FrameObject *object;     /* owned; NULL until asked for */
+    Step *step;         /* the one running; kept current wherever Python code can run */
+    Routine *routine;   /* the frame holds a reference to the routine's code */
+    Function *function; /* owned */
+    uint64_t flags;
+    struct FrameObject *object; /* owned; NULL until asked for */
     Value namespace;   /* owned: the locals of a module or class body; NULL in a function */
-    uint64_t flags;    /* how the interpreter returns from it */
+    Value instance;    /* owned, with FRAME_INITIALIZES */
     Value registers[]; /* the code's variables, then temporaries */
 };
 

@@ -57,6 +57,16 @@ static Value dispatch_binary(Operator operation, BinarySlot dispatcher, Value na
 OPERATORS(X)
 #undef X
 
+Value dispatch_reflected(Operator operation, Value left, Value right) {
+    switch (operation) {
+#define X(constant, method, symbol)                                                                \
+    case OPERATOR_##constant: return call_operator(right, NAME(__r##method##__), left);
+        OPERATORS(X)
+#undef X
+    default: return NOT_IMPLEMENTED;
+    }
+}
+
 Value dispatch_modular_power(Value base, Value exponent, Value modulus) {
     if (type_of(base)->modular_power != dispatch_modular_power) return NOT_IMPLEMENTED;
     return call_special(base, NAME(__pow__), ARGUMENTS(exponent, modulus));

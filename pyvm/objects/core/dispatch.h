@@ -36,6 +36,8 @@ ssize_t dispatch_length(Value self);
 void dispatch_finalize(Value self);
 Value dispatch_compare(Value self, Value other, Relation relation);
 Value dispatch_call(Value self, const Call *call);
+/* Only the right operand's reflected method. */
+Value dispatch_reflected(Operator operation, Value left, Value right);
 Value dispatch_modular_power(Value base, Value exponent, Value modulus);
 Value dispatch_get_attribute(Value self, Value name);
 bool dispatch_set_attribute(Value self, Value name, Value value);

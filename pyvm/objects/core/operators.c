@@ -1,5 +1,6 @@
 /* Operators: which operand's slot is asked first, and what is raised when neither answers. */
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/core/dispatch.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 #define X(constant, method, symbol) symbol,
@@ -56,6 +57,18 @@ static Value try_sequence_slots(Operator operation, bool in_place, Value left, V
 Value value_binary(Operator operation, Value left, Value right) {
     Value result = try_numeric_slots(operation, left, right);
     return result != NOT_IMPLEMENTED ? result : try_sequence_slots(operation, false, left, right);
+}
+
+Value value_binary_declined(Operator operation, Value left, Value right, bool in_place) {
+    const Type *left_type = type_of(left), *right_type = type_of(right);
+    BinarySlot slot = right_type->binary[operation];
+    Value result = NOT_IMPLEMENTED;
+    if (slot && slot != left_type->binary[operation])
+        result = slot(left, right);
+    else if (slot && right_type != left_type)
+        result = dispatch_reflected(operation, left, right);
+    return result != NOT_IMPLEMENTED ? result
+                                     : try_sequence_slots(operation, in_place, left, right);
 }
 
 Value value_in_place(Operator operation, Value left, Value right) {

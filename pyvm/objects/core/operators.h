@@ -49,6 +49,8 @@ static inline bool relation_is_equality(Relation relation) {
 
 Value value_binary(Operator operation, Value left, Value right);
 Value value_in_place(Operator operation, Value left, Value right);
+/* The rest of either, once the left operand's own method has returned NotImplemented. */
+Value value_binary_declined(Operator operation, Value left, Value right, bool in_place);
 /* pow() with a modulus, which may be None. */
 Value value_power(Value base, Value exponent, Value modulus);
 /* Applies a `repeat` slot to a count that is still a value. */

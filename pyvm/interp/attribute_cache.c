@@ -1,0 +1,154 @@
+/* Works out the short cut to an attribute, where one is sure to agree with the general lookup. */
+#include "pyvm/interp/attribute_cache.h"
+
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/core/attribute.h"
+#include "pyvm/objects/functions/descriptors.h"
+#include "pyvm/objects/functions/function.h"
+
+SharedCache shared_loads[SHARED_CACHE_SIZE], shared_stores[SHARED_CACHE_SIZE];
+
+static void use_value(AttributeCache *cache, Access access, Value value) {
+    cache->access = access;
+    cache->value = value;
+}
+
+static void use_offset(AttributeCache *cache, Access access, size_t offset) {
+    cache->access = access;
+    cache->offset = offset;
+}
+
+static Shape *shape_of(const AttributeCache *cache) {
+    return cache->attributes_offset ? (Shape *)cache->layout : NULL;
+}
+
+static size_t slot_offset(const AttributeCache *cache, int slot) {
+    return cache->attributes_offset + offsetof(Attributes, slots) + (size_t)slot * sizeof(Value);
+}
+
+/* The class of such a value could gain __get__ or __set__ without any cache noticing. */
+static bool may_become_descriptor(Value value) {
+    return type_of(value)->flags & TYPE_HEAP;
+}
+
+static bool is_plain_member(Value descriptor, const Type *type) {
+    if (!has_type(descriptor, &member_descriptor_type)) return false;
+    const MemberDescriptor *member = (MemberDescriptor *)descriptor;
+    return (member->member.kind == MEMBER_VALUE || member->member.kind == MEMBER_REQUIRED_VALUE) &&
+           !member->after_variable_part && type_is_subtype(type, member->owner);
+}
+
+static bool has_usual_attributes(const Type *type) {
+    return !type->own_dict_peek && (type->attributes_offset || !(type->flags & TYPE_ATTRIBUTES));
+}
+
+/* With __getattr__ alone, whatever the usual lookup finds is still the answer. */
+static bool starts_with_usual_lookup(Type *type, const Type *usual) {
+    return type->get_attribute == usual->get_attribute ||
+           (usual == &object_type && type->get_attribute == object_get_attribute_or_hook);
+}
+
+static void resolve_data_descriptor(AttributeCache *cache, const Type *type, Value descriptor) {
+    if (is_plain_member(descriptor, type))
+        return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)descriptor)->member.offset);
+    if (type->get_attribute != object_get_attribute || may_become_descriptor(descriptor) ||
+        !type_of(descriptor)->descriptor_get)
+        return;
+    use_value(cache, has_type(descriptor, &property_type) ? ACCESS_PROPERTY : ACCESS_DESCRIPTOR,
+              descriptor);
+}
+
+static void resolve_class_attribute(AttributeCache *cache, Value found, bool on_instance) {
+    if (has_type(found, &classmethod_type))
+        use_value(cache, ACCESS_CLASS_METHOD, found);
+    else if (on_instance && has_type_flag(found, TYPE_METHOD_DESCRIPTOR))
+        use_value(cache, ACCESS_METHOD, found);
+    else if (!type_of(found)->descriptor_get || has_type(found, &staticmethod_type) ||
+             (!on_instance && is_function(found)))
+        use_value(cache, ACCESS_CONSTANT, found);
+}
+
+static void resolve_on_class(AttributeCache *cache, Type *class, Value name) {
+    Type *metaclass = class->header.type;
+    if (!starts_with_usual_lookup(metaclass, &type_type) || type_lookup_peek(metaclass, name))
+        return;
+    Value found = type_lookup_peek(class, name);
+    if (found) resolve_class_attribute(cache, found, false);
+}
+
+static void resolve_on_module(AttributeCache *cache, Value module, Value name) {
+    if (type_lookup_peek(&module_type, name)) return;
+    cache->entry = dict_find_name(module_dict_peek(module), name);
+    if (cache->entry) cache->access = ACCESS_MODULE;
+}
+
+static void resolve_load(AttributeCache *cache, Value owner, Value name) {
+    Type *type = type_of(owner);
+    if (type->flags & TYPE_IS_TYPE) return resolve_on_class(cache, as_type(owner), name);
+    if (type == &module_type) return resolve_on_module(cache, owner, name);
+    if (!has_usual_attributes(type) || !starts_with_usual_lookup(type, &object_type)) return;
+    Value found = type_lookup_peek(type, name);
+    if (found && type_of(found)->descriptor_set) return resolve_data_descriptor(cache, type, found);
+    const Shape *shape = shape_of(cache);
+    if (shape && shape->is_dict) {
+        if (!found) cache->access = ACCESS_DICT;
+        return;
+    }
+    int slot = shape ? shape_find(shape, name) : -1;
+    if (slot < 0 && found) resolve_class_attribute(cache, found, true);
+    if (slot >= 0 && !(found && may_become_descriptor(found)))
+        use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
+}
+
+static void resolve_store(AttributeCache *cache, Value owner, Value name) {
+    Type *type = type_of(owner);
+    if (type->set_attribute != object_set_attribute ||
+        type->flags & (TYPE_IS_TYPE | TYPE_IS_MODULE) || !has_usual_attributes(type))
+        return;
+    Value found = type_lookup_peek(type, name);
+    if (found && is_plain_member(found, type) && ((MemberDescriptor *)found)->member.writable)
+        return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)found)->member.offset);
+    Shape *shape = shape_of(cache);
+    if (!shape || (found && (type_of(found)->descriptor_set || may_become_descriptor(found))))
+        return;
+    if (shape->is_dict) return use_offset(cache, ACCESS_DICT, 0);
+    int slot = shape_find(shape, name);
+    if (slot >= 0) return use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
+    cache->next_shape = shape_extended(shape, name);
+    if (cache->next_shape) cache->access = ACCESS_NEW_SLOT;
+}
+
+/* Gives the owner the versions that a cache compares. False if that cannot be done. */
+static bool prepare_versions(Value owner) {
+    Type *type = type_of(owner);
+    if (!type_version(type) || type->attributes_offset > UINT16_MAX) return false;
+    if (type->flags & TYPE_IS_TYPE) return !type->attributes_offset && type_version(as_type(owner));
+    if (type == &module_type)
+        return module_dict_peek(owner) && dict_version(module_dict_peek(owner));
+    return true;
+}
+
+static const AttributeCache *find_or_resolve(SharedCache *table, Value owner, Value name,
+                                             void (*resolve)(AttributeCache *, Value, Value)) {
+    static const AttributeCache general = {.access = ACCESS_GENERAL};
+    const AttributeCache *known = shared_cache_find(table, owner, name);
+    if (known) return known;
+    if (!prepare_versions(owner)) return &general;
+    const Type *type = type_of(owner);
+    AttributeCache cache = {.version = type->version,
+                            .attributes_offset = (uint16_t)type->attributes_offset,
+                            .layout = owner_layout(owner, type)};
+    resolve(&cache, owner, name);
+    SharedCache *entry = &table[shared_cache_index(cache.version, cache.layout, name)];
+    entry->cache = cache;
+    replace(&entry->name, name);
+    return &entry->cache;
+}
+
+const AttributeCache *attribute_cache_for_load(Value owner, Value name) {
+    return find_or_resolve(shared_loads, owner, name, resolve_load);
+}
+
+const AttributeCache *attribute_cache_for_store(Value owner, Value name) {
+    return find_or_resolve(shared_stores, owner, name, resolve_store);
+}

@@ -1,0 +1,67 @@
+/* Pushing and popping frames. A call reserves a frame, fills in its variables, then enters it. */
+#pragma once
+
+#include "pyvm/interp/routine.h"
+#include "pyvm/objects/core/call.h"
+
+static ALWAYS_INLINE bool frame_fits(const Thread *thread, const Routine *routine) {
+    return thread->stack_limit - thread->stack_top >= routine->frame_size && thread->calls_left > 0;
+}
+
+/* The frame must fit. Consumes the function, and leaves the variables uninitialised. */
+static ALWAYS_INLINE Frame *frame_claim_steal(Thread *thread, Routine *routine,
+                                              Function *function) {
+    Frame *frame = (Frame *)thread->stack_top;
+    thread->stack_top += routine->frame_size;
+    thread->calls_left--;
+    routine->code->header.count++;
+    frame->step = routine->steps;
+    frame->routine = routine;
+    frame->function = function;
+    frame->flags = 0;
+    frame->object = NULL;
+    frame->namespace = NULL;
+    return frame;
+}
+
+static ALWAYS_INLINE void frame_unbind_from(Frame *frame, int first) {
+    for (int index = first; index < frame->routine->local_count; index++) {
+        frame->registers[index] = UNBOUND;
+        /* There are few of them, so a vectorised loop would only be slower. */
+        __asm__("" : "+r"(index));
+    }
+}
+
+/* Makes a filled frame the running one, and returns its first step. */
+static ALWAYS_INLINE Step *frame_enter(Frame *frame, Frame *caller) {
+    frame->previous = caller;
+    current_thread->frame = frame;
+    return frame->step;
+}
+
+static ALWAYS_INLINE void frame_release_contents(Frame *frame) {
+    Code *code = frame->routine->code;
+    for (int index = 0, count = frame->routine->local_count; index < count; index++)
+        release_present(frame->registers[index]);
+    release_present(as_value(frame->function));
+    release_present(as_value(code));
+}
+
+/* A frame with every variable unbound. Raises RecursionError or MemoryError, or SystemError for
+ * malformed code. */
+Frame *frame_reserve(Value function);
+/* A frame with the arguments bound. `self` goes before them, unless it is NULL. */
+Frame *frame_for_call(Value function, Value self, const Call *call);
+/* The same from a tuple, and from NULL or a dict whose keys are exact str. */
+Frame *frame_for_unpacked_call(Value function, Value self, Value positional, Value keywords);
+
+/* Ends a frame that is not running and holds no temporaries. Its frame object may take it over. */
+void frame_dissolve(Frame *frame);
+/* Gives back the room of the newest frame on the stack. */
+void frame_pop(Frame *frame);
+/* Releases the temporaries that lie under the operands of the frame's step. */
+void frame_release_temporaries(Frame *frame);
+/* Visits what a frame holds. It must be suspended or finished. */
+void frame_traverse(const Frame *frame, Visit visit, void *context);
+
+COLD void *raise_recursion_limit(void);

@@ -1,0 +1,196 @@
+/* Binary and unary operators. Words need no releasing, so the quick handlers ignore ownership. */
+#include "lib/code/operands.h"
+#include "lib/number/integer.h"
+#include "pyvm/interp/handlers/handler.h"
+
+/* The result for two small ints, or NULL if it is not a small int. It works on tagged words. */
+static ALWAYS_INLINE Value combine_ints(Operator operation, Value left, Value right) {
+    int64_t a = (int64_t)value_bits(left), b = (int64_t)value_bits(right), word;
+    switch (operation) {
+    case OPERATOR_ADD:
+        return __builtin_add_overflow(a, b - 1, &word) ? NULL : value_from_bits((uint64_t)word);
+    case OPERATOR_SUBTRACT:
+        return __builtin_sub_overflow(a, b - 1, &word) ? NULL : value_from_bits((uint64_t)word);
+    case OPERATOR_MULTIPLY:
+        if (__builtin_mul_overflow(a >> 1, b - 1, &word)) return NULL;
+        return value_from_bits((uint64_t)word + 1);
+    case OPERATOR_AND: return value_from_bits((uint64_t)(a & b));
+    case OPERATOR_OR: return value_from_bits((uint64_t)(a | b));
+    case OPERATOR_XOR: return value_from_bits((uint64_t)(a ^ b) | 1);
+    case OPERATOR_FLOOR_DIVIDE:
+        return b > 1 ? small_int(integer_floor_divide(a >> 1, b >> 1)) : NULL;
+    case OPERATOR_REMAINDER: return b > 1 ? small_int(integer_modulo(a >> 1, b >> 1)) : NULL;
+    case OPERATOR_RIGHT_SHIFT:
+        return b < 0 ? NULL : value_from_bits((uint64_t)(a >> (b > 127 ? 63 : b >> 1)) | 1);
+    case OPERATOR_LEFT_SHIFT:
+        if ((uint64_t)b > 127) return NULL;
+        word = (int64_t)((uint64_t)(a - 1) << (b >> 1));
+        return word >> (b >> 1) == a - 1 ? value_from_bits((uint64_t)word + 1) : NULL;
+    default: return NULL;
+    }
+}
+
+static ALWAYS_INLINE double combine_reals(Operator operation, double left, double right) {
+    switch (operation) {
+    case OPERATOR_ADD: return left + right;
+    case OPERATOR_SUBTRACT: return left - right;
+    case OPERATOR_MULTIPLY: return left * right;
+    default: return right == 0 ? NAN : left / right;
+    }
+}
+
+static ALWAYS_INLINE double word_to_double(Value word) {
+    return is_small_int(word) ? (double)small_int_value(word) : small_float_value(word);
+}
+
+/* Such ints convert to floats exactly, so their quotient is rounded only once. */
+static ALWAYS_INLINE bool is_exactly_real(Value word) {
+    return (uint64_t)(small_int_value(word) + (1LL << 53)) <= 1ULL << 54;
+}
+
+static ALWAYS_INLINE Step *on_ints(Frame *frame, Step *step, Operator operation) {
+    Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
+    if (UNLIKELY(!(value_bits(left) & value_bits(right) & 1))) return handle_binary(frame, step);
+    Value result = combine_ints(operation, left, right);
+    if (UNLIKELY(!result)) return handle_binary(frame, step);
+    return deliver(frame, step, NEXT(Step, step), result);
+}
+
+static ALWAYS_INLINE Step *on_reals(Frame *frame, Step *step, Operator operation) {
+    Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
+    double number;
+    if (LIKELY(is_small_float(left) && is_small_float(right))) {
+        number = combine_reals(operation, small_float_value(left), small_float_value(right));
+    } else {
+        if (UNLIKELY(is_object(left) || is_object(right))) return handle_binary(frame, step);
+        if (is_small_int(left) && is_small_int(right)) {
+            if (operation != OPERATOR_TRUE_DIVIDE) return on_ints(frame, step, operation);
+            if (!is_exactly_real(left) || !is_exactly_real(right))
+                return handle_binary(frame, step);
+        }
+        number = combine_reals(operation, word_to_double(left), word_to_double(right));
+    }
+    Value result = small_float_candidate(number);
+    if (UNLIKELY(!is_small_float(result) || isnan(number))) return handle_binary(frame, step);
+    return deliver(frame, step, NEXT(Step, step), result);
+}
+
+#define INT_OPERATORS(X)                                                                           \
+    X(ADD)                                                                                         \
+    X(SUBTRACT) X(MULTIPLY) X(AND) X(OR) X(XOR) X(FLOOR_DIVIDE) X(REMAINDER) X(LEFT_SHIFT)         \
+        X(RIGHT_SHIFT)
+#define REAL_OPERATORS(X) X(ADD) X(SUBTRACT) X(MULTIPLY) X(TRUE_DIVIDE)
+
+#define X(name)                                                                                    \
+    static Step *ints_##name(Frame *frame, Step *step) {                                           \
+        return on_ints(frame, step, OPERATOR_##name);                                              \
+    }
+INT_OPERATORS(X)
+#undef X
+
+#define X(name)                                                                                    \
+    static Step *reals_##name(Frame *frame, Step *step) {                                          \
+        return on_reals(frame, step, OPERATOR_##name);                                             \
+    }
+REAL_OPERATORS(X)
+#undef X
+
+static void specialise_for_words(Step *step, Operator operation, bool both_ints) {
+#define X(name) [OPERATOR_##name] = ints_##name,
+    static const Handler for_ints[OPERATOR_COUNT] = {INT_OPERATORS(X)};
+#undef X
+#define X(name) [OPERATOR_##name] = reals_##name,
+    static const Handler for_reals[OPERATOR_COUNT] = {REAL_OPERATORS(X)};
+#undef X
+    Handler handler = both_ints && for_ints[operation] ? for_ints[operation] : for_reals[operation];
+    if (handler) specialise(step, handler);
+}
+
+/* Where `text += more` is about to store its result, if that now holds `text`. */
+static Value *destination_holding(Frame *frame, Step *step, Value text) {
+    Value *place = NULL;
+    const Step *next = NEXT(Step, step);
+    if (step->target & TARGET_VARIABLE) {
+        place = frame_place(frame, step->target);
+    } else if (next->kind == STEP_STORE_CELL && next->right == (step->target | SOURCE_OWNED)) {
+        Value cell = source_peek(frame, next->left);
+        if (has_type(cell, &cell_type)) place = &as_cell(cell)->contents;
+    } else if ((next->kind == STEP_STORE_GLOBAL || next->kind == STEP_STORE_NAME) &&
+               next->left == (step->target | SOURCE_OWNED)) {
+        const NameStep *store = (const NameStep *)next;
+        Value globals = frame->function->globals;
+        if (store->entry && as_dict(globals)->version == store->versions[0] &&
+            !as_dict(globals)->is_watched &&
+            (next->kind == STEP_STORE_GLOBAL || frame->namespace == globals))
+            place = &store->entry->value;
+    }
+    return place && *place == text ? place : NULL;
+}
+
+/* Takes the left string from the variable that the result replaces, so that it can grow in place
+ * and appending in a loop is linear. */
+static Step *concatenate(Frame *frame, Step *step, Value left, Value right) {
+    source_take(frame, step->left);
+    Value *destination =
+        as_object(left)->count == 2 ? destination_holding(frame, step, left) : NULL;
+    if (destination) replace(destination, EMPTY_STR);
+    Value result = str_append_steal(left, right);
+    source_consume(frame, step->right);
+    return produce(frame, step, result);
+}
+
+static Value operator_method_name(unsigned variant) {
+    switch (variant) {
+#define X(constant, method, symbol)                                                                \
+    case OPERATOR_##constant: return LITERAL("__" #method "__");
+        OPERATORS(X)
+#undef X
+    default: return NULL;
+    }
+}
+
+/* The left operand's Python method, if it is the first that the operator would try. */
+static Value first_python_method(const Step *step, Operator operation, Value left, Value right) {
+    const Type *type = type_of(left), *other = type_of(right);
+    if (step->variant >= NB_INPLACE && type->in_place[operation]) return NULL;
+    if (other != type && (other->flags & TYPE_HEAP) && type_is_subtype(other, type)) return NULL;
+    return python_method_peek(left, operator_method_name(operation));
+}
+
+static Operator operator_of(const Step *step) {
+    return step->variant >= NB_INPLACE ? step->variant - NB_INPLACE : step->variant;
+}
+
+Step *run_binary(Frame *frame, Step *step) {
+    Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
+    Operator operation = operator_of(step);
+    if (!is_object(left)) {
+        if (!is_object(right))
+            specialise_for_words(step, operation, is_small_int(left) && is_small_int(right));
+    } else if (as_object(left)->type == &str_type) {
+        if (operation == OPERATOR_ADD && is_exact_str(right) && left != right)
+            return concatenate(frame, step, left, right);
+    } else if (as_object(left)->type->flags & TYPE_HEAP) {
+        Value method = first_python_method(step, operation, left, right);
+        if (method)
+            return enter_method(frame, step, method, ARGUMENTS(left, right), FRAME_OPERATES);
+    }
+    return conclude(
+        frame, step,
+        (step->variant >= NB_INPLACE ? value_in_place : value_binary)(operation, left, right));
+}
+
+Step *resume_binary(Frame *frame, Step *step, Value result) {
+    if (UNLIKELY(result == NOT_IMPLEMENTED))
+        result =
+            value_binary_declined(operator_of(step), source_peek(frame, step->left),
+                                  source_peek(frame, step->right), step->variant >= NB_INPLACE);
+    return conclude(frame, step, result);
+}
+
+Step *run_unary(Frame *frame, Step *step) {
+    Value operand = source_peek(frame, step->left);
+    if (step->variant == UNARY_INVERT) return conclude(frame, step, value_invert(operand));
+    if (is_small_int(operand)) return produce(frame, step, int_from(-small_int_value(operand)));
+    return conclude(frame, step, value_negative(operand));
+}

@@ -1,0 +1,301 @@
+/* Loading and storing attributes. A step first keeps one cache of its own; after a few misses it
+ * uses the shared table instead. */
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/objects/functions/descriptors.h"
+
+enum { MOST_MISSES = 4, DICT_ACCESSES_BEFORE_INLINING = 64 };
+
+static ALWAYS_INLINE AttributeCache *cache_of(Step *step) {
+    return &((AttributeStep *)step)->cache;
+}
+
+static ALWAYS_INLINE Value name_of(const Step *step) {
+    return ((const AttributeStep *)step)->name;
+}
+
+static ALWAYS_INLINE Value *field(Value owner, const AttributeCache *cache) {
+    return (Value *)((char *)owner + cache->offset);
+}
+
+static ALWAYS_INLINE bool has_class(Value owner, const AttributeCache *cache) {
+    return is_object(owner) && as_object(owner)->type->version == cache->version;
+}
+
+static ALWAYS_INLINE bool has_shape(Value owner, const AttributeCache *cache) {
+    return has_class(owner, cache) &&
+           (uintptr_t)attributes_at(owner, cache->attributes_offset)->shape == cache->layout;
+}
+
+static ALWAYS_INLINE bool matches(Value owner, const AttributeCache *cache) {
+    return has_class(owner, cache) && owner_layout(owner, as_object(owner)->type) == cache->layout;
+}
+
+/* Chooses between a handler for this one cache, if there is such, and one for the shared table. */
+static void adopt(Step *step, const AttributeCache *cache, Handler own, Handler shared) {
+    uint8_t misses = cache_of(step)->misses;
+    if (misses >= MOST_MISSES) return specialise(step, shared);
+    if (own) *cache_of(step) = *cache;
+    cache_of(step)->misses = misses + 1;
+    specialise(step, own ? own : STEP_INFO[step->kind].general);
+}
+
+/* The owner's dict. Now and then the owner gets a chance to move back to its slots. */
+static Value instance_dict_peek(Value owner) {
+    static unsigned accesses;
+    if (++accesses % DICT_ACCESSES_BEFORE_INLINING == 0) attributes_try_inline(owner);
+    Attributes *attributes = attributes_of(owner);
+    return attributes->shape->is_dict ? attributes->slots[0] : NULL;
+}
+
+/* An attribute that takes no call to find, or NULL. */
+static ALWAYS_INLINE Value cached_value_peek(const AttributeCache *cache, Value owner) {
+    if (LIKELY(cache->access == ACCESS_SLOT || cache->access == ACCESS_MEMBER))
+        return *field(owner, cache);
+    if (cache->access == ACCESS_MODULE) return cache->entry->value;
+    if (cache->access != ACCESS_CONSTANT) return NULL;
+    const Type *type = type_of(cache->value);
+    if (!type->descriptor_get || type == &function_type) return cache->value;
+    return type == &staticmethod_type ? ((MethodWrapper *)cache->value)->callable : NULL;
+}
+
+static Value load_by(const AttributeCache *cache, Value owner, Value name) {
+    Value found = cached_value_peek(cache, owner);
+    if (cache->access == ACCESS_DICT) {
+        Value dict = instance_dict_peek(owner);
+        found = dict ? dict_peek_name(dict, name) : NULL;
+    } else if (cache->access == ACCESS_DESCRIPTOR) {
+        OWNED Value descriptor = retain(cache->value);
+        return type_of(descriptor)->descriptor_get(descriptor, owner, as_value(type_of(owner)));
+    }
+    return found ? retain(found) : value_get_attribute(owner, name);
+}
+
+/* LOAD_ATTRIBUTE */
+
+static ALWAYS_INLINE Step *deliver_attribute(Frame *frame, Step *step, Value owner, Value found) {
+    if (UNLIKELY(!found)) return handle_load_attribute(frame, step);
+    return deliver_from(frame, step, NEXT(AttributeStep, step), owner, retain(found));
+}
+
+static Step *load_slot(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!has_shape(owner, cache_of(step)))) return handle_load_attribute(frame, step);
+    return deliver_from(frame, step, NEXT(AttributeStep, step), owner,
+                        retain(*field(owner, cache_of(step))));
+}
+
+static Step *load_member(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!has_class(owner, cache_of(step)))) return handle_load_attribute(frame, step);
+    return deliver_attribute(frame, step, owner, *field(owner, cache_of(step)));
+}
+
+static Step *load_cached(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!matches(owner, cache_of(step)))) return handle_load_attribute(frame, step);
+    return deliver_attribute(frame, step, owner, cached_value_peek(cache_of(step), owner));
+}
+
+static Step *load_shared(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    const AttributeCache *cache =
+        is_object(owner) ? shared_cache_find(shared_loads, owner, name_of(step)) : NULL;
+    return deliver_attribute(frame, step, owner, cache ? cached_value_peek(cache, owner) : NULL);
+}
+
+Step *run_load_attribute(Frame *frame, Step *step) {
+    static const Handler handlers[ACCESS_DESCRIPTOR + 1] = {
+        [ACCESS_SLOT] = load_slot,
+        [ACCESS_MEMBER] = load_member,
+        [ACCESS_MODULE] = load_cached,
+        [ACCESS_CONSTANT] = load_cached,
+    };
+    Value owner = source_peek(frame, step->left);
+    const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
+    if (handlers[cache->access]) adopt(step, cache, handlers[cache->access], load_shared);
+    if (cache->access == ACCESS_PROPERTY) {
+        Value getter = ((Property *)cache->value)->getter;
+        if (getter && is_function(getter))
+            return enter_method(frame, step, getter, ARGUMENTS(owner), 0);
+    }
+    return conclude(frame, step, load_by(cache, owner, name_of(step)));
+}
+
+/* LOAD_METHOD gives a callable and its first argument, or UNBOUND. Both targets are temporaries. */
+
+static ALWAYS_INLINE void store_method(Frame *frame, const Step *step, Value callable, Value self) {
+    *(Value *)((char *)frame + step->target) = callable;
+    *(Value *)((char *)frame + step->right) = self;
+}
+
+static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, const AttributeCache *cache,
+                                          Value owner) {
+    if (LIKELY(cache->access == ACCESS_METHOD)) {
+        store_method(frame, step, retain_object(cache->value), source_take(frame, step->left));
+        return dispatch(frame, NEXT(AttributeStep, step));
+    }
+    Value found = cached_value_peek(cache, owner);
+    if (UNLIKELY(!found)) return handle_load_method(frame, step);
+    store_method(frame, step, retain(found), UNBOUND);
+    return release_and_dispatch(frame, step, NEXT(AttributeStep, step),
+                                step->left & SOURCE_OWNED ? owner : small_int(0));
+}
+
+static Step *load_cached_method(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!matches(owner, cache_of(step)))) return handle_load_method(frame, step);
+    return deliver_method(frame, step, cache_of(step), owner);
+}
+
+static Step *load_shared_method(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    const AttributeCache *cache = shared_cache_find(shared_loads, owner, name_of(step));
+    if (UNLIKELY(!cache)) return handle_load_method(frame, step);
+    return deliver_method(frame, step, cache, owner);
+}
+
+static Value class_method_function_peek(const AttributeCache *cache) {
+    if (cache->access != ACCESS_CLASS_METHOD) return NULL;
+    Value function = ((MethodWrapper *)cache->value)->callable;
+    return function && is_function(function) ? function : NULL;
+}
+
+Step *run_load_method(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left), self = UNBOUND;
+    const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
+    if (cache->access == ACCESS_METHOD || cached_value_peek(cache, owner))
+        adopt(step, cache, is_object(owner) ? load_cached_method : NULL, load_shared_method);
+    Value callable = class_method_function_peek(cache);
+    if (callable) {
+        retain(callable);
+        self = retain(is_type(owner) ? owner : as_value(type_of(owner)));
+    } else {
+        bool needs_self = false;
+        callable = value_get_method(owner, name_of(step), &needs_self);
+        if (callable && needs_self) self = retain(owner);
+    }
+    source_consume(frame, step->left);
+    if (!callable) return &failure_step;
+    store_method(frame, step, callable, self);
+    return step_after(step);
+}
+
+/* LOAD_SUPER. The cache's `layout` is the class that the search starts after. */
+
+static Value load_from_super(SuperStep *load, const Value *operands, bool *needs_self) {
+    Value class = operands[1], instance = operands[2], name = load->attribute.name;
+    AttributeCache *cache = &load->attribute.cache;
+    if (operands[0] != as_value(&super_type)) {
+        bool has_arguments = load->attribute.step.variant & SUPER_HAS_ARGUMENTS;
+        OWNED Value proxy = value_call(operands[0], &(Call){operands + 1, has_arguments ? 2 : 0});
+        return proxy ? value_get_attribute(proxy, name) : FAILURE;
+    }
+    if (cache->layout == value_bits(class) && has_class(instance, cache)) {
+        *needs_self = true;
+        return retain(cache->value);
+    }
+    Value found = super_get_method(class, instance, name, needs_self);
+    Type *type = type_of(instance);
+    if (found && *needs_self && !is_type(instance) && type_is_subtype(type, as_type(class)) &&
+        type_version(type))
+        *cache = (AttributeCache){type->version, ACCESS_METHOD, .layout = value_bits(class),
+                                  .value = found};
+    return found;
+}
+
+Step *run_load_super(Frame *frame, Step *step) {
+    SuperStep *load = (SuperStep *)step;
+    Value operands[COUNT_OF(load->items)];
+    for (size_t index = 0; index < COUNT_OF(operands); index++)
+        operands[index] = source_peek(frame, load->items[index]);
+    bool needs_self = false;
+    Value found = operands[2] == UNBOUND ? raise_error(RuntimeError, "super(): arg[0] deleted")
+                                         : load_from_super(load, operands, &needs_self);
+    if (found && needs_self && !step->right)
+        replace_steal(&found, descriptor_bind(found, operands[2]));
+    Value self = found && needs_self && step->right ? retain(operands[2]) : UNBOUND;
+    consume_items(frame, load->items, COUNT_OF(load->items));
+    if (found && step->right) *frame_place(frame, step->right) = self;
+    return produce(frame, step, found);
+}
+
+/* STORE_ATTRIBUTE */
+
+static ALWAYS_INLINE Step *finish_store(Frame *frame, Step *step, Value owner, Value old) {
+    Value spent = step->left & SOURCE_OWNED ? owner : small_int(0);
+    if (old && drop_reference(old))
+        return destroy_release_and_dispatch(frame, step, NEXT(AttributeStep, step), old, spent);
+    return release_and_dispatch(frame, step, NEXT(AttributeStep, step), spent);
+}
+
+/* Returns the old value, or NULL. */
+static ALWAYS_INLINE Value store_field_steal(const AttributeCache *cache, Value owner,
+                                             Value value) {
+    Value old = *field(owner, cache);
+    *field(owner, cache) = value;
+    return old;
+}
+
+static ALWAYS_INLINE void add_slot_steal(const AttributeCache *cache, Value owner, Value value) {
+    Attributes *attributes = attributes_at(owner, cache->attributes_offset);
+    attributes->slots[attributes->shape->count] = value;
+    attributes->shape = cache->next_shape;
+}
+
+static Step *store_slot(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!has_shape(owner, cache_of(step)))) return handle_store_attribute(frame, step);
+    return finish_store(frame, step, owner,
+                        store_field_steal(cache_of(step), owner, source_take(frame, step->right)));
+}
+
+static Step *store_member(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!has_class(owner, cache_of(step)))) return handle_store_attribute(frame, step);
+    return finish_store(frame, step, owner,
+                        store_field_steal(cache_of(step), owner, source_take(frame, step->right)));
+}
+
+static Step *store_new_slot(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!has_shape(owner, cache_of(step)))) return handle_store_attribute(frame, step);
+    add_slot_steal(cache_of(step), owner, source_take(frame, step->right));
+    return finish_store(frame, step, owner, NULL);
+}
+
+static ALWAYS_INLINE bool stores_in_place(const AttributeCache *cache) {
+    return cache->access >= ACCESS_SLOT && cache->access <= ACCESS_MEMBER;
+}
+
+static ALWAYS_INLINE Value store_in_place_steal(const AttributeCache *cache, Value owner,
+                                                Value value) {
+    if (cache->access != ACCESS_NEW_SLOT) return store_field_steal(cache, owner, value);
+    add_slot_steal(cache, owner, value);
+    return NULL;
+}
+
+static Step *store_shared(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    const AttributeCache *cache = shared_cache_find(shared_stores, owner, name_of(step));
+    if (UNLIKELY(!cache || !stores_in_place(cache))) return handle_store_attribute(frame, step);
+    return finish_store(frame, step, owner,
+                        store_in_place_steal(cache, owner, source_take(frame, step->right)));
+}
+
+Step *run_store_attribute(Frame *frame, Step *step) {
+    static const Handler handlers[] = {[ACCESS_SLOT] = store_slot,
+                                       [ACCESS_NEW_SLOT] = store_new_slot,
+                                       [ACCESS_MEMBER] = store_member};
+    Value owner = source_peek(frame, step->left), value = source_peek(frame, step->right);
+    const AttributeCache *cache = attribute_cache_for_store(owner, name_of(step));
+    if (stores_in_place(cache)) {
+        adopt(step, cache, handlers[cache->access], store_shared);
+        release(store_in_place_steal(cache, owner, retain(value)));
+        return conclude_effect(frame, step, true);
+    }
+    OWNED Value dict =
+        cache->access == ACCESS_DICT ? retain_optional(instance_dict_peek(owner)) : NULL;
+    return conclude_effect(frame, step,
+                           dict ? dict_set(dict, name_of(step), value)
+                                : value_set_attribute(owner, name_of(step), value));
+}

@@ -1,0 +1,330 @@
+/* Calls. A Python function, a method or an __init__ gets a frame and runs in the same loop. */
+#include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/known.h"
+#include "pyvm/interp/operations/operations.h"
+#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/functions/descriptors.h"
+
+/* The compiler spells out no more than this in one call. */
+enum { USUAL_ARGUMENTS = 32 };
+
+static ALWAYS_INLINE Value self_peek(const Frame *frame, const Step *step) {
+    return step->right ? source_peek(frame, step->right) : UNBOUND;
+}
+
+static ALWAYS_INLINE void consume_call(const Frame *frame, const ListStep *call) {
+    consume_operands(frame, &call->step);
+    consume_items(frame, call->items, call->count);
+}
+
+/* Functions with just their positional parameters: the arguments move straight to the frame. */
+
+static ALWAYS_INLINE Routine *plain_routine(Value function, int count) {
+    Routine *routine = as_function(function)->code->routine;
+    bool plain = routine && routine->plain_count == count && frame_fits(current_thread, routine);
+    return plain ? routine : NULL;
+}
+
+static ALWAYS_INLINE void move_arguments(Frame *callee, int first, const Frame *frame,
+                                         const ListStep *call) {
+    for (int index = 0; index < call->count; index++)
+        callee->registers[first++] = source_take(frame, call->items[index]);
+    frame_unbind_from(callee, first);
+}
+
+static Step *call_plain_function(Frame *frame, Step *step) {
+    const ListStep *call = (ListStep *)step;
+    Value function = source_peek(frame, step->left);
+    bool has_self = self_peek(frame, step) != UNBOUND;
+    Routine *routine =
+        is_function(function) ? plain_routine(function, call->count + has_self) : NULL;
+    if (UNLIKELY(!routine)) return handle_call(frame, step);
+    frame->step = step;
+    Frame *callee =
+        frame_claim_steal(current_thread, routine, as_function(source_take(frame, step->left)));
+    if (has_self) callee->registers[0] = source_take(frame, step->right);
+    move_arguments(callee, has_self, frame, call);
+    return dispatch(callee, frame_enter(callee, frame));
+}
+
+/* Classes */
+
+/* The Python __init__ of a class that makes plain instances, or NULL. */
+static Value initializer_peek(Value callable) {
+    enum { CACHE_SIZE = 256 };
+    static struct {
+        uint32_t version;
+        Value initializer;
+    } cache[CACHE_SIZE];
+    if (!is_object(callable) || as_object(callable)->type->call != type_type.call) return NULL;
+    Type *class = as_type(callable);
+    if (!is_type(callable) || !(class->flags & TYPE_HEAP)) return NULL;
+    uint32_t version = class->version ? class->version : type_version(class);
+    if (UNLIKELY(!version)) return NULL;
+    if (UNLIKELY(cache[version % CACHE_SIZE].version != version)) {
+        Value found = type_has_plain_new(class) ? type_lookup_peek(class, NAME(__init__)) : NULL;
+        cache[version % CACHE_SIZE].version = version;
+        cache[version % CACHE_SIZE].initializer = found && is_function(found) ? found : NULL;
+    }
+    return cache[version % CACHE_SIZE].initializer;
+}
+
+static ALWAYS_INLINE void mark_initializer_steal(Frame *callee, Value instance) {
+    callee->flags |= FRAME_INITIALIZES;
+    callee->instance = instance;
+}
+
+static Step *call_plain_class(Frame *frame, Step *step) {
+    const ListStep *call = (ListStep *)step;
+    Value class = source_peek(frame, step->left), function = initializer_peek(class);
+    Routine *routine = function && self_peek(frame, step) == UNBOUND
+                           ? plain_routine(function, call->count + 1)
+                           : NULL;
+    if (UNLIKELY(!routine)) return handle_call(frame, step);
+    frame->step = step;
+    Value instance = object_new(as_type(class));
+    if (UNLIKELY(!instance)) {
+        consume_call(frame, call);
+        return dispatch(frame, &failure_step);
+    }
+    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(function));
+    mark_initializer_steal(callee, instance);
+    callee->registers[0] = retain_object(instance);
+    move_arguments(callee, 1, frame, call);
+    /* The instance keeps its class alive. */
+    as_object(class)->count -= step->left & SOURCE_OWNED;
+    return dispatch(callee, frame_enter(callee, frame));
+}
+
+/* A Python function that a call comes down to, and what it gets before the arguments. */
+typedef struct PythonCallee {
+    Value function, self;
+    bool initializes; /* `self` is a new instance, and owned; NULL if making it failed */
+} PythonCallee;
+
+static ALWAYS_INLINE PythonCallee python_callee(Value callable) {
+    if (is_function(callable)) return (PythonCallee){callable};
+    if (has_type(callable, &method_type)) {
+        const Method *method = as_method(callable);
+        return (PythonCallee){is_function(method->function) ? method->function : NULL,
+                              method->self};
+    }
+    Value initializer = initializer_peek(callable);
+    if (initializer) return (PythonCallee){initializer, object_new(as_type(callable)), true};
+    if (!has_type_flag(callable, TYPE_HEAP)) return (PythonCallee){NULL};
+    return (PythonCallee){python_method_peek(callable, NAME(__call__)), callable};
+}
+
+static Step *start(Frame *frame, const ListStep *call, PythonCallee target, Frame *callee) {
+    if (target.initializes && callee) mark_initializer_steal(callee, target.self);
+    if (target.initializes && !callee) release(target.self);
+    consume_call(frame, call);
+    return callee ? frame_enter(callee, frame) : &failure_step;
+}
+
+/* Built-ins */
+
+/* Lends the arguments in `values`, which has room for one more than the step's items. */
+static ALWAYS_INLINE Call gather(const Frame *frame, const ListStep *call, Value *values) {
+    int count = 0;
+    Value self = self_peek(frame, &call->step);
+    if (self != UNBOUND) values[count++] = self;
+    for (int index = 0; index < call->count; index++)
+        values[count++] = source_peek(frame, call->items[index]);
+    return (Call){values, call->keywords ? count - tuple_length(call->keywords) : count,
+                  call->keywords};
+}
+
+static ALWAYS_INLINE Step *conclude_call(Frame *frame, Step *step, Value result) {
+    assert(!result == error_pending());
+    consume_call(frame, (ListStep *)step);
+    return produce(frame, step, result);
+}
+
+static ALWAYS_INLINE Value invoke(Native *native, Value self, const Call *call) {
+    if (call->count == native->direct_count && !call->keywords)
+        return native->body(self, (const Arg *)call->items);
+    return native_call(native, self, call);
+}
+
+ENCLOSED(call_native) {
+    Value callable = source_peek(frame, step->left), values[USUAL_ARGUMENTS + 1];
+    Call call = gather(frame, (ListStep *)step, values);
+    if (has_type(callable, &native_function_type)) {
+        const NativeFunction *function = (NativeFunction *)callable;
+        return conclude_call(frame, step, invoke(function->native, function->self, &call));
+    }
+    const NativeMethod *method = (NativeMethod *)callable;
+    if (UNLIKELY(!has_type(callable, &native_method_type) || !call.count ||
+                 !is_instance(values[0], method->owner)))
+        return run_call(frame, step);
+    call.items++;
+    call.count--;
+    return conclude_call(frame, step, invoke(method->native, values[0], &call));
+}
+
+/* The built-in itself is kept alive by `known_callables`, so dropping it frees nothing. */
+static ALWAYS_INLINE bool calls_known(const Frame *frame, const Step *step, Known known) {
+    return source_peek(frame, step->left) == known_callables[known];
+}
+
+static ALWAYS_INLINE void drop_known(const Step *step, Known known) {
+    as_object(known_callables[known])->count -= step->left & SOURCE_OWNED;
+}
+
+static Step *call_len(Frame *frame, Step *step) {
+    if (UNLIKELY(!calls_known(frame, step, KNOWN_LEN))) return handle_call(frame, step);
+    Source source = ((ListStep *)step)->items[0];
+    Value sized = source_peek(frame, source);
+    const Type *type = type_of(sized);
+    ssize_t length = type == &list_type    ? list_length(sized)
+                     : type == &str_type   ? str_length(sized)
+                     : type == &tuple_type ? tuple_length(sized)
+                     : type == &dict_type  ? dict_length(sized)
+                                           : -1;
+    if (length < 0 || ((source & SOURCE_OWNED) && as_object(sized)->count == 1))
+        return call_native(frame, step);
+    as_object(sized)->count -= source & SOURCE_OWNED;
+    drop_known(step, KNOWN_LEN);
+    return deliver(frame, step, step_after(step), small_int(length));
+}
+
+static Step *call_isinstance(Frame *frame, Step *step) {
+    if (UNLIKELY(!calls_known(frame, step, KNOWN_ISINSTANCE))) return handle_call(frame, step);
+    const ListStep *call = (ListStep *)step;
+    Value value = source_peek(frame, call->items[0]), classes = source_peek(frame, call->items[1]);
+    frame->step = step;
+    int truth = as_value(type_of(value)) == classes ? 1 : value_is_instance(value, classes);
+    drop_known(step, KNOWN_ISINSTANCE);
+    consume_items(frame, call->items, 2);
+    return dispatch(frame, produce(frame, step, bool_or_failure(truth)));
+}
+
+static Step *call_list_append(Frame *frame, Step *step) {
+    if (UNLIKELY(!calls_known(frame, step, KNOWN_LIST_APPEND))) return handle_call(frame, step);
+    Value list = source_peek(frame, step->right);
+    if (UNLIKELY(!has_type(list, &list_type) || list_length(list) >= as_list(list)->capacity))
+        return call_native(frame, step);
+    as_list(list)->items[as_list(list)->length++] =
+        source_take(frame, ((ListStep *)step)->items[0]);
+    drop_known(step, KNOWN_LIST_APPEND);
+    return release_and_dispatch(frame, step, step_after(step),
+                                step->right & SOURCE_OWNED ? list : small_int(0));
+}
+
+static Handler native_handler(const ListStep *call, Value callable) {
+    if (call->keywords) return call_native;
+    bool has_self = call->step.right != NO_SOURCE;
+    switch (known_identify(callable)) {
+    case KNOWN_LEN: return !has_self && call->count == 1 ? call_len : call_native;
+    case KNOWN_ISINSTANCE: return !has_self && call->count == 2 ? call_isinstance : call_native;
+    case KNOWN_LIST_APPEND:
+        return has_self && call->count == 1 && call->step.target == TARGET_DISCARD
+                   ? call_list_append
+                   : call_native;
+    default: return call_native;
+    }
+}
+
+static ALWAYS_INLINE Step *call_any(Frame *frame, Step *step, Value *values) {
+    const ListStep *list = (ListStep *)step;
+    Value callable = source_peek(frame, step->left);
+    Call call = gather(frame, list, values);
+    PythonCallee target = python_callee(callable);
+    if (!target.function) return conclude_call(frame, step, value_call(callable, &call));
+    bool ready = target.self || !target.initializes;
+    Frame *callee = ready ? frame_for_call(target.function, target.self, &call) : NULL;
+    if (callee && !call.keywords && callee->routine->plain_count == call.count + !!target.self) {
+        if (target.initializes) specialise(step, call_plain_class);
+        if (!target.self) specialise(step, call_plain_function);
+    }
+    return start(frame, list, target, callee);
+}
+
+static COLD Step *call_with_many_arguments(Frame *frame, Step *step) {
+    FREED Value *values =
+        memory_allocate_array((size_t)((ListStep *)step)->count + 1, sizeof(Value));
+    return values ? call_any(frame, step, values) : conclude_call(frame, step, FAILURE);
+}
+
+Step *run_call(Frame *frame, Step *step) {
+    const ListStep *call = (ListStep *)step;
+    if (UNLIKELY(call->count > USUAL_ARGUMENTS)) return call_with_many_arguments(frame, step);
+    Value callable = source_peek(frame, step->left), values[USUAL_ARGUMENTS + 1];
+    if (has_type(callable, &native_function_type) || has_type(callable, &native_method_type)) {
+        /* Only the first built-in that a site meets is worth identifying. */
+        specialise(step, step->variant ? call_native : native_handler(call, callable));
+        step->variant = 1;
+    }
+    return call_any(frame, step, values);
+}
+
+/* f(*positional, **keywords) */
+
+static Value positional_tuple(Value callable, Value positional) {
+    if (has_type(positional, &tuple_type)) return retain(positional);
+    if (value_is_iterable(positional)) return tuple_from_iterable(positional);
+    OWNED Value description = callable_description(callable);
+    if (!description) return FAILURE;
+    return raise_error(TypeError, "%U argument after * must be an iterable, not %T", description,
+                       positional);
+}
+
+static bool has_only_str_keys(Value dict) {
+    if (as_dict(dict)->table->only_str_keys) return true;
+    DictEntry entry;
+    for (ssize_t position = 0; dict_next(dict, &position, &entry);)
+        if (!is_exact_str(entry.key)) return false;
+    return true;
+}
+
+Step *run_call_unpacked(Frame *frame, Step *step) {
+    const ListStep *call = (ListStep *)step;
+    Value callable = source_peek(frame, step->left);
+    Value keywords = call->count > 1 ? source_peek(frame, call->items[1]) : NULL;
+    if (keywords && !is_dict(keywords))
+        return conclude_call(frame, step, raise_bad_operand("a dict", keywords));
+    Value positional = positional_tuple(callable, source_peek(frame, call->items[0]));
+    if (!positional) return conclude_call(frame, step, FAILURE);
+    PythonCallee target =
+        !keywords || has_only_str_keys(keywords) ? python_callee(callable) : (PythonCallee){NULL};
+    if (!target.function) {
+        Value result = value_call_unpacked(callable, positional, keywords);
+        release(positional);
+        return conclude_call(frame, step, result);
+    }
+    bool ready = target.self || !target.initializes;
+    Frame *callee =
+        ready ? frame_for_unpacked_call(target.function, target.self, positional, keywords) : NULL;
+    release(positional);
+    return start(frame, call, target, callee);
+}
+
+/* Special methods */
+
+Value python_method_peek(Value self, Value name) {
+    Value found = type_lookup_peek(type_of(self), name);
+    return found && is_function(found) ? found : NULL;
+}
+
+Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags) {
+    Frame *callee = frame_for_call(function, NULL, call);
+    if (!callee) return conclude(frame, step, FAILURE);
+    callee->flags |= flags;
+    if (!(flags & FRAME_OPERATES)) source_consume(frame, step->left);
+    return frame_enter(callee, frame);
+}
+
+Step *run_apply(Frame *frame, Step *step) {
+    const ListStep *list = (ListStep *)step;
+    Value usual[USUAL_ARGUMENTS + 1];
+    FREED Value *many = NULL;
+    if (UNLIKELY(list->count > USUAL_ARGUMENTS) &&
+        !(many = memory_allocate_array((size_t)list->count, sizeof(Value))))
+        return conclude_call(frame, step, FAILURE);
+    Value *operands = many ? many : usual;
+    for (int index = 0; index < list->count; index++)
+        operands[index] = source_peek(frame, list->items[index]);
+    return conclude_call(frame, step, list->operation(frame, operands, list->argument));
+}

@@ -1,0 +1,134 @@
+/* How handlers are written.
+ *
+ * Each kind of step has a `run_` function that handles every case and returns the next step. It
+ * may install a quicker handler for what it has seen; that one checks its assumptions and falls
+ * back on `handle_KIND`. A quick handler ends by returning `dispatch(...)`, which has to compile
+ * to a jump, so the address of none of its locals may escape. One that needs that is ENCLOSED. */
+#pragma once
+
+#include "pyvm/interp/routine.h"
+#include "pyvm/objects/api.h"
+
+#define X(kind, name, ...)                                                                         \
+    NOINLINE Step *run_##name(Frame *frame, Step *step);                                           \
+    NOINLINE Step *handle_##name(Frame *frame, Step *step);
+STEP_KINDS(X)
+#undef X
+
+/* Go to the first after raising; it unwinds. The second goes back to C with `interpreter_result`.
+ */
+extern Step failure_step, exit_step;
+extern Value interpreter_result;
+
+/* Builds that cannot count on tail calls return to a loop instead. */
+static ALWAYS_INLINE Step *dispatch(Frame *frame, Step *step) {
+#ifdef TAIL_CALLS_WORK
+    return step->handler(frame, step);
+#else
+    return step;
+#endif
+}
+
+/* Defines a handler around a function that returns the next step, in any frame. */
+#define ENCLOSE(handler, body)                                                                     \
+    Step *handler(Frame *frame, Step *step) {                                                      \
+        frame->step = step;                                                                        \
+        step = body(frame, step);                                                                  \
+        return dispatch(current_thread->frame, step);                                              \
+    }
+#define ENCLOSED(name)                                                                             \
+    static NOINLINE Step *name##_body(Frame *frame, Step *step);                                   \
+    static ENCLOSE(name, name##_body) static Step *name##_body(Frame *frame, Step *step)
+
+/* The step after one whose struct is known. */
+#define NEXT(Struct, step) ((Step *)((Struct *)(step) + 1))
+
+static inline void specialise(Step *step, Handler handler) {
+    step->handler = handler;
+}
+
+/* Out of line, so that a quick handler needs no stack frame. */
+Step *destroy_and_dispatch(Frame *frame, Step *step, Step *next, Value dead);
+Step *destroy_release_and_dispatch(Frame *frame, Step *step, Step *next, Value dead, Value other);
+
+static ALWAYS_INLINE bool drop_reference(Value value) {
+    return is_object(value) && UNLIKELY(--as_object(value)->count == 0);
+}
+
+static ALWAYS_INLINE Step *release_and_dispatch(Frame *frame, Step *step, Step *next, Value value) {
+    if (drop_reference(value)) return destroy_and_dispatch(frame, step, next, value);
+    return dispatch(frame, next);
+}
+
+/* Ends a quick handler that has no source to release. */
+static ALWAYS_INLINE Step *deliver(Frame *frame, Step *step, Step *next, Value result) {
+    if (LIKELY(!(step->target & ~PLACE_MASK))) {
+        *(Value *)((char *)frame + step->target) = result;
+        return dispatch(frame, next);
+    }
+    return release_and_dispatch(frame, step, next, target_exchange(frame, step->target, result));
+}
+
+/* Ends one that has read the object `left` from the step's left source. */
+static ALWAYS_INLINE Step *deliver_from(Frame *frame, Step *step, Step *next, Value left,
+                                        Value result) {
+    if ((step->left & SOURCE_OWNED) && UNLIKELY(--as_object(left)->count == 0))
+        return destroy_release_and_dispatch(frame, step, next, left,
+                                            target_exchange(frame, step->target, result));
+    return deliver(frame, step, next, result);
+}
+
+static ALWAYS_INLINE void consume_operands(const Frame *frame, const Step *step) {
+    source_consume(frame, step->left);
+    source_consume(frame, step->right);
+}
+
+static ALWAYS_INLINE void consume_items(const Frame *frame, const Source *items, int count) {
+    for (int index = 0; index < count; index++)
+        source_consume(frame, items[index]);
+}
+
+/* Ends a `run_` function whose sources have been consumed. The result may be FAILURE. */
+static ALWAYS_INLINE Step *produce(Frame *frame, Step *step, Value result) {
+    if (UNLIKELY(!result)) return &failure_step;
+    target_store_steal(frame, step->target, result);
+    return step_after(step);
+}
+
+/* The same, consuming `left` and `right` first. */
+static ALWAYS_INLINE Step *conclude(Frame *frame, Step *step, Value result) {
+    consume_operands(frame, step);
+    return produce(frame, step, result);
+}
+
+/* For a step with no result. */
+static ALWAYS_INLINE Step *conclude_effect(Frame *frame, Step *step, bool succeeded) {
+    consume_operands(frame, step);
+    return LIKELY(succeeded) ? step_after(step) : &failure_step;
+}
+
+/* Starts a Python function in place of the step, which gets its result. With FRAME_OPERATES the
+ * operands stay with the step; otherwise the left one is consumed now. */
+Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags);
+/* A class's special method, if that is a Python function. */
+Value python_method_peek(Value self, Value name);
+
+/* How BINARY goes on when its operator method has returned. Consumes the result. */
+Step *resume_binary(Frame *frame, Step *step, Value result);
+
+/* Ends the running frame, with a result that it consumes or with the pending exception, and
+ * returns the step to go on with. */
+Step *leave_frame(Frame *frame, Value result);
+/* The same for one on the stack whose contents have been released or moved. */
+Step *leave_emptied_frame(Frame *frame, Value result);
+/* Finds the handler of the pending exception in the frame, or leaves it. `offset` is that of the
+ * instruction that first raised it in this frame, in words, or -1 for the running one. */
+Step *unwind(Frame *frame, int offset);
+
+/* Runs from a step of the current frame until a frame that was entered from C ends or yields. */
+static inline Value interpreter_run(Step *step) {
+    do
+        step = step->handler(current_thread->frame, step);
+    while (step);
+    return interpreter_result;
+}

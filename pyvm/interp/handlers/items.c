@@ -1,0 +1,224 @@
+/* Subscripts, and building and unpacking sequences. */
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/operations/operations.h"
+
+/* The position that a small int names, which is out of range if it is not below the length. */
+static ALWAYS_INLINE size_t position_in(Value index, ssize_t length) {
+    ssize_t position = small_int_value(index);
+    return (size_t)(position < 0 ? position + length : position);
+}
+
+static ALWAYS_INLINE Step *get_element(Frame *frame, Step *step, const Type *type) {
+    Value sequence = source_peek(frame, step->left), index = source_peek(frame, step->right);
+    if (UNLIKELY(!has_type(sequence, type) || !is_small_int(index)))
+        return handle_get_item(frame, step);
+    ssize_t length = type == &list_type    ? list_length(sequence)
+                     : type == &tuple_type ? tuple_length(sequence)
+                                           : as_bytes(sequence)->length;
+    size_t position = position_in(index, length);
+    if (UNLIKELY(position >= (size_t)length)) return handle_get_item(frame, step);
+    Value item = type == &list_type    ? retain(as_list(sequence)->items[position])
+                 : type == &tuple_type ? retain(tuple_items(sequence)[position])
+                                       : small_int(as_bytes(sequence)->data[position]);
+    return deliver_from(frame, step, NEXT(Step, step), sequence, item);
+}
+
+static Step *get_list_item(Frame *frame, Step *step) {
+    return get_element(frame, step, &list_type);
+}
+
+static Step *get_tuple_item(Frame *frame, Step *step) {
+    return get_element(frame, step, &tuple_type);
+}
+
+static Step *get_byte(Frame *frame, Step *step) {
+    return get_element(frame, step, &bytes_type);
+}
+
+static Step *get_character(Frame *frame, Step *step) {
+    Value text = source_peek(frame, step->left), index = source_peek(frame, step->right);
+    if (UNLIKELY(!is_exact_str(text) || !is_small_int(index) || as_str(text)->width != 1))
+        return handle_get_item(frame, step);
+    size_t position = position_in(index, str_length(text));
+    if (UNLIKELY(position >= (size_t)str_length(text))) return handle_get_item(frame, step);
+    return deliver_from(frame, step, NEXT(Step, step), text,
+                        str_from_character(as_str(text)->data[position]));
+}
+
+static Step *get_dict_item(Frame *frame, Step *step) {
+    Value dict = source_peek(frame, step->left);
+    if (UNLIKELY(!has_type(dict, &dict_type))) return handle_get_item(frame, step);
+    frame->step = step;
+    return dispatch(frame,
+                    conclude(frame, step, dict_get_item(dict, source_peek(frame, step->right))));
+}
+
+Step *run_get_item(Frame *frame, Step *step) {
+    Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
+    const Type *type = type_of(container);
+    if (type->flags & TYPE_HEAP) {
+        Value method = python_method_peek(container, NAME(__getitem__));
+        if (method)
+            return enter_method(frame, step, method, ARGUMENTS(container, key), FRAME_OPERATES);
+    } else if (type == &dict_type) {
+        specialise(step, get_dict_item);
+    } else if (is_small_int(key)) {
+        if (type == &list_type) specialise(step, get_list_item);
+        if (type == &tuple_type) specialise(step, get_tuple_item);
+        if (type == &bytes_type) specialise(step, get_byte);
+        if (type == &str_type) specialise(step, get_character);
+    }
+    return conclude(frame, step, value_get_item(container, key));
+}
+
+static Step *set_list_item(Frame *frame, Step *step) {
+    Value list = source_peek(frame, step->left), index = source_peek(frame, step->right);
+    if (UNLIKELY(!has_type(list, &list_type) || !is_small_int(index)))
+        return handle_set_item(frame, step);
+    size_t position = position_in(index, list_length(list));
+    if (UNLIKELY(position >= (size_t)list_length(list))) return handle_set_item(frame, step);
+    Value old = as_list(list)->items[position];
+    as_list(list)->items[position] = source_take(frame, step->target);
+    Value spent = step->left & SOURCE_OWNED ? list : small_int(0);
+    if (drop_reference(old))
+        return destroy_release_and_dispatch(frame, step, NEXT(Step, step), old, spent);
+    return release_and_dispatch(frame, step, NEXT(Step, step), spent);
+}
+
+Step *run_set_item(Frame *frame, Step *step) {
+    Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
+    Value item = source_peek(frame, step->target);
+    if (has_type(container, &list_type) && is_small_int(key)) specialise(step, set_list_item);
+    bool stored = has_type(container, &dict_type) ? dict_set(container, key, item)
+                                                  : value_set_item(container, key, item);
+    source_consume(frame, step->target);
+    return conclude_effect(frame, step, stored);
+}
+
+static Step *fill(Frame *frame, Step *step, Value sequence, Value *items) {
+    const ListStep *list = (ListStep *)step;
+    for (int index = 0; index < list->count; index++)
+        items[index] = source_take(frame, list->items[index]);
+    return produce(frame, step, sequence);
+}
+
+static Step *abandon(Frame *frame, const ListStep *list) {
+    consume_items(frame, list->items, list->count);
+    return &failure_step;
+}
+
+Step *run_build_tuple(Frame *frame, Step *step) {
+    int count = ((ListStep *)step)->count;
+    if (!count) return produce(frame, step, EMPTY_TUPLE);
+    Tuple *tuple = collector_allocate(sizeof(Tuple) + (size_t)count * sizeof(Value));
+    if (!tuple) return abandon(frame, (ListStep *)step);
+    *tuple = (Tuple){{1, &tuple_type}, count};
+    return fill(frame, step, as_value(tuple), tuple->items);
+}
+
+Step *run_build_list(Frame *frame, Step *step) {
+    int count = ((ListStep *)step)->count;
+    Value list = list_new(count);
+    if (!list) return abandon(frame, (ListStep *)step);
+    as_list(list)->length = count;
+    return fill(frame, step, list, as_list(list)->items);
+}
+
+static Step *append_quickly(Frame *frame, Step *step) {
+    Value list = source_peek(frame, step->left);
+    if (UNLIKELY(!has_type(list, &list_type) || list_length(list) >= as_list(list)->capacity))
+        return handle_append(frame, step);
+    as_list(list)->items[as_list(list)->length++] = source_take(frame, step->right);
+    return dispatch(frame, NEXT(Step, step));
+}
+
+Step *run_append(Frame *frame, Step *step) {
+    Value list = source_peek(frame, step->left);
+    specialise(step, append_quickly);
+    return conclude_effect(frame, step,
+                           is_list(list) ? list_append(list, source_peek(frame, step->right))
+                                         : raise_bad_operand("a list", list) != NULL);
+}
+
+/* Unpacking */
+
+static Value unpacking_iterator(Value iterable) {
+    if (value_is_iterable(iterable)) return value_iter(iterable);
+    return raise_error(TypeError, "cannot unpack non-iterable %T object", iterable);
+}
+
+static bool take_items(Value list, Value iterator, ssize_t count) {
+    while (list_length(list) < count) {
+        Value item = iterator_next(iterator);
+        if (!item) return !error_pending();
+        if (!list_append_steal(list, item)) return false;
+    }
+    return true;
+}
+
+/* A list of exactly `count` items. */
+static Value items_to_unpack(Value iterable, int count) {
+    OWNED Value iterator = unpacking_iterator(iterable);
+    OWNED Value items = iterator ? list_new(count + 1) : NULL;
+    if (!items || !take_items(items, iterator, count + 1)) return FAILURE;
+    if (list_length(items) > count)
+        return raise_error(ValueError, "too many values to unpack (expected %d)", count);
+    if (list_length(items) < count)
+        return raise_error(ValueError, "not enough values to unpack (expected %d, got %zd)", count,
+                           list_length(items));
+    return take(&items);
+}
+
+/* The same, where the item at `star` is a list of all that the others leave. */
+static Value starred_items_to_unpack(Value iterable, int count, int star) {
+    OWNED Value iterator = unpacking_iterator(iterable);
+    OWNED Value items = iterator ? list_from_iterable(iterator) : NULL;
+    if (!items) return FAILURE;
+    ssize_t end = list_length(items) - (count - star - 1);
+    if (end < star)
+        return raise_error(ValueError,
+                           "not enough values to unpack (expected at least %d, got %zd)", count - 1,
+                           list_length(items));
+    OWNED Value rest = list_slice(items, star, end);
+    OWNED Value replacement = rest ? TUPLE(rest) : NULL;
+    return replacement && list_replace_range(items, star, end, replacement) ? take(&items)
+                                                                            : FAILURE;
+}
+
+static ALWAYS_INLINE void distribute(Frame *frame, const ListStep *unpack, const Value *items) {
+    for (int index = 0; index < unpack->count; index++)
+        target_store_steal(frame, unpack->items[index], retain(items[index]));
+}
+
+static Step *unpack_tuple(Frame *frame, Step *step) {
+    const ListStep *unpack = (ListStep *)step;
+    Value tuple = source_peek(frame, step->left);
+    if (UNLIKELY(!has_type(tuple, &tuple_type) || tuple_length(tuple) != unpack->count))
+        return handle_unpack(frame, step);
+    frame->step = step;
+    source_take(frame, step->left);
+    distribute(frame, unpack, tuple_items(tuple));
+    return release_and_dispatch(frame, step, step_after(step), tuple);
+}
+
+/* A tuple or list of the values for the targets, which nothing can change while they are stored. */
+static Value values_to_unpack(ListStep *unpack, Value iterable) {
+    if (unpack->step.variant == UNPACK_STARRED)
+        return starred_items_to_unpack(iterable, unpack->count, (int)unpack->argument);
+    if (has_type(iterable, &tuple_type) && tuple_length(iterable) == unpack->count) {
+        specialise(&unpack->step, unpack_tuple);
+        return retain(iterable);
+    }
+    if (has_type(iterable, &list_type) && list_length(iterable) == unpack->count)
+        return tuple_from_array(as_list(iterable)->items, unpack->count);
+    return items_to_unpack(iterable, unpack->count);
+}
+
+Step *run_unpack(Frame *frame, Step *step) {
+    OWNED Value values = values_to_unpack((ListStep *)step, source_peek(frame, step->left));
+    source_consume(frame, step->left);
+    if (!values) return &failure_step;
+    distribute(frame, (ListStep *)step,
+               is_tuple(values) ? tuple_items(values) : as_list(values)->items);
+    return step_after(step);
+}

@@ -1,0 +1,137 @@
+/* Loops. FOR_ITER only borrows its iterator, which the code after the loop drops. */
+#include "pyvm/interp/generators/state.h"
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/objects/containers/dict_iterator.h"
+#include "pyvm/objects/containers/walk.h"
+
+Step *run_get_iter(Frame *frame, Step *step) {
+    return conclude(frame, step, value_iter(source_peek(frame, step->left)));
+}
+
+static ALWAYS_INLINE Value iterator_of(const Frame *frame, const Step *step) {
+    return *(const Value *)((const char *)frame + step->left);
+}
+
+static Step *next_in_range(Frame *frame, Step *step) {
+    RangeIterator *range = (RangeIterator *)iterator_of(frame, step);
+    if (UNLIKELY(!has_type(as_value(range), &range_iterator_type)))
+        return handle_for_iter(frame, step);
+    if (UNLIKELY(range->remaining <= 0)) return dispatch(frame, step_destination(step));
+    int64_t item = range->next;
+    range->next += range->step;
+    range->remaining--;
+    return deliver(frame, step, NEXT(JumpStep, step), small_int(item));
+}
+
+static ALWAYS_INLINE Step *next_in_sequence(Frame *frame, Step *step, const Type *type) {
+    SequenceIterator *iterator = (SequenceIterator *)iterator_of(frame, step);
+    if (UNLIKELY(!has_type(as_value(iterator), type) || !iterator->sequence))
+        return handle_for_iter(frame, step);
+    Value sequence = iterator->sequence;
+    bool is_list = type == &list_iterator_type;
+    if (UNLIKELY((size_t)iterator->index >=
+                 (size_t)(is_list ? list_length(sequence) : tuple_length(sequence)))) {
+        iterator->sequence = NULL;
+        return release_and_dispatch(frame, step, step_destination(step), sequence);
+    }
+    Value item = (is_list ? as_list(sequence)->items : tuple_items(sequence))[iterator->index++];
+    return deliver(frame, step, NEXT(JumpStep, step), retain(item));
+}
+
+static Step *next_in_list(Frame *frame, Step *step) {
+    return next_in_sequence(frame, step, &list_iterator_type);
+}
+
+static Step *next_in_tuple(Frame *frame, Step *step) {
+    return next_in_sequence(frame, step, &tuple_iterator_type);
+}
+
+static Step *next_in_generator(Frame *frame, Step *step) {
+    Value iterator = iterator_of(frame, step);
+    if (UNLIKELY(!has_type(iterator, &generator_type) ||
+                 !generator_can_resume(as_generator(iterator))))
+        return handle_for_iter(frame, step);
+    frame->step = step;
+    Step *next = generator_resume_steal(as_generator(iterator), frame, NONE);
+    return dispatch(&as_generator(iterator)->frame, next);
+}
+
+static Step *end_loop(Step *step) {
+    return !error_pending() || error_catch(StopIteration) ? step_destination(step) : &failure_step;
+}
+
+static ALWAYS_INLINE Step *advance(Frame *frame, Step *step, Value iterator) {
+    Value item =
+        type_of(iterator)->next ? type_of(iterator)->next(iterator) : iterator_next(iterator);
+    return item ? produce(frame, step, item) : end_loop(step);
+}
+
+static Step *next_in_other(Frame *frame, Step *step) {
+    Value iterator = iterator_of(frame, step);
+    const Type *type = type_of(iterator);
+    if (UNLIKELY(type == &list_iterator_type || type == &generator_type))
+        return handle_for_iter(frame, step);
+    frame->step = step;
+    return dispatch(frame, advance(frame, step, iterator));
+}
+
+/* The step that splits each item in two, if there is one. */
+static ListStep *pair_unpacker(Step *step) {
+    ListStep *unpack = (ListStep *)NEXT(JumpStep, step);
+    bool splits = unpack->step.kind == STEP_UNPACK && unpack->step.variant != UNPACK_STARRED &&
+                  unpack->count == 2 && unpack->step.left == (step->target | SOURCE_OWNED);
+    return splits ? unpack : NULL;
+}
+
+static bool yields_pairs(Value iterator) {
+    if (has_type(iterator, &enumerate_type))
+        return is_small_int(((Enumerate *)iterator)->index) &&
+               ((Enumerate *)iterator)->index != small_int(SMALL_INT_MAX);
+    if (has_type(iterator, &zip_type)) return tuple_length(((Zip *)iterator)->iterators) == 2;
+    return has_type(iterator, &dict_item_iterator_type);
+}
+
+static bool next_pair(Value iterator, Value pair[2]) {
+    if (as_object(iterator)->type == &zip_type) return zip_step((Zip *)iterator, pair);
+    if (as_object(iterator)->type == &enumerate_type) {
+        Enumerate *numbered = (Enumerate *)iterator;
+        if (!(pair[1] = iterator_step(numbered->iterator))) return false;
+        pair[0] = numbered->index;
+        numbered->index =
+            is_small_int(pair[0]) ? int_from(small_int_value(pair[0]) + 1) : retain(pair[0]);
+        return true;
+    }
+    const DictEntry *entry = dict_iterator_step((DictIterator *)iterator);
+    if (!entry) return false;
+    pair[0] = retain(entry->key);
+    pair[1] = retain(entry->value);
+    return true;
+}
+
+/* Does the following UNPACK too, so that no tuple is made. */
+ENCLOSED(next_pair_unpacked) {
+    Value iterator = iterator_of(frame, step), pair[2];
+    if (UNLIKELY(!yields_pairs(iterator))) return run_for_iter(frame, step);
+    if (!next_pair(iterator, pair)) return end_loop(step);
+    ListStep *unpack = (ListStep *)NEXT(JumpStep, step);
+    target_store_steal(frame, unpack->items[0], pair[0]);
+    target_store_steal(frame, unpack->items[1], pair[1]);
+    return step_after(&unpack->step);
+}
+
+static Handler loop_handler(Step *step, Value iterator) {
+    const Type *type = type_of(iterator);
+    if (type == &range_iterator_type) return next_in_range;
+    if (type == &list_iterator_type) return next_in_list;
+    if (type == &tuple_iterator_type) return next_in_tuple;
+    if (type == &generator_type) return next_in_generator;
+    return yields_pairs(iterator) && pair_unpacker(step) ? next_pair_unpacked : next_in_other;
+}
+
+Step *run_for_iter(Frame *frame, Step *step) {
+    Value iterator = iterator_of(frame, step);
+    specialise(step, loop_handler(step, iterator));
+    if (has_type(iterator, &generator_type) && generator_can_resume(as_generator(iterator)))
+        return generator_resume_steal(as_generator(iterator), frame, NONE);
+    return advance(frame, step, iterator);
+}

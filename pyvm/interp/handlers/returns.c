@@ -1,0 +1,174 @@
+/* Leaving a frame, by a return or an exception, and finding an exception's handler. */
+#include "pyvm/interp/frame_object.h"
+#include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/generators/state.h"
+#include "pyvm/interp/handlers/handler.h"
+
+static Value initialized_instance(Value instance, Value result) {
+    if (LIKELY(result == NONE)) return instance;
+    if (result) raise_error(TypeError, "__init__() should return None, not '%T'", result);
+    release(result);
+    release(instance);
+    return FAILURE;
+}
+
+/* A loop drops what its generator returned; `yield from` and `await` evaluate to it. */
+static Step *resume_after_generator(Frame *caller, Step *step, Value result) {
+    if (!result) return &failure_step;
+    target_store_steal(caller, step->kind == STEP_SEND ? step->target : TARGET_DISCARD, result);
+    return step_destination(step);
+}
+
+static ALWAYS_INLINE Step *resume_caller(Frame *caller, uint64_t flags, Value result) {
+    if (flags & FRAME_FROM_C) {
+        interpreter_result = result;
+        return &exit_step;
+    }
+    Step *step = caller->step;
+    if (flags & FRAME_IN_GENERATOR) return resume_after_generator(caller, step, result);
+    if (!(flags & FRAME_OPERATES)) return produce(caller, step, result);
+    return (step->kind == STEP_BINARY ? resume_binary : conclude)(caller, step, result);
+}
+
+Step *leave_emptied_frame(Frame *frame, Value result) {
+    Frame *caller = frame->previous;
+    uint64_t flags = frame->flags;
+    current_thread->frame = caller;
+    if (flags & FRAME_INITIALIZES) result = initialized_instance(frame->instance, result);
+    frame_pop(frame);
+    return resume_caller(caller, flags, result);
+}
+
+Step *leave_frame(Frame *frame, Value result) {
+    Frame *caller = frame->previous;
+    uint64_t flags = frame->flags;
+    if (flags & FRAME_IN_GENERATOR) {
+        generator_finish(frame_generator(frame));
+        return resume_caller(caller, flags, result);
+    }
+    current_thread->frame = caller;
+    frame_dissolve(frame);
+    return leave_emptied_frame(frame, result);
+}
+
+static Step *return_quickly(Frame *frame, Step *step) {
+    Value result = source_take(frame, step->left);
+    if (frame->flags) {
+        frame->step = step;
+        step = leave_frame(frame, result);
+        return dispatch(current_thread->frame, step);
+    }
+    Frame *caller = frame->previous;
+    current_thread->frame = caller;
+    frame_release_contents(frame);
+    current_thread->stack_top = (char *)frame;
+    current_thread->calls_left++;
+    return deliver(caller, caller->step, step_after(caller->step), result);
+}
+
+Step *run_return(Frame *frame, Step *step) {
+    specialise(step, return_quickly);
+    return leave_frame(frame, source_take(frame, step->left));
+}
+
+/* Exceptions */
+
+static Value *temporaries(Frame *frame) {
+    return frame->registers + frame->routine->local_count;
+}
+
+/* Whether the bottom `depth` slots of a stack are already as a handler expects them. */
+static bool is_settled(const Routine *routine, int32_t slot, int height, int depth) {
+    for (; slot >= 0; slot = routine->slots[slot].below) {
+        Source home = register_place(routine->local_count + --height) | SOURCE_OWNED;
+        if (height < depth && routine->slots[slot].source != home) return false;
+    }
+    return true;
+}
+
+/* Slots that the failed step had already consumed become None. */
+static bool settle(Frame *frame, int32_t slot, int height, int depth) {
+    const StackSlot *slots = frame->routine->slots;
+    FREED Value *kept = memory_allocate_array((size_t)depth + 1, sizeof(Value));
+    if (!kept) return false;
+    for (int index = height; index < depth; index++)
+        kept[index] = NONE;
+    for (; slot >= 0; slot = slots[slot].below)
+        if (--height < depth) kept[height] = retain(source_peek(frame, slots[slot].source));
+    frame_release_temporaries(frame);
+    memcpy(temporaries(frame), kept, (size_t)depth * sizeof(Value));
+    return true;
+}
+
+static bool cut_stack(Frame *frame, int32_t top, int depth) {
+    const StackSlot *slots = frame->routine->slots;
+    int height = 0;
+    for (int32_t slot = top; slot >= 0; slot = slots[slot].below)
+        height++;
+    if (!is_settled(frame->routine, top, height, depth)) return settle(frame, top, height, depth);
+    for (int index = height; index > depth; index--, top = slots[top].below)
+        source_consume(frame, slots[top].source);
+    for (; height < depth; height++)
+        temporaries(frame)[height] = NONE;
+    return true;
+}
+
+Step *unwind(Frame *frame, int offset) {
+    const Site *site = routine_site(frame->routine, frame->step);
+    const Catch *catch = routine_catch(frame->routine, site);
+    if (!catch || !cut_stack(frame, site->stack, catch->depth)) {
+        frame_release_temporaries(frame);
+        if (frame->object) frame->object->final_offset = offset;
+        return leave_frame(frame, FAILURE);
+    }
+    Value *top = temporaries(frame) + catch->depth;
+    if (catch->push_offset) *top++ = small_int(offset >= 0 ? offset : site->offset);
+    *top = error_take();
+    return routine_step_at(frame->routine, catch->position);
+}
+
+static Value exception_to_raise(Value value, const char *what) {
+    if (is_exception(value)) return retain(value);
+    if (!is_exception_class(value))
+        return raise_error(TypeError, "%s must derive from BaseException", what);
+    OWNED Value exception = value_call(value, NO_ARGUMENTS);
+    if (!exception || is_exception(exception)) return take(&exception);
+    return raise_error(TypeError,
+                       "calling %R should have returned an instance of BaseException, not %R",
+                       value, as_value(type_of(exception)));
+}
+
+static void raise_from(Value value, Value cause_value) {
+    OWNED Value exception = exception_to_raise(value, "exceptions");
+    if (!exception) return;
+    if (cause_value) {
+        Value cause =
+            cause_value == NONE ? NULL : exception_to_raise(cause_value, "exception causes");
+        if (!cause && cause_value != NONE) return;
+        as_exception(exception)->suppress_context = true;
+        replace_steal(&as_exception(exception)->cause, cause);
+    }
+    raise_exception_steal(take(&exception));
+}
+
+Step *run_raise(Frame *frame, Step *step) {
+    if (step->left) {
+        raise_from(source_peek(frame, step->left),
+                   step->right ? source_peek(frame, step->right) : NULL);
+        return conclude(frame, step, FAILURE);
+    }
+    Value handled = error_handled_peek();
+    if (!handled)
+        return produce(frame, step, raise_error(RuntimeError, "No active exception to reraise"));
+    error_restore_steal(retain(handled));
+    return unwind(frame, -1);
+}
+
+Step *run_reraise(Frame *frame, Step *step) {
+    Value offset = step->right ? source_peek(frame, step->right) : small_int(-1);
+    if (!is_exception(source_peek(frame, step->left)) || !is_small_int(offset))
+        return conclude(frame, step, raise_error(SystemError, "RERAISE has nothing to raise"));
+    error_restore_steal(source_take(frame, step->left));
+    return unwind(frame,
+                  (int)(small_int_value(offset) & 0xFFFFFFF) | -(small_int_value(offset) < 0));
+}

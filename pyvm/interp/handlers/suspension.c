@@ -1,0 +1,56 @@
+/* Making generators, yielding, and driving one from `yield from` or `await`. */
+#include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/generators/state.h"
+#include "pyvm/interp/handlers/handler.h"
+
+Step *run_make_generator(Frame *frame, Step *step) {
+    if (frame->flags & FRAME_IN_GENERATOR)
+        return produce(frame, step, raise_error(SystemError, "RETURN_GENERATOR in a generator"));
+    Value generator = generator_from_frame(frame);
+    if (!generator) return &failure_step;
+    return leave_emptied_frame(frame, generator);
+}
+
+static ALWAYS_INLINE bool suspend(Frame *frame) {
+    bool from_c = frame->flags & FRAME_FROM_C;
+    frame->flags &= ~(uint64_t)FRAME_FROM_C;
+    generator_unlink(frame_generator(frame), GENERATOR_SUSPENDED);
+    return from_c;
+}
+
+static Step *yield_quickly(Frame *frame, Step *step) {
+    if (UNLIKELY(!(frame->flags & FRAME_IN_GENERATOR))) return handle_yield(frame, step);
+    Value value = source_take(frame, step->left);
+    Frame *caller = frame->previous;
+    frame->step = step;
+    if (suspend(frame)) {
+        interpreter_result = value;
+        return NULL;
+    }
+    return deliver(caller, caller->step, NEXT(JumpStep, caller->step), value);
+}
+
+Step *run_yield(Frame *frame, Step *step) {
+    if (!(frame->flags & FRAME_IN_GENERATOR))
+        return conclude(frame, step, raise_error(SystemError, "yield outside a generator"));
+    specialise(step, yield_quickly);
+    Value value = source_take(frame, step->left);
+    Frame *caller = frame->previous;
+    if (!suspend(frame)) return produce(caller, caller->step, value);
+    interpreter_result = value;
+    return &exit_step;
+}
+
+Step *run_send(Frame *frame, Step *step) {
+    Value receiver = source_peek(frame, step->left), sent = source_peek(frame, step->right);
+    if (has_type(receiver, &generator_type) || has_type(receiver, &coroutine_type)) {
+        Generator *generator = as_generator(receiver);
+        if (generator_can_resume(generator) &&
+            (sent == NONE || generator->state != GENERATOR_CREATED))
+            return generator_resume_steal(generator, frame, source_take(frame, step->right));
+    }
+    Value result;
+    SendOutcome outcome = iterator_send(receiver, sent, &result);
+    Step *next = conclude(frame, step, result);
+    return outcome == SEND_RETURNED ? step_destination(step) : next;
+}

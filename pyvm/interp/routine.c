@@ -1,0 +1,48 @@
+/* Looking things up in a routine's tables. */
+#include "pyvm/interp/routine.h"
+
+#include "pyvm/interp/interpreter.h"
+#include "pyvm/objects/api.h"
+
+const Site *routine_site(const Routine *routine, const Step *step) {
+    int32_t position = routine_position(routine, step);
+    const Site *site = routine->sites;
+    for (int32_t count = routine->site_count; count > 1; count -= count / 2)
+        if (site[count / 2].position <= position) site += count / 2;
+    return site;
+}
+
+const Catch *routine_catch(const Routine *routine, const Site *site) {
+    int32_t low = 0, high = routine->catch_count;
+    while (low < high) {
+        int32_t middle = (low + high) / 2;
+        const Catch *entry = &routine->catches[middle];
+        if (site->offset < entry->start)
+            high = middle;
+        else if (site->offset >= entry->end)
+            low = middle + 1;
+        else
+            return entry;
+    }
+    return NULL;
+}
+
+void routine_free(Routine *routine) {
+    memory_free(routine);
+}
+
+void interpreter_forget_code(Value code) {
+    Routine *routine = take(&as_code(code)->routine);
+    if (routine) routine_free(routine);
+}
+
+bool interpreter_verify(Value code) {
+    if (!stack_has_room(" while verifying bytecode") || !code_routine(as_code(code))) return false;
+    Value constants = as_code(code)->constants;
+    for (ssize_t index = 0; index < tuple_length(constants); index++) {
+        Value constant = tuple_peek(constants, index);
+        if (is_code(constant) && !as_code(constant)->routine && !interpreter_verify(constant))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,67 @@
+/* Routines: code objects translated to the register form.
+ *
+ * One block holds the routine, its constants, its steps, and the tables that map steps back to the
+ * stack machine. */
+#pragma once
+
+#include "pyvm/interp/step.h"
+
+/* One value on the stack machine's stack. Sites share the slots that they have in common. */
+typedef struct StackSlot {
+    Source source; /* owned in the lowest slot that names a temporary */
+    int32_t below; /* the index of another slot, or -1 */
+} StackSlot;
+
+/* Describes the steps from `position` up to the next site. */
+typedef struct Site {
+    int32_t position; /* in bytes, from the first step */
+    int32_t offset;   /* of the bytecode instruction, in words */
+    int32_t stack;    /* the top of what lies under the step's operands, or -1 */
+} Site;
+
+/* An entry of the exception table. A handler starts with slot N in the Nth temporary. */
+typedef struct Catch {
+    int32_t start, end; /* bytecode offsets, in words */
+    int32_t position;
+    int32_t depth;
+    bool push_offset;
+} Catch;
+
+struct Routine {
+    Code *code; /* which owns the routine */
+    Step *steps;
+    int32_t frame_size;  /* in bytes */
+    int32_t local_count; /* the registers before the temporaries */
+    /* The number of arguments with which a call needs no binding, or -1. */
+    int32_t plain_count;
+    int32_t steps_size;
+    const Site *sites;
+    const StackSlot *slots;
+    const Catch *catches;
+    int32_t site_count, catch_count;
+    Value constants[]; /* lent by the code: the fixed ones, co_consts, then co_names */
+};
+
+enum { FIXED_UNBOUND, FIXED_NONE, FIXED_ASSERTION_ERROR, FIXED_CONSTANT_COUNT };
+
+/* Verifies and translates a code object. Raises SystemError if it is malformed. */
+Routine *routine_translate(Code *code);
+void routine_free(Routine *routine);
+
+/* Translates at the first use. */
+static inline Routine *code_routine(Code *code) {
+    if (UNLIKELY(!code->routine)) code->routine = routine_translate(code);
+    return code->routine;
+}
+
+static inline Step *routine_step_at(const Routine *routine, int32_t position) {
+    return (Step *)((char *)routine->steps + position);
+}
+
+static inline int32_t routine_position(const Routine *routine, const Step *step) {
+    return (int32_t)((const char *)step - (const char *)routine->steps);
+}
+
+const Site *routine_site(const Routine *routine, const Step *step);
+/* What handles an exception at a site, or NULL. */
+const Catch *routine_catch(const Routine *routine, const Site *site);

@@ -1,0 +1,104 @@
+/* The translator's state, shared by its parts.
+ *
+ * It runs the stack machine on descriptions of values. Loading a variable or a constant, copying
+ * and swapping only change the description; a step is emitted when something is computed. Where
+ * control flow meets, the stack is settled: slot N is owned by the Nth temporary. */
+#pragma once
+
+#include "lib/code/opcodes.h"
+#include "pyvm/interp/routine.h"
+
+/* A bytecode instruction, with prefixes merged and pairs split. */
+typedef struct Decoded {
+    uint8_t opcode;
+    bool starts_block;
+    uint32_t argument;
+    int32_t offset;      /* in words */
+    int32_t destination; /* of a jump, as an index of decoded instructions */
+    int32_t depth;       /* at the start of a block; -1 until something reaches it */
+    int32_t position;    /* of a block's first step; -1 until translated */
+} Decoded;
+
+typedef struct Link {
+    int32_t position, destination;
+} Link;
+
+typedef struct Translator {
+    Arena *arena;
+    Code *code;
+    const char *problem; /* why the code is malformed */
+
+    Decoded *instructions; /* with one more after the last, which starts a block */
+    int count;
+    int next;       /* the instruction after the one being translated */
+    int32_t offset; /* of the one being translated */
+    bool reachable; /* whether control can get to `next` from here */
+    VECTOR(int) pending;
+
+    Source *stack; /* never marked as owned */
+    int depth;
+    int settled;  /* so many slots at the bottom are known to be settled */
+    int recorded; /* so many have an up-to-date entry in `recorded_slots` */
+    int32_t *recorded_slots;
+    int32_t *users; /* for each register, how many slots name it */
+    int register_count;
+
+    char *steps;
+    size_t steps_size, steps_capacity;
+    VECTOR(Link) links;
+    VECTOR(Site) sites;
+    VECTOR(StackSlot) slots;
+    VECTOR(Catch) catches; /* `position` is an instruction's index until the end */
+} Translator;
+
+/* Gives up on malformed code. */
+_Noreturn void refuse(Translator *translator, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* decode.c */
+void decode(Translator *translator);
+
+/* stack.c */
+void stack_start_block(Translator *translator, int depth);
+void stack_push(Translator *translator, Source source);
+Source stack_pop(Translator *translator);
+/* Lends the slot that is `distance` from the top, where 1 is the top. */
+Source stack_peek(const Translator *translator, int distance);
+void stack_swap(Translator *translator, int distance);
+/* Pushes a free temporary, for a step to write. */
+Target stack_push_temporary(Translator *translator);
+/* Settles all but the top `keep` slots. */
+void stack_settle(Translator *translator, int keep);
+/* Makes the slots that borrow a variable own its value, before the variable changes. */
+void stack_detach(Translator *translator, int variable);
+/* The index of a StackSlot for the top of the stack, or -1. */
+int32_t stack_record(Translator *translator);
+
+/* emit.c. A step is valid until the next is emitted. */
+void *emit(Translator *translator, StepKind kind, Source left, Source right);
+ListStep *emit_list(Translator *translator, StepKind kind, int count);
+/* Records the site of a list step, once it has popped its items. */
+void emit_site(Translator *translator, const void *step);
+void emit_move(Translator *translator, Target target, Source source);
+/* Makes a step jump to an instruction, which the settled stack reaches with `depth` slots. */
+void emit_link(Translator *translator, const void *step, int destination, int depth);
+void reach_block(Translator *translator, int instruction, int depth);
+/* Where a result goes: into the variable that the next instruction stores, nowhere if it pops, or
+ * else on the stack. */
+Target result_target(Translator *translator);
+
+/* instructions.c and applications.c */
+void translate_instruction(Translator *translator, const Decoded *instruction);
+void translate_application(Translator *translator, const Decoded *instruction);
+
+static inline Source constant_source(size_t index) {
+    return (Source)(offsetof(Routine, constants) + index * sizeof(Value)) | SOURCE_CONSTANT;
+}
+
+Source name_source(const Translator *translator, uint32_t index);
+
+/* The next instruction, if it can be fused with the current one and has this opcode. */
+static inline const Decoded *following(const Translator *translator, Opcode opcode) {
+    const Decoded *next = &translator->instructions[translator->next];
+    return !next->starts_block && next->opcode == opcode ? next : NULL;
+}
