@@ -94,7 +94,10 @@ static bool parse_dict_value(Parser *p) {
 
 /* Python blames a missing colon before it looks for mistakes inside the key. */
 static bool parse_dict_key(Parser *p) {
-    return is_explaining(p) ? quietly(p, parse_test) : parse_test(p);
+    if (!is_explaining(p)) return parse_test(p);
+    if (quietly(p, parse_test)) return true;
+    forget_ahead(p);
+    return parse_test(p);
 }
 
 /* test ':' test | '**' expr, left without a parent */

@@ -111,9 +111,18 @@ typedef struct Memo {
     const Token *end;    /* NULL if the rule has not been tried */
 } Memo;
 
+static Memo *memos_at(const Parser *p, const Token *token) {
+    return &p->memos[(token - p->list->tokens.items) * MEMO_SLOT_COUNT];
+}
+
+void forget_ahead(Parser *p) {
+    for (Memo *memo = memos_at(p, p->token); memo < memos_at(p, furthest_token(p) + 1); memo++)
+        *memo = (Memo){0};
+}
+
 bool remembered(Parser *p, MemoSlot slot, Rule *rule) {
     if (p->stopped) return false;
-    Memo *memo = &p->memos[(p->token - p->list->tokens.items) * MEMO_SLOT_COUNT + slot];
+    Memo *memo = &memos_at(p, p->token)[slot];
     if (!memo->end) {
         bool matched = nested(p, rule);
         *memo = (Memo){matched ? last_node(p) : NULL, p->token};

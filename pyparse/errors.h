@@ -48,6 +48,9 @@ bool quietly(Parser *p, Rule *rule);
 typedef enum MemoSlot { MEMO_TEST, MEMO_OR_TEST, MEMO_ATOM, MEMO_SLOT_COUNT } MemoSlot;
 bool remembered(Parser *p, MemoSlot slot, Rule *rule);
 
+/* Forgets the results from the current token on. */
+void forget_ahead(Parser *p);
+
 /* Reports why `rule` failed at the current token. With no rule, reports the error that has been
  * raised, or else that the furthest token is invalid. Only a tolerant parser may go on afterwards,
  * and only then is the result true. */
