@@ -139,7 +139,7 @@ static Value describe_plainly(TokenIterator *self, Token token, const Token *com
     return describe(self, token_type(&token), text, place);
 }
 
-static Value iterator_next(Value value) {
+static Value tokens_next(Value value) {
     TokenIterator *self = (TokenIterator *)value;
     Token comment = {0};
     const Token *token;
@@ -153,7 +153,7 @@ static Value iterator_next(Value value) {
                     token_text(&self->list.source, token), token_place(&self->locator, token));
 }
 
-static Value iterator_create(Value type, const Arg *args) {
+static Value tokens_create(Value type, const Arg *args) {
     if (args[2].value && !str_utf8(args[2].value, NULL)) return FAILURE;
     TokenIterator *self = object_new(as_type(type));
     if (!self) return FAILURE;
@@ -166,14 +166,14 @@ static Value iterator_create(Value type, const Arg *args) {
     return as_value(self);
 }
 
-static void iterator_clear(Value value) {
+static void tokens_clear(Value value) {
     TokenIterator *self = (TokenIterator *)value;
     self->is_finished = true;
     arena_free(&self->arena);
 }
 
-static const NativeDef iterator_methods[] = {
-    {"__new__(readline, /, *, extra_tokens: bool, encoding: str = ?)", iterator_create},
+static const NativeDef tokens_methods[] = {
+    {"__new__(readline, /, *, extra_tokens: bool, encoding: str = ?)", tokens_create},
     {0},
 };
 
@@ -183,10 +183,10 @@ DEFINE_TYPE(token_iterator_type) = {
     .flags = TYPE_COLLECTED,
     .size = sizeof(TokenIterator),
     .references = FIELDS(TokenIterator, readline, line),
-    .clear = iterator_clear,
+    .clear = tokens_clear,
     .iter = iterator_self,
-    .next = iterator_next,
-    .methods = iterator_methods,
+    .next = tokens_next,
+    .methods = tokens_methods,
 };
 
 DEFINE_MODULE(_tokenize) = {
