@@ -79,7 +79,7 @@ static bool write_steal(Pickler *self, Value data) {
     return result != FAILURE;
 }
 
-bool output_flush(Pickler *self) {
+bool pickler_flush(Pickler *self) {
     return write_steal(self, output_take(self));
 }
 
@@ -108,7 +108,7 @@ bool emit_payload(Pickler *self, uint8_t opcode, size_t width, Text data, Value 
         return true;
     }
     OWNED Value payload = source ? retain(source) : bytes_from(data.data, (ssize_t)data.length);
-    return payload && output_flush(self) && write_steal(self, take(&payload));
+    return payload && pickler_flush(self) && write_steal(self, take(&payload));
 }
 
 static void emit_memo_index(Pickler *self, size_t index, uint8_t text, uint8_t narrow,

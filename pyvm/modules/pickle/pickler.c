@@ -50,7 +50,7 @@ static bool write_pickle(Pickler *self, Value object) {
     self->is_framing = self->protocol >= 4;
     if (!save(self, object)) return false;
     emit(self, PICKLE_STOP);
-    return !self->write || output_flush(self);
+    return !self->write || pickler_flush(self);
 }
 
 Value pickle_dump(Value module, const Arg *args) {

@@ -38,7 +38,7 @@ void output_close_frame(Pickler *self);
 /* What has been written, as bytes; the output starts afresh. */
 Value output_take(Pickler *self);
 /* Passes it to the file. */
-MUST_USE bool output_flush(Pickler *self);
+MUST_USE bool pickler_flush(Pickler *self);
 
 static ALWAYS_INLINE void emit_bytes(Pickler *self, const void *data, size_t size) {
     if (UNLIKELY(self->frame_start < 0 && self->is_framing)) output_open_frame(self);

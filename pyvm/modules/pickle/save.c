@@ -184,7 +184,7 @@ bool save(Pickler *self, Value object) {
     if (UNLIKELY(self->frame_start >= 0 &&
                  self->output.length - (size_t)self->frame_start >= FRAME_SIZE_TARGET + 9)) {
         output_close_frame(self);
-        if (self->write && !output_flush(self)) return false;
+        if (self->write && !pickler_flush(self)) return false;
     }
     return UNLIKELY(self->persistent_id) ? save_with_hook(self, object)
                                          : save_by_type(self, object);
