@@ -23,7 +23,7 @@ typedef struct ModuleDef {
  *     DEFINE_MODULE(math) = {.name = "math", .functions = functions}; */
 #define DEFINE_MODULE(label)                                                                       \
     extern const ModuleDef label##_module;                                                         \
-    static const ModuleDef *const registered_module                                                \
+    static const ModuleDef *const registered_##label##_module                                      \
         __attribute__((used, section("pyvm_modules"))) = &label##_module;                          \
     const ModuleDef label##_module
 

@@ -49,7 +49,7 @@ static bool is_pair(Value result) {
 }
 
 static bool read_position(Value result, ssize_t length, ssize_t *position) {
-    if (!value_to_ssize(tuple_peek(result, 1), OverflowError, position)) return false;
+    if (!value_to_ssize(tuple_peek(result, 1), NULL, position)) return false;
     if (*position < 0) *position += length;
     return (*position >= 0 && *position <= length) ||
            raise_error(IndexError, "position %zd from error handler out of bounds", *position);
