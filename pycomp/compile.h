@@ -22,3 +22,7 @@ const CodeUnit *compile_tree(AstNode *tree, const CompileOptions *options,
 /* Only folds the tree's constants, as ast.PyCF_OPTIMIZED_AST asks. */
 MUST_USE bool compile_fold_only(AstNode *tree, const CompileOptions *options,
                                 Diagnostics *diagnostics);
+
+/* Only works out the scopes, and returns the outermost; see scopes/scope.h. */
+const struct Scope *compile_scopes_only(AstNode *tree, const CompileOptions *options,
+                                        Diagnostics *diagnostics);

@@ -51,3 +51,10 @@ static inline const AstGroupInfo *ast_group_of(AstKind kind) {
 static inline void *ast_field_address(const AstNode *node, const AstField *field) {
     return (char *)node + field->offset;
 }
+
+/* The nodes of an AST_FIELD_NODE field, in place. A single node, even an absent one, is a list of
+ * one. */
+static inline AstList ast_field_nodes(const AstNode *node, const AstField *field) {
+    void *address = ast_field_address(node, field);
+    return field->is_list ? *(AstList *)address : (AstList){address, 1};
+}

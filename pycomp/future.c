@@ -1,0 +1,43 @@
+/* The `from __future__ import` statements that open a module. */
+#include "lib/ast/query.h"
+#include "pycomp/compilation.h"
+
+/* Features without a flag have been the rule since before Python 3.7. */
+static const struct {
+    const char *name;
+    uint32_t flag;
+} features[] = {
+    {"nested_scopes"},    {"generators"},
+    {"division"},         {"absolute_import"},
+    {"with_statement"},   {"print_function"},
+    {"unicode_literals"}, {"barry_as_FLUFL", CO_FUTURE_BARRY_AS_BDFL},
+    {"generator_stop"},   {"annotations", CO_FUTURE_ANNOTATIONS},
+};
+
+static uint32_t flag_of(Compilation *compilation, const AstNode *alias) {
+    Text name = alias->alias.name;
+    for (size_t i = 0; i < COUNT_OF(features); i++)
+        if (text_is(name, features[i].name)) return features[i].flag;
+    if (text_is(name, "braces")) compilation_fail(compilation, alias->span, "not a chance");
+    compilation_fail(compilation, alias->span, "future feature %.*s is not defined",
+                     TEXT_ARG(name));
+}
+
+bool is_future_import(const AstNode *statement) {
+    return statement->kind == AST_IMPORT_FROM && statement->import_from.level <= 0 &&
+           text_is(statement->import_from.module, "__future__");
+}
+
+void read_future_imports(Compilation *compilation, const AstNode *tree) {
+    compilation->future_flags = compilation->options->future_flags;
+    compilation->last_future = NOWHERE;
+    if (tree->kind != AST_MODULE && tree->kind != AST_INTERACTIVE) return;
+    AstList body = tree->kind == AST_MODULE ? tree->module.body : tree->interactive.body;
+    body = ast_list_from(body, ast_docstring(body) != NULL);
+    AST_EACH(statement, body) {
+        if (!is_future_import(statement)) return;
+        AST_EACH(alias, statement->import_from.names)
+            compilation->future_flags |= flag_of(compilation, alias);
+        compilation->last_future = statement->span;
+    }
+}

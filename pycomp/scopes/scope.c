@@ -1,0 +1,27 @@
+/* The names of one scope. */
+#include "pycomp/scopes/scope.h"
+
+Symbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name) {
+    Symbol *symbol = scope_symbol(scope, name);
+    if (symbol) return symbol;
+    symbol = ARENA_NEW(arena, Symbol);
+    ordered_map_append(arena, &scope->symbols, name, symbol);
+    return symbol;
+}
+
+static bool is_private(Text name) {
+    return text_starts_with(name, TEXT("__")) && !text_ends_with(name, TEXT("__")) &&
+           !memchr(name.data, '.', name.length);
+}
+
+Atom scope_mangle(Compilation *compilation, const Scope *scope, Text name) {
+    Atom plain = intern_text(compilation, name);
+    if (LIKELY(!is_private(name))) return plain;
+    if (scope->mangled_only && !ordered_map_has(scope->mangled_only, plain)) return plain;
+    Text owner = scope->class_name;
+    while (text_starts_with(owner, TEXT("_")))
+        owner = text_slice(owner, 1, owner.length);
+    if (!owner.length) return plain;
+    return intern_text(compilation,
+                       text_format(compilation->arena, "_%.*s%.*s", TEXT_ARG(owner), TEXT_ARG(name)));
+}
