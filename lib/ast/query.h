@@ -18,6 +18,11 @@ static inline AstNode *ast_docstring(AstList body) {
     return ast_is_constant(value, CONSTANT_STR) ? value : NULL;
 }
 
+/* The `for` clauses of any kind of comprehension. */
+static inline AstList ast_generators(const AstNode *node) {
+    return node->kind == AST_DICT_COMP ? node->dict_comp.generators : node->list_comp.generators;
+}
+
 static inline bool ast_list_has(AstList list, AstKind kind) {
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i]->kind == kind) return true;

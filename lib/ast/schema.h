@@ -58,3 +58,42 @@ static inline AstList ast_field_nodes(const AstNode *node, const AstField *field
     void *address = ast_field_address(node, field);
     return field->is_list ? *(AstList *)address : (AstList){address, 1};
 }
+
+/* One value of a field, whether that is a list or not. */
+typedef union {
+    AstNode *node;
+    AstKind plain;
+    Text text;
+    int integer;
+    const Constant *constant;
+} AstItem;
+
+/* How many items the field has: one, unless it is a list. */
+size_t ast_field_length(const AstNode *node, const AstField *field);
+AstItem ast_field_get(const AstNode *node, const AstField *field, size_t index);
+void ast_field_set(AstNode *node, const AstField *field, size_t index, AstItem item);
+
+/* Makes a list field `length` items long. */
+void ast_field_reserve(Arena *arena, AstNode *node, const AstField *field, size_t length);
+
+/* Whether the item stands for Python's None, as opposed to a Constant's value of None. */
+bool ast_item_is_absent(const AstField *field, AstItem item);
+
+/* A node whose lists are empty and whose other fields are absent. */
+AstNode *ast_blank(Arena *arena, AstKind kind);
+
+/* The kind of this name in the group, or -1. */
+int ast_kind_named(AstGroup group, Text name);
+
+/* A node's position as Python names it, in the order of AstSpan. */
+enum { AST_POSITION_COUNT = 4 };
+extern const char *const ast_position_names[AST_POSITION_COUNT];
+
+static inline int *ast_position(const AstNode *node, int index) {
+    return (int *)((char *)&node->span + (size_t)index * sizeof(int));
+}
+
+#define AST_EACH_FIELD(field, node)                                                                \
+    for (const AstField *field = ast_kinds[(node)->kind].fields,                                   \
+                        *field##_end = field ? field + ast_kinds[(node)->kind].field_count : NULL; \
+         field != field##_end; field++)

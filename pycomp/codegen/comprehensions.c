@@ -4,10 +4,6 @@
 
 static void generate_clauses(Generator *generator, const AstNode *node, size_t index, int depth);
 
-static AstList clauses_of(const AstNode *node) {
-    return node->kind == AST_DICT_COMP ? node->dict_comp.generators : node->list_comp.generators;
-}
-
 static void generate_iterator(Generator *generator, const AstComprehensionFields *clause) {
     generate_expression(generator, clause->iter);
     emit(generator, clause->iter->span, clause->is_async ? OP_GET_AITER : OP_GET_ITER);
@@ -40,7 +36,7 @@ static void generate_element(Generator *generator, const AstNode *node, int dept
 
 /* What a clause does with the item on the stack. Returns the span for the jump back. */
 static AstSpan generate_round(Generator *generator, const AstNode *node, size_t index, int depth) {
-    AstList clauses = clauses_of(node);
+    AstList clauses = ast_generators(node);
     const AstComprehensionFields *clause = &clauses.items[index]->comprehension;
     Label skip = label_new(generator);
     generate_expression(generator, clause->target);
@@ -63,7 +59,7 @@ static const AstNode *only_item(const AstNode *iterable) {
 /* The iterator of the first clause is already on the stack. */
 static void generate_clauses(Generator *generator, const AstNode *node, size_t index, int depth) {
     compilation_check_depth(generator->compilation);
-    const AstComprehensionFields *clause = &clauses_of(node).items[index]->comprehension;
+    const AstComprehensionFields *clause = &ast_generators(node).items[index]->comprehension;
     if (index && !clause->is_async && only_item(clause->iter)) {
         generate_expression(generator, only_item(clause->iter));
         generate_round(generator, node, index, depth);
@@ -165,7 +161,7 @@ static void restore_variables(Generator *generator, AstSpan span, const Inlining
 static void generate_inlined(Generator *generator, const AstNode *node, const Scope *scope) {
     Inlining inlining = {0};
     Label on_error = label_new(generator), end = label_new(generator);
-    generate_iterator(generator, &clauses_of(node).items[0]->comprehension);
+    generate_iterator(generator, &ast_generators(node).items[0]->comprehension);
     take_over_names(generator, node->span, scope, &inlining);
     if (inlining.saved.count) {
         emit_with(generator, node->span, OP_SWAP, (int)inlining.saved.count + 1);
@@ -198,7 +194,7 @@ static void generate_as_function(Generator *generator, const AstNode *node, cons
     if (scope->is_generator) emit_none(generator, NOWHERE);
     else emit(generator, node->span, OP_RETURN_VALUE);
     emit_function(generator, node->span, unit_close(generator), 0);
-    generate_iterator(generator, &clauses_of(node).items[0]->comprehension);
+    generate_iterator(generator, &ast_generators(node).items[0]->comprehension);
     emit(generator, node->span, OP_CALL);
     if (scope->is_coroutine && !scope->is_generator)
         emit_await(generator, node->span, AWAIT_EXPRESSION);

@@ -1,6 +1,6 @@
 /* Functions, lambdas, classes and type aliases. One with type parameters is made inside a hidden
  * function, which binds the parameters and is called at once. */
-#include "lib/ast/unparse.h"
+#include "lib/ast/unparse/unparse.h"
 #include "pycomp/codegen/generator.h"
 
 /* An annotation or default, in which `*Ts` stands for its one item. */

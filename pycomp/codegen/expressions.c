@@ -194,9 +194,6 @@ void generate_augmented_assignment(Generator *generator, const AstNode *node) {
         operands = 1;
     } else if (target->kind == AST_SUBSCRIPT) {
         operands = generate_subscript_operands(generator, target);
-    } else if (target->kind != AST_NAME) {
-        compilation_abandon(generator->compilation, DIAGNOSTIC_SYSTEM_ERROR,
-                            "invalid target for augmented assignment");
     }
     for (int i = 0; i < operands; i++)
         emit_with(generator, span, OP_COPY, operands);
@@ -223,7 +220,11 @@ static void generate_items(Generator *generator, const AstNode *node) {
         generate_sequence(generator, node->span, node->kind, items, 0);
         return;
     }
-    if (node->list.ctx == AST_STORE) emit_unpacking(generator, node->span, items);
+    if (node->list.ctx == AST_DEL) {
+        generate_expressions(generator, items);
+        return;
+    }
+    emit_unpacking(generator, node->span, items);
     AST_EACH (item, items)
         generate_expression(generator, item->kind == AST_STARRED ? item->starred.value : item);
 }

@@ -151,8 +151,7 @@ static bool has_annotation(Generator *generator, AstList statements) {
         if (node->kind == AST_FUNCTION_DEF || node->kind == AST_ASYNC_FUNCTION_DEF ||
             node->kind == AST_CLASS_DEF)
             continue;
-        const AstKindInfo *kind = &ast_kinds[node->kind];
-        for (const AstField *field = kind->fields; field < kind->fields + kind->field_count; field++) {
+        AST_EACH_FIELD (field, node) {
             bool holds_statements =
                 field->type == AST_FIELD_NODE &&
                 (field->group == AST_GROUP_STMT || field->group == AST_GROUP_EXCEPTHANDLER ||

@@ -102,9 +102,7 @@ static bool is_annotation(const AstField *field) {
 }
 
 static void fold_children(Compilation *compilation, AstNode *node) {
-    const AstKindInfo *kind = &ast_kinds[node->kind];
-    for (int i = 0; i < kind->field_count; i++) {
-        const AstField *field = &kind->fields[i];
+    AST_EACH_FIELD (field, node) {
         if (field->type != AST_FIELD_NODE) continue;
         AstList children = ast_field_nodes(node, field);
         for (size_t at = 0; at < children.count; at++) {

@@ -364,7 +364,7 @@ static void visit_iterable(Collector *collector, const AstNode *clause) {
 
 static void visit_comprehension(Collector *collector, const AstNode *node) {
     bool is_dict = node->kind == AST_DICT_COMP;
-    AstList clauses = is_dict ? node->dict_comp.generators : node->list_comp.generators;
+    AstList clauses = ast_generators(node);
     visit_iterable(collector, clauses.items[0]);
     Text name = text_from_string(comprehension_kinds[node->kind - AST_LIST_COMP].name);
     Scope *scope = open_scope(collector, SCOPE_FUNCTION, name, node, node->span.line);
@@ -394,10 +394,8 @@ static void visit_name(Collector *collector, const AstNode *node) {
 }
 
 static void visit_children(Collector *collector, const AstNode *node) {
-    const AstKindInfo *kind = &ast_kinds[node->kind];
-    for (int i = 0; i < kind->field_count; i++)
-        if (kind->fields[i].type == AST_FIELD_NODE)
-            visit_all(collector, ast_field_nodes(node, &kind->fields[i]));
+    AST_EACH_FIELD (field, node)
+        if (field->type == AST_FIELD_NODE) visit_all(collector, ast_field_nodes(node, field));
 }
 
 static void visit_compound(Collector *collector, const AstNode *node) {

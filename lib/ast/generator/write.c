@@ -54,6 +54,18 @@ static Word upper(const Word *name) {
     return respell(name, toupper);
 }
 
+/* match_case becomes MatchCase. */
+static Word camel(const Word *name) {
+    Word result = {0};
+    const char *text = name->text;
+    for (int i = 0, length = 0; text[i]; i++) {
+        bool starts_word = i == 0 || text[i - 1] == '_';
+        if (text[i] != '_')
+            result.text[length++] = starts_word ? (char)toupper((unsigned char)text[i]) : text[i];
+    }
+    return result;
+}
+
 static Word member_of(const Kind *kind) {
     static const char *const reserved[] = {"if", "for", "while", "return", "assert"};
     Word member = respell(&kind->name, tolower);
@@ -79,12 +91,12 @@ static void write_structs(const Schema *schema) {
         printf("typedef struct {\n");
         for (const Field *field = kind->fields; field < kind->fields + kind->field_count; field++)
             printf("    %s%s;\n", c_type_of(schema, field), field->name.text);
-        printf("} Ast%c%sFields;\n\n", toupper(kind->name.text[0]), kind->name.text + 1);
+        printf("} Ast%sFields;\n\n", camel(&kind->name).text);
     }
     printf("struct AstNode {\n    AstKind kind;\n    AstSpan span;\n    union {\n");
     for (const Kind *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
         if (!kind->field_count) continue;
-        printf("        Ast%c%sFields %s;\n", toupper(kind->name.text[0]), kind->name.text + 1,
+        printf("        Ast%sFields %s;\n", camel(&kind->name).text,
                member_of(kind).text);
     }
     printf("    };\n};\n\n");
