@@ -1,6 +1,7 @@
 /* The conversion to an abstract tree as a stage. */
 #include "pyast/stage.h"
 
+#include "lib/ast/json.h"
 #include "pyast/parse.h"
 #include "pyparse/stage.h"
 
@@ -9,8 +10,4 @@ static bool run(Job *job) {
     return job->data;
 }
 
-static bool read_json(Job *job, json_t *root, JsonStream *rest) {
-    return json_path_error(job->diagnostics, NULL, "reading ast/1 is not built yet");
-}
-
-const Stage PYAST_STAGE = {FORM_AST, "ast/1", &PYPARSE_STAGE, run, read_json};
+const Stage PYAST_STAGE = {FORM_AST, "ast/1", &PYPARSE_STAGE, run, ast_read_json};

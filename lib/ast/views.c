@@ -51,7 +51,8 @@ static bool fits_one_line(const Dumper *dumper, const AstNode *node) {
     AST_EACH_FIELD (field, node) {
         if (!is_shown(node, field)) continue;
         if (field->is_list) return false;
-        if (field->type == AST_FIELD_NODE && shown_count(dumper, ast_field_get(node, field, 0).node))
+        if (field->type == AST_FIELD_NODE &&
+            shown_count(dumper, ast_field_get(node, field, 0).node))
             return false;
     }
     return true;
@@ -69,8 +70,10 @@ static void dump_node(Dumper *dumper, const AstNode *node, size_t level);
 static void dump_item(Dumper *dumper, const AstField *field, AstItem item, size_t level) {
     Output *output = dumper->output;
     if (field->type == AST_FIELD_NODE) {
-        if (item.node) dump_node(dumper, item.node, level);
-        else output_styled(output, STYLE_LITERAL, TEXT("None"));
+        if (item.node)
+            dump_node(dumper, item.node, level);
+        else
+            output_styled(output, STYLE_LITERAL, TEXT("None"));
         return;
     }
     output_style(output, field->type == AST_FIELD_PLAIN        ? STYLE_KEYWORD
@@ -116,18 +119,11 @@ static void dump_node(Dumper *dumper, const AstNode *node, size_t level) {
     buffer_append_byte(out, ')');
 }
 
-static bool write_dump(Job *job, Dumper dumper) {
+bool ast_write_dump(Job *job, Output *output, bool shows_positions) {
+    Dumper dumper = {output, shows_positions};
     dump_node(&dumper, job->data, 0);
-    buffer_append_byte(&dumper.output->buffer, '\n');
+    buffer_append_byte(&output->buffer, '\n');
     return !dumper.is_too_deep || refuse_depth(job);
-}
-
-bool ast_write_dump(Job *job, Output *output) {
-    return write_dump(job, (Dumper){output, .shows_positions = false});
-}
-
-bool ast_write_dump_with_positions(Job *job, Output *output) {
-    return write_dump(job, (Dumper){output, .shows_positions = true});
 }
 
 bool ast_write_source(Job *job, Output *output) {
@@ -179,7 +175,8 @@ static bool graph_node(Grapher *grapher, const AstNode *node) {
     size_t number = grapher->node_count++;
     graph_box(grapher, node, number);
     AST_EACH_FIELD (field, node) {
-        AstList children = field->type == AST_FIELD_NODE ? ast_field_nodes(node, field) : (AstList){0};
+        AstList children =
+            field->type == AST_FIELD_NODE ? ast_field_nodes(node, field) : (AstList){0};
         for (size_t i = 0; i < children.count; i++) {
             if (!children.items[i]) continue;
             buffer_format(out, "  n%zu -> n%zu [label=\" %s", number, grapher->node_count,

@@ -9,8 +9,10 @@ AstSpan span_from_attribute(AstSpan span, const AstNode *attribute) {
     if (span.line == attribute->span.end_line) return span;
     int length = (int)utf8_count(attribute->attribute.attr);
     span.line = attribute->span.end_line;
-    if (length <= attribute->span.end_column) span.column = attribute->span.end_column - length;
-    else span.column = span.end_column = -1;
+    if (length <= attribute->span.end_column)
+        span.column = attribute->span.end_column - length;
+    else
+        span.column = span.end_column = -1;
     if (span.end_line < span.line) span.end_line = span.line;
     if (span.end_line == span.line && span.end_column < span.column) span.end_column = span.column;
     return span;
@@ -23,14 +25,14 @@ static bool is_super_attribute(Generator *generator, const AstNode *node) {
         call->call.keywords.count || text_is(node->attribute.attr, "__class__"))
         return false;
     const Unit *unit = generator->unit;
-    Atom super = ATOM(generator->compilation, "super");
+    Atom super = ATOM(generator->compiler, "super");
     if (scope_binding(unit->scope, super) != BINDING_GLOBAL ||
         scope_binding(generator->scopes->module, super) != BINDING_NONE)
         return false;
     if (call->call.args.count)
         return call->call.args.count == 2 && !ast_list_has(call->call.args, AST_STARRED);
     return unit->draft.code->argument_count &&
-           scope_binding(unit->scope, ATOM(generator->compilation, "__class__")) == BINDING_FREE;
+           scope_binding(unit->scope, ATOM(generator->compiler, "__class__")) == BINDING_FREE;
 }
 
 static void generate_super_attribute(Generator *generator, const AstNode *node, int flags) {
@@ -65,7 +67,7 @@ static void note_self_attribute(Generator *generator, Text name) {
         class = class->parent;
     if (class)
         ordered_map_number(generator->arena, &class->self_attributes,
-                           intern_text(generator->compilation, name));
+                           intern_text(generator->compiler, name));
 }
 
 void generate_attribute(Generator *generator, const AstNode *node) {
@@ -91,7 +93,7 @@ static void check_keywords(Generator *generator, AstList keywords) {
         check_assignable(generator, keyword->span, name);
         if (keywords.count == 1) return;
         int count = seen.count;
-        Atom atom = intern_text(generator->compilation, name);
+        Atom atom = intern_text(generator->compiler, name);
         if (ordered_map_number(generator->arena, &seen, atom) < count)
             generator_fail(generator, keyword->span, "keyword argument repeated: %.*s",
                            TEXT_ARG(name));
@@ -128,7 +130,8 @@ static void generate_checked_arguments(Generator *generator, AstSpan span, int p
     }
     if (!pushed && arguments.count == 1 && arguments.items[0]->kind == AST_STARRED)
         generate_expression(generator, arguments.items[0]->starred.value);
-    else generate_sequence(generator, span, AST_TUPLE, arguments, pushed);
+    else
+        generate_sequence(generator, span, AST_TUPLE, arguments, pushed);
     if (keywords.count) generate_keyword_dict(generator, span, keywords);
     emit_with(generator, span, OP_CALL_FUNCTION_EX, keywords.count > 0);
 }
@@ -144,7 +147,7 @@ static bool is_method_call(Generator *generator, const AstCallFields *call) {
     if (call->func->kind != AST_ATTRIBUTE) return false;
     const AstNode *owner = call->func->attribute.value;
     if (owner->kind == AST_NAME &&
-        scope_flags(generator->scopes->module, intern_text(generator->compilation, owner->name.id)) &
+        scope_flags(generator->scopes->module, intern_text(generator->compiler, owner->name.id)) &
             SYMBOL_IMPORTED)
         return false;
     size_t operands = call->args.count + call->keywords.count + (call->keywords.count != 0);

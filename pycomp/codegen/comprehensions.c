@@ -43,8 +43,10 @@ static AstSpan generate_round(Generator *generator, const AstNode *node, size_t 
     AST_EACH (condition, clause->ifs)
         generate_jump_if(generator, condition, false, skip);
     bool is_last = index + 1 == clauses.count;
-    if (is_last) generate_element(generator, node, depth);
-    else generate_clauses(generator, node, index + 1, depth);
+    if (is_last)
+        generate_element(generator, node, depth);
+    else
+        generate_clauses(generator, node, index + 1, depth);
     label_place(generator, skip);
     return is_last || node->kind != AST_DICT_COMP ? element_span(node) : node->dict_comp.key->span;
 }
@@ -58,7 +60,7 @@ static const AstNode *only_item(const AstNode *iterable) {
 
 /* The iterator of the first clause is already on the stack. */
 static void generate_clauses(Generator *generator, const AstNode *node, size_t index, int depth) {
-    compilation_check_depth(generator->compilation);
+    compiler_check_depth(generator->compiler);
     const AstComprehensionFields *clause = &ast_generators(node).items[index]->comprehension;
     if (index && !clause->is_async && only_item(clause->iter)) {
         generate_expression(generator, only_item(clause->iter));
@@ -186,13 +188,16 @@ static void generate_inlined(Generator *generator, const AstNode *node, const Sc
 static void generate_as_function(Generator *generator, const AstNode *node, const Scope *scope) {
     Unit unit;
     unit_open(generator, &unit, UNIT_COMPREHENSION,
-              text_format(generator->arena, "<%.*s>", TEXT_ARG(scope->name)), node, node->span.line);
+              text_format(generator->arena, "<%.*s>", TEXT_ARG(scope->name)), node,
+              node->span.line);
     unit.draft.code->argument_count = 1;
     if (!scope->is_generator) emit_empty_result(generator, node);
     emit(generator, node->span, OP_LOAD_FAST);
     generate_clauses(generator, node, 0, 0);
-    if (scope->is_generator) emit_none(generator, NOWHERE);
-    else emit(generator, node->span, OP_RETURN_VALUE);
+    if (scope->is_generator)
+        emit_none(generator, NOWHERE);
+    else
+        emit(generator, node->span, OP_RETURN_VALUE);
     emit_function(generator, node->span, unit_close(generator), 0);
     generate_iterator(generator, &ast_generators(node).items[0]->comprehension);
     emit(generator, node->span, OP_CALL);

@@ -14,12 +14,12 @@ static void generate_type(Generator *generator, AstSpan span, const AstNode *nod
 }
 
 void generate_annotation(Generator *generator, AstSpan span, const AstNode *annotation) {
-    if (!compilation_defers_annotations(generator->compilation)) {
+    if (!compiler_defers_annotations(generator->compiler)) {
         generate_type(generator, span, annotation);
         return;
     }
     Buffer source = {.arena = generator->arena};
-    if (!ast_unparse_annotation(&source, annotation)) compilation_too_deep(generator->compilation);
+    if (!ast_unparse_annotation(&source, annotation)) compiler_too_deep(generator->compiler);
     emit_text(generator, annotation->span, buffer_text(&source));
 }
 
@@ -29,8 +29,10 @@ static void generate_lazy_type(Generator *generator, Text name, AstNode *const *
     const AstNode *node = *field;
     Unit unit;
     unit_open(generator, &unit, UNIT_TYPES, name, (const void *)field, node->span.line);
-    if (allows_star) generate_type(generator, node->span, node);
-    else generate_expression(generator, node);
+    if (allows_star)
+        generate_type(generator, node->span, node);
+    else
+        generate_expression(generator, node);
     emit(generator, node->span, OP_RETURN_VALUE);
     emit_none(generator, NOWHERE);
     emit_function(generator, node->span, unit_close(generator), 0);
@@ -87,8 +89,10 @@ static void open_generic(Generator *generator, Unit *unit, Text name, const AstL
 static void close_generic(Generator *generator, AstSpan span, int arguments) {
     generator->unit->draft.code->argument_count = arguments;
     emit_function(generator, span, unit_close(generator), 0);
-    if (arguments) emit_with(generator, span, OP_SWAP, arguments + 1);
-    else emit(generator, span, OP_PUSH_NULL);
+    if (arguments)
+        emit_with(generator, span, OP_SWAP, arguments + 1);
+    else
+        emit(generator, span, OP_PUSH_NULL);
     emit_with(generator, span, OP_CALL, arguments ? arguments - 1 : 0);
 }
 
@@ -115,7 +119,7 @@ static void check_parameters(Generator *generator, const AstArgumentsFields *arg
 }
 
 static Text mangled(Generator *generator, Text name) {
-    return scope_mangle(generator->compilation, generator->unit->scope, name)->text;
+    return scope_mangle(generator->compiler, generator->unit->scope, name)->text;
 }
 
 /* These three return the FUNCTION_ bits for what they push. */
@@ -167,7 +171,7 @@ static int generate_annotations(Generator *generator, const AstNode *node) {
 static void begin_function(Generator *generator, const AstArgumentsFields *arguments,
                            const Constant *docstring) {
     Draft *draft = &generator->unit->draft;
-    draft_add_constant(generator->compilation, draft, docstring ? docstring : constant_none());
+    draft_add_constant(generator->compiler, draft, docstring ? docstring : constant_none());
     CodeUnit *code = draft->code;
     code->argument_count = (int)(arguments->posonlyargs.count + arguments->args.count);
     code->positional_only_count = (int)arguments->posonlyargs.count;
@@ -178,8 +182,9 @@ static void begin_function(Generator *generator, const AstArgumentsFields *argum
 static CodeUnit *generate_function_body(Generator *generator, const AstNode *node, int first_line) {
     const AstFunctionDefFields *function = &node->function_def;
     Unit unit;
-    unit_open(generator, &unit, node->kind == AST_FUNCTION_DEF ? UNIT_FUNCTION : UNIT_ASYNC_FUNCTION,
-              function->name, node, first_line);
+    unit_open(generator, &unit,
+              node->kind == AST_FUNCTION_DEF ? UNIT_FUNCTION : UNIT_ASYNC_FUNCTION, function->name,
+              node, first_line);
     begin_function(generator, &function->args->arguments, docstring_of(generator, function->body));
     Region region = {REGION_PLAIN, NOWHERE};
     if (unit.on_stop_iteration >= 0) region_enter(generator, &region);
@@ -252,7 +257,7 @@ static void generate_class_opening(Generator *generator, AstSpan span, bool is_g
     }
     if (unit->scope->needs_namespace_cell) {
         emit(generator, span, OP_LOAD_LOCALS);
-        emit_cell(generator, span, OP_STORE_DEREF, ATOM(generator->compilation, "__classdict__"),
+        emit_cell(generator, span, OP_STORE_DEREF, ATOM(generator->compiler, "__classdict__"),
                   false);
     }
 }
@@ -268,7 +273,7 @@ static void generate_class_closing(Generator *generator) {
     emit_constant(generator, NOWHERE, constant_tuple(generator->arena, names, count));
     emit_name(generator, NOWHERE, TEXT("__static_attributes__"), AST_STORE);
     if (unit->scope->needs_namespace_cell) {
-        emit_cell(generator, NOWHERE, OP_LOAD_CLOSURE, ATOM(generator->compilation, "__classdict__"),
+        emit_cell(generator, NOWHERE, OP_LOAD_CLOSURE, ATOM(generator->compiler, "__classdict__"),
                   false);
         emit_name(generator, NOWHERE, TEXT("__classdictcell__"), AST_STORE);
     }
@@ -276,7 +281,7 @@ static void generate_class_closing(Generator *generator) {
         emit_none(generator, NOWHERE);
         return;
     }
-    emit_cell(generator, NOWHERE, OP_LOAD_CLOSURE, ATOM(generator->compilation, "__class__"), false);
+    emit_cell(generator, NOWHERE, OP_LOAD_CLOSURE, ATOM(generator->compiler, "__class__"), false);
     emit_with(generator, NOWHERE, OP_COPY, 1);
     emit_name(generator, NOWHERE, TEXT("__classcell__"), AST_STORE);
 }
@@ -332,8 +337,10 @@ void generate_type_alias(Generator *generator, const AstNode *node) {
     Unit generic, value;
     if (is_generic) open_generic(generator, &generic, name, &alias->type_params, node->span.line);
     emit_text(generator, node->span, name);
-    if (is_generic) generate_type_parameters(generator, alias->type_params);
-    else emit_none(generator, node->span);
+    if (is_generic)
+        generate_type_parameters(generator, alias->type_params);
+    else
+        emit_none(generator, node->span);
 
     unit_open(generator, &value, UNIT_FUNCTION, name, node, node->span.line);
     begin_function(generator, &(AstArgumentsFields){0}, NULL);

@@ -12,8 +12,10 @@ static Text expand_tabs(Arena *arena, Text text) {
         char c = text.data[i];
         size_t width = c == '\t' ? TAB_WIDTH - column % TAB_WIDTH : 1;
         buffer_append_repeated(&out, c == '\t' ? ' ' : c, width);
-        if (c == '\n' || c == '\r') column = 0;
-        else if (!utf8_is_continuation(c)) column += width;
+        if (c == '\n' || c == '\r')
+            column = 0;
+        else if (!utf8_is_continuation(c))
+            column += width;
     }
     return buffer_text(&out);
 }
@@ -46,7 +48,7 @@ static size_t margin_of(Text text) {
 
 const Constant *docstring_of(Generator *generator, AstList body) {
     const AstNode *node = ast_docstring(body);
-    if (!node || generator->compilation->options->optimize >= 2) return NULL;
+    if (!node || generator->compiler->options->optimize >= 2) return NULL;
     if (!node->constant.value->text.length) return node->constant.value;
     Text rest = expand_tabs(generator->arena, node->constant.value->text);
     size_t margin = margin_of(rest);

@@ -11,7 +11,7 @@ void emit(Generator *generator, AstSpan span, Opcode opcode) {
 
 void emit_constant(Generator *generator, AstSpan span, const Constant *value) {
     emit_with(generator, span, OP_LOAD_CONST,
-              draft_add_constant(generator->compilation, &generator->unit->draft, value));
+              draft_add_constant(generator->compiler, &generator->unit->draft, value));
 }
 
 void emit_none(Generator *generator, AstSpan span) {
@@ -29,12 +29,12 @@ void emit_text(Generator *generator, AstSpan span, Text text) {
 void emit_texts(Generator *generator, AstSpan span, const Text *texts, size_t count) {
     Atom *items = ARENA_ARRAY(generator->arena, Atom, count);
     for (size_t i = 0; i < count; i++)
-        items[i] = intern_text(generator->compilation, texts[i]);
+        items[i] = intern_text(generator->compiler, texts[i]);
     emit_constant(generator, span, constant_tuple(generator->arena, items, count));
 }
 
 void emit_named(Generator *generator, AstSpan span, Opcode opcode, Text name, int flags) {
-    Atom mangled = scope_mangle(generator->compilation, generator->unit->scope, name);
+    Atom mangled = scope_mangle(generator->compiler, generator->unit->scope, name);
     int number = ordered_map_number(generator->arena, &generator->unit->draft.names, mangled);
     emit_with(generator, span, opcode, number << opcode_name_shift(opcode) | flags);
 }

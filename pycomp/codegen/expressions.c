@@ -3,12 +3,18 @@
 
 static int binary_operator(AstKind op) {
     static const uint8_t numbers[AST_KIND_COUNT] = {
-        [AST_ADD] = NB_ADD,         [AST_SUB] = NB_SUBTRACT,
-        [AST_MULT] = NB_MULTIPLY,   [AST_MAT_MULT] = NB_MATRIX_MULTIPLY,
-        [AST_DIV] = NB_TRUE_DIVIDE, [AST_MOD] = NB_REMAINDER,
-        [AST_POW] = NB_POWER,       [AST_LSHIFT] = NB_LSHIFT,
-        [AST_RSHIFT] = NB_RSHIFT,   [AST_BIT_OR] = NB_OR,
-        [AST_BIT_XOR] = NB_XOR,     [AST_BIT_AND] = NB_AND,
+        [AST_ADD] = NB_ADD,
+        [AST_SUB] = NB_SUBTRACT,
+        [AST_MULT] = NB_MULTIPLY,
+        [AST_MAT_MULT] = NB_MATRIX_MULTIPLY,
+        [AST_DIV] = NB_TRUE_DIVIDE,
+        [AST_MOD] = NB_REMAINDER,
+        [AST_POW] = NB_POWER,
+        [AST_LSHIFT] = NB_LSHIFT,
+        [AST_RSHIFT] = NB_RSHIFT,
+        [AST_BIT_OR] = NB_OR,
+        [AST_BIT_XOR] = NB_XOR,
+        [AST_BIT_AND] = NB_AND,
         [AST_FLOOR_DIV] = NB_FLOOR_DIVIDE,
     };
     return numbers[op];
@@ -19,10 +25,12 @@ void emit_comparison(Generator *generator, AstSpan span, AstKind op) {
         [AST_EQ] = CMP_EQ,  [AST_NOT_EQ] = CMP_NE, [AST_LT] = CMP_LT,
         [AST_LTE] = CMP_LE, [AST_GT] = CMP_GT,     [AST_GTE] = CMP_GE,
     };
-    if (op == AST_IS || op == AST_IS_NOT) emit_with(generator, span, OP_IS_OP, op == AST_IS_NOT);
+    if (op == AST_IS || op == AST_IS_NOT)
+        emit_with(generator, span, OP_IS_OP, op == AST_IS_NOT);
     else if (op == AST_IN || op == AST_NOT_IN)
         emit_with(generator, span, OP_CONTAINS_OP, op == AST_NOT_IN);
-    else emit_with(generator, span, OP_COMPARE_OP, (int)comparison_argument(numbers[op]));
+    else
+        emit_with(generator, span, OP_COMPARE_OP, (int)comparison_argument(numbers[op]));
 }
 
 static void emit_branch(Generator *generator, AstSpan span, bool outcome, Label target) {
@@ -101,7 +109,7 @@ static void jump_on_conditional(Generator *generator, const AstNode *node, bool 
 }
 
 void generate_jump_if(Generator *generator, const AstNode *test, bool outcome, Label target) {
-    compilation_check_depth(generator->compilation);
+    compiler_check_depth(generator->compiler);
     if (test->kind == AST_UNARY_OP && test->unary_op.op == AST_NOT) {
         generate_jump_if(generator, test->unary_op.operand, !outcome, target);
     } else if (test->kind == AST_BOOL_OP) {
@@ -149,8 +157,10 @@ static void generate_unary_op(Generator *generator, const AstNode *node) {
 }
 
 static void generate_or_none(Generator *generator, AstSpan span, const AstNode *node) {
-    if (node) generate_expression(generator, node);
-    else emit_none(generator, span);
+    if (node)
+        generate_expression(generator, node);
+    else
+        emit_none(generator, span);
 }
 
 static void generate_bounds(Generator *generator, const AstNode *slice) {
@@ -168,7 +178,8 @@ static void generate_slice(Generator *generator, const AstNode *node) {
 static int generate_subscript_operands(Generator *generator, const AstNode *node) {
     const AstNode *index = node->subscript.slice;
     generate_expression(generator, node->subscript.value);
-    bool is_range = index->kind == AST_SLICE && !index->slice.step && node->subscript.ctx != AST_DEL;
+    bool is_range =
+        index->kind == AST_SLICE && !index->slice.step && node->subscript.ctx != AST_DEL;
     (is_range ? generate_bounds : generate_expression)(generator, index);
     return is_range ? 3 : 2;
 }
@@ -198,9 +209,12 @@ void generate_augmented_assignment(Generator *generator, const AstNode *node) {
     for (int i = 0; i < operands; i++)
         emit_with(generator, span, OP_COPY, operands);
     if (operands == 1) span = span_from_attribute(span, target);
-    if (operands == 0) emit_name(generator, span, target->name.id, AST_LOAD);
-    else if (operands == 1) emit_named(generator, span, OP_LOAD_ATTR, target->attribute.attr, 0);
-    else emit(generator, span, subscript_opcode(AST_LOAD, operands));
+    if (operands == 0)
+        emit_name(generator, span, target->name.id, AST_LOAD);
+    else if (operands == 1)
+        emit_named(generator, span, OP_LOAD_ATTR, target->attribute.attr, 0);
+    else
+        emit(generator, span, subscript_opcode(AST_LOAD, operands));
 
     generate_expression(generator, node->aug_assign.value);
     emit_with(generator, node->span, OP_BINARY_OP,
@@ -208,9 +222,12 @@ void generate_augmented_assignment(Generator *generator, const AstNode *node) {
 
     for (int depth = operands + 1; depth > 1; depth--)
         emit_with(generator, span, OP_SWAP, depth);
-    if (operands == 0) emit_name(generator, span, target->name.id, AST_STORE);
-    else if (operands == 1) emit_named(generator, span, OP_STORE_ATTR, target->attribute.attr, 0);
-    else emit(generator, span, subscript_opcode(AST_STORE, operands));
+    if (operands == 0)
+        emit_name(generator, span, target->name.id, AST_STORE);
+    else if (operands == 1)
+        emit_named(generator, span, OP_STORE_ATTR, target->attribute.attr, 0);
+    else
+        emit(generator, span, subscript_opcode(AST_STORE, operands));
 }
 
 /* List and Tuple */
@@ -259,7 +276,7 @@ static void generate_await(Generator *generator, const AstNode *node) {
 }
 
 void generate_expression(Generator *generator, const AstNode *node) {
-    compilation_check_depth(generator->compilation);
+    compiler_check_depth(generator->compiler);
     switch (node->kind) {
     case AST_NAME: emit_name(generator, node->span, node->name.id, node->name.ctx); break;
     case AST_CONSTANT: emit_constant(generator, node->span, node->constant.value); break;

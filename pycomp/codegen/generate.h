@@ -3,4 +3,4 @@
 
 #include "pycomp/scopes/scope.h"
 
-CodeUnit *generate_code(Compilation *compilation, const Scopes *scopes, const AstNode *tree);
+CodeUnit *generate_code(Compiler *compiler, const Scopes *scopes, const AstNode *tree);

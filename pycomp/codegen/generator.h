@@ -60,7 +60,7 @@ typedef struct Unit {
 } Unit;
 
 typedef struct Generator {
-    Compilation *compilation;
+    Compiler *compiler;
     Arena *arena;
     const Scopes *scopes;
     Unit *unit;
@@ -71,7 +71,7 @@ typedef struct Generator {
     int repeating; /* above zero while code is generated a second time, without its warnings */
 } Generator;
 
-#define generator_fail(generator, ...) compilation_fail((generator)->compilation, __VA_ARGS__)
+#define generator_fail(generator, ...) compiler_fail((generator)->compiler, __VA_ARGS__)
 
 /* emit.c */
 void emit_with(Generator *generator, AstSpan span, Opcode opcode, int argument);

@@ -19,13 +19,13 @@ void emit_cell(Generator *generator, AstSpan span, Opcode opcode, Atom name, boo
     const Draft *draft = &generator->unit->draft;
     int number = ordered_map_find(is_free ? &draft->frees : &draft->cells, name);
     if (number < 0)
-        compilation_abandon(generator->compilation, DIAGNOSTIC_SYSTEM_ERROR,
-                            "the compiler found no cell for a captured variable");
+        compiler_abandon(generator->compiler, DIAGNOSTIC_SYSTEM_ERROR,
+                         "the compiler found no cell for a captured variable");
     emit_with(generator, span, opcode, number + (is_free ? draft->cells.count : 0));
 }
 
 static void emit_class_namespace(Generator *generator, AstSpan span) {
-    emit_cell(generator, span, OP_LOAD_DEREF, ATOM(generator->compilation, "__classdict__"), true);
+    emit_cell(generator, span, OP_LOAD_DEREF, ATOM(generator->compiler, "__classdict__"), true);
 }
 
 static void emit_shared(Generator *generator, AstSpan span, Atom name, AstKind context,
@@ -60,7 +60,7 @@ void emit_name(Generator *generator, AstSpan span, Text name, AstKind context) {
     if (context == AST_STORE) check_assignable(generator, span, name);
     if (context == AST_DEL && text_is(name, "__debug__"))
         generator_fail(generator, span, "cannot delete __debug__");
-    Atom mangled = scope_mangle(generator->compilation, unit->scope, name);
+    Atom mangled = scope_mangle(generator->compiler, unit->scope, name);
     Binding binding = scope_binding(unit->scope, mangled);
     if (binding == BINDING_LOCAL && (scope_is_function_like(unit->scope) ||
                                      ordered_map_get(&unit->inlined_variables, mangled))) {

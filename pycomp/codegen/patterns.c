@@ -85,7 +85,7 @@ static void capture(Matcher *matcher, AstSpan span, Text name) {
         return;
     }
     check_assignable(generator, span, name);
-    add_capture(matcher, span, intern_text(generator->compilation, name));
+    add_capture(matcher, span, intern_text(generator->compiler, name));
     emit_sink(generator, span, (size_t)matcher->working + matcher->captures.count);
 }
 
@@ -166,8 +166,10 @@ static void match_sequence(Matcher *matcher, const AstNode *node) {
     matcher->working++;
     emit(generator, node->span, OP_MATCH_SEQUENCE);
     require_true(matcher, node->span);
-    if (star == SIZE_MAX) require_length(matcher, node->span, AST_EQ, patterns.count);
-    else if (patterns.count > 1) require_length(matcher, node->span, AST_GTE, patterns.count - 1);
+    if (star == SIZE_MAX)
+        require_length(matcher, node->span, AST_EQ, patterns.count);
+    else if (patterns.count > 1)
+        require_length(matcher, node->span, AST_GTE, patterns.count - 1);
     matcher->working--;
     if (only_wildcards) {
         emit(generator, node->span, OP_POP_TOP);
@@ -186,7 +188,8 @@ static void check_keys(Generator *generator, const AstNode *node) {
         if (!is_literal_or_lookup(key))
             generator_fail(generator, node->span,
                            "mapping pattern keys may only match literals and attribute lookups");
-        if (key->kind == AST_CONSTANT) VECTOR_PUSH(generator->arena, &literals, key->constant.value);
+        if (key->kind == AST_CONSTANT)
+            VECTOR_PUSH(generator->arena, &literals, key->constant.value);
     }
     /* A frozenset keeps the order, so the first key that it lacks is the first to be repeated. */
     const Constant *distinct = constant_frozenset(generator->arena, literals.items, literals.count);
@@ -229,8 +232,10 @@ static void match_mapping(Matcher *matcher, const AstNode *node) {
         require_values(matcher, node->span, count);
         match_each(matcher, mapping->patterns);
         matcher->working--;
-        if (mapping->rest.data) emit_other_entries(generator, node->span, (int)count);
-        else emit(generator, node->span, OP_POP_TOP);
+        if (mapping->rest.data)
+            emit_other_entries(generator, node->span, (int)count);
+        else
+            emit(generator, node->span, OP_POP_TOP);
     }
     matcher->working--;
     capture(matcher, node->span, mapping->rest);
@@ -242,7 +247,7 @@ static void check_attributes(Generator *generator, const AstMatchClassFields *cl
         Text name = class->kwd_attrs.items[i];
         AstSpan span = class->kwd_patterns.items[i]->span;
         check_assignable(generator, span, name);
-        Atom atom = intern_text(generator->compilation, name);
+        Atom atom = intern_text(generator->compiler, name);
         if ((size_t)ordered_map_number(generator->arena, &seen, atom) < i)
             generator_fail(generator, span, "attribute name repeated in class pattern: %.*s",
                            TEXT_ARG(name));
@@ -252,8 +257,10 @@ static void check_attributes(Generator *generator, const AstMatchClassFields *cl
 static void match_attributes(Matcher *matcher, AstSpan span, AstList patterns) {
     AST_EACH (pattern, patterns) {
         matcher->working--;
-        if (is_wildcard(pattern)) emit(matcher->generator, span, OP_POP_TOP);
-        else generate_subpattern(matcher, pattern);
+        if (is_wildcard(pattern))
+            emit(matcher->generator, span, OP_POP_TOP);
+        else
+            generate_subpattern(matcher, pattern);
     }
 }
 
@@ -286,7 +293,8 @@ static void reorder_captures(Matcher *matcher, const Matcher *first, const AstNo
         }
     }
     if (!has_same_names)
-        generator_fail(matcher->generator, choice->span, "alternative patterns bind different names");
+        generator_fail(matcher->generator, choice->span,
+                       "alternative patterns bind different names");
 }
 
 static void match_alternatives(Matcher *matcher, const AstNode *node) {
@@ -300,8 +308,10 @@ static void match_alternatives(Matcher *matcher, const AstNode *node) {
                                         matcher->may_be_irrefutable && i + 1 == alternatives.count};
         emit_with(generator, span, OP_COPY, 1);
         generate_pattern(&inner, alternatives.items[i]);
-        if (i == 0) first = inner;
-        else reorder_captures(&inner, &first, node, span);
+        if (i == 0)
+            first = inner;
+        else
+            reorder_captures(&inner, &first, node, span);
         emit_with(generator, span, OP_JUMP, matched);
         place_failures(&inner, span);
     }
@@ -317,7 +327,7 @@ static void match_alternatives(Matcher *matcher, const AstNode *node) {
 }
 
 static void generate_pattern(Matcher *matcher, const AstNode *node) {
-    compilation_check_depth(matcher->generator->compilation);
+    compiler_check_depth(matcher->generator->compiler);
     switch (node->kind) {
     case AST_MATCH_VALUE: match_value(matcher, node); break;
     case AST_MATCH_SINGLETON:
@@ -342,7 +352,8 @@ static void generate_case(Generator *generator, const AstMatchCaseFields *branch
     generate_pattern(&matcher, branch->pattern);
     for (size_t i = 0; i < matcher.captures.count; i++)
         emit_name(generator, span, matcher.captures.items[i]->text, AST_STORE);
-    if (branch->guard) generate_jump_if(generator, branch->guard, false, failure_label(&matcher, 0));
+    if (branch->guard)
+        generate_jump_if(generator, branch->guard, false, failure_label(&matcher, 0));
     if (keeps_subject) emit(generator, span, OP_POP_TOP);
     generate_statements(generator, branch->body);
     emit_with(generator, NOWHERE, OP_JUMP, end);

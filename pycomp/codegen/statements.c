@@ -73,7 +73,7 @@ static void generate_assignment(Generator *generator, const AstNode *node) {
 /* Evaluates an expression, or the parts of an index, only for its effects. */
 static void generate_and_drop(Generator *generator, const AstNode *node, bool is_index) {
     if (!node) return;
-    compilation_check_depth(generator->compilation);
+    compiler_check_depth(generator->compiler);
     if (is_index && node->kind == AST_SLICE) {
         generate_and_drop(generator, node->slice.lower, false);
         generate_and_drop(generator, node->slice.upper, false);
@@ -109,16 +109,18 @@ static void generate_annotated_assignment(Generator *generator, const AstNode *n
     const Scope *scope = generator->unit->scope;
     generate_annotated_target(generator, node);
     if (scope_is_function_like(scope)) return;
-    bool is_deferred = compilation_defers_annotations(generator->compilation);
+    bool is_deferred = compiler_defers_annotations(generator->compiler);
     if (!assignment->simple) {
         if (!is_deferred) generate_and_drop(generator, assignment->annotation, false);
         return;
     }
-    if (is_deferred) generate_annotation(generator, node->span, assignment->annotation);
-    else generate_expression(generator, assignment->annotation);
+    if (is_deferred)
+        generate_annotation(generator, node->span, assignment->annotation);
+    else
+        generate_expression(generator, assignment->annotation);
     emit_named(generator, node->span, OP_LOAD_NAME, TEXT("__annotations__"), 0);
     emit_constant(generator, node->span,
-                  scope_mangle(generator->compilation, scope, assignment->target->name.id));
+                  scope_mangle(generator->compiler, scope, assignment->target->name.id));
     emit(generator, node->span, OP_STORE_SUBSCR);
 }
 
@@ -131,7 +133,7 @@ static void generate_raise(Generator *generator, const AstNode *node) {
 
 static void generate_assert(Generator *generator, const AstNode *node) {
     warn_about_assertion(generator, node);
-    if (generator->compilation->options->optimize) return;
+    if (generator->compiler->options->optimize) return;
     Label end = label_new(generator);
     generate_jump_if(generator, node->assert_.test, true, end);
     emit(generator, node->span, OP_LOAD_ASSERTION_ERROR);
@@ -236,7 +238,7 @@ static void generate_statement(Generator *generator, const AstNode *node) {
 }
 
 void generate_statements(Generator *generator, AstList statements) {
-    compilation_check_depth(generator->compilation);
+    compiler_check_depth(generator->compiler);
     AST_EACH (node, statements)
         generate_statement(generator, node);
 }

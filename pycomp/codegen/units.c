@@ -2,21 +2,24 @@
 #include "lib/ast/schema.h"
 #include "pycomp/codegen/generator.h"
 
-enum { INHERITED_FLAGS = CO_FUTURE_DIVISION | CO_FUTURE_ABSOLUTE_IMPORT | CO_FUTURE_WITH_STATEMENT |
-                         CO_FUTURE_PRINT_FUNCTION | CO_FUTURE_UNICODE_LITERALS |
-                         CO_FUTURE_BARRY_AS_BDFL | CO_FUTURE_GENERATOR_STOP | CO_FUTURE_ANNOTATIONS };
+enum {
+    INHERITED_FLAGS = CO_FUTURE_DIVISION | CO_FUTURE_ABSOLUTE_IMPORT | CO_FUTURE_WITH_STATEMENT |
+                      CO_FUTURE_PRINT_FUNCTION | CO_FUTURE_UNICODE_LITERALS |
+                      CO_FUTURE_BARRY_AS_BDFL | CO_FUTURE_GENERATOR_STOP | CO_FUTURE_ANNOTATIONS
+};
 
 Scope *generator_scope(const Generator *generator, const void *key) {
     return ordered_map_get(&generator->scopes->by_key, key);
 }
 
 bool allows_top_level_await(const Generator *generator) {
-    return generator->compilation->options->allow_top_level_await &&
+    return generator->compiler->options->allow_top_level_await &&
            generator->unit->kind == UNIT_MODULE;
 }
 
 void require_async(Generator *generator, const AstNode *statement, const char *keywords) {
-    if (allows_top_level_await(generator)) generator->unit->scope->is_coroutine = true;
+    if (allows_top_level_await(generator))
+        generator->unit->scope->is_coroutine = true;
     else if (generator->unit->kind != UNIT_ASYNC_FUNCTION)
         generator_fail(generator, statement->span, "'%s' outside async function", keywords);
 }
@@ -30,7 +33,7 @@ static Text qualify(Generator *generator, const Unit *unit, Text name) {
     if (parent && parent->kind == UNIT_TYPES) parent = parent->parent;
     if (!parent || parent->kind == UNIT_MODULE) return name;
     if (is_function(unit->kind) || unit->kind == UNIT_CLASS) {
-        Atom mangled = scope_mangle(generator->compilation, parent->scope, name);
+        Atom mangled = scope_mangle(generator->compiler, parent->scope, name);
         if (scope_binding(parent->scope, mangled) == BINDING_DECLARED_GLOBAL) return name;
     }
     bool is_local = is_function(parent->kind) || parent->kind == UNIT_LAMBDA;
@@ -62,20 +65,24 @@ static void declare_variables(Generator *generator, Draft *draft, const Scope *s
     draft->parameter_count = draft->variables.count;
     gather_names(arena, &draft->cells, scope, BINDING_CELL, SYMBOL_INLINED_CELL);
     if (scope->needs_class_cell)
-        ordered_map_number(arena, &draft->cells, ATOM(generator->compilation, "__class__"));
+        ordered_map_number(arena, &draft->cells, ATOM(generator->compiler, "__class__"));
     if (scope->needs_namespace_cell)
-        ordered_map_number(arena, &draft->cells, ATOM(generator->compilation, "__classdict__"));
+        ordered_map_number(arena, &draft->cells, ATOM(generator->compiler, "__classdict__"));
     gather_names(arena, &draft->frees, scope, BINDING_FREE, SYMBOL_PASSED_THROUGH);
 }
 
 void unit_open(Generator *generator, Unit *unit, UnitKind kind, Text name, const void *key,
                int first_line) {
     Scope *scope = generator_scope(generator, key);
-    *unit = (Unit){kind, scope, generator->unit, .first_step = generator->steps.count,
-                   .first_label = generator->labels.count, .on_stop_iteration = -1};
+    *unit = (Unit){kind,
+                   scope,
+                   generator->unit,
+                   .first_step = generator->steps.count,
+                   .first_label = generator->labels.count,
+                   .on_stop_iteration = -1};
     generator->unit = unit;
     CodeUnit *code = unit->draft.code = ARENA_NEW(generator->arena, CodeUnit);
-    code->filename = generator->compilation->options->file_name;
+    code->filename = generator->compiler->options->file_name;
     code->name = name;
     code->qualified_name = qualify(generator, unit, name);
     code->first_line = first_line;
@@ -90,11 +97,13 @@ void unit_open(Generator *generator, Unit *unit, UnitKind kind, Text name, const
 }
 
 static int flags_of(const Generator *generator, const Scope *scope) {
-    int flags = (int)generator->compilation->future_flags & INHERITED_FLAGS;
+    int flags = (int)generator->compiler->future_flags & INHERITED_FLAGS;
     if (!scope_is_function_like(scope))
-        return flags | (scope->is_coroutine && allows_top_level_await(generator) ? CO_COROUTINE : 0);
+        return flags |
+               (scope->is_coroutine && allows_top_level_await(generator) ? CO_COROUTINE : 0);
     flags |= CO_OPTIMIZED | CO_NEWLOCALS | (scope->is_nested ? CO_NESTED : 0);
-    if (scope->is_generator) return flags | (scope->is_coroutine ? CO_ASYNC_GENERATOR : CO_GENERATOR);
+    if (scope->is_generator)
+        return flags | (scope->is_coroutine ? CO_ASYNC_GENERATOR : CO_GENERATOR);
     return flags | (scope->is_coroutine ? CO_COROUTINE : 0);
 }
 
@@ -112,7 +121,7 @@ CodeUnit *unit_close(Generator *generator) {
     draft->steps = generator->steps.items + unit->first_step;
     draft->step_count = generator->steps.count - unit->first_step;
     draft->labels = generator->labels.count ? generator->labels.items + unit->first_label : NULL;
-    draft_finish(generator->compilation, draft);
+    draft_finish(generator->compiler, draft);
     generator->steps.count = unit->first_step;
     generator->labels.count = unit->first_label;
     generator->unit = unit->parent;
@@ -125,7 +134,7 @@ static bool emit_closure(Generator *generator, AstSpan span, const CodeUnit *cod
     int count = 0;
     for (size_t slot = 0; slot < code->local_count; slot++) {
         if (code->local_kinds[slot] != LOCAL_FREE) continue;
-        Atom name = intern_text(generator->compilation, code->local_names[slot]);
+        Atom name = intern_text(generator->compiler, code->local_names[slot]);
         bool is_own = scope_binding(unit->scope, name) == BINDING_CELL ||
                       (unit->kind == UNIT_CLASS && is_class_cell(name));
         emit_cell(generator, span, OP_LOAD_CLOSURE, name, !is_own);
@@ -145,7 +154,7 @@ void emit_function(Generator *generator, AstSpan span, const CodeUnit *code, int
 
 /* Whether an annotated assignment is among these statements, outside any nested scope. */
 static bool has_annotation(Generator *generator, AstList statements) {
-    compilation_check_depth(generator->compilation);
+    compiler_check_depth(generator->compiler);
     AST_EACH (node, statements) {
         if (node->kind == AST_ANN_ASSIGN) return true;
         if (node->kind == AST_FUNCTION_DEF || node->kind == AST_ASYNC_FUNCTION_DEF ||
@@ -173,8 +182,8 @@ void generate_namespace_body(Generator *generator, AstSpan span, AstList body) {
     generate_statements(generator, ast_list_from(body, ast_docstring(body) != NULL));
 }
 
-CodeUnit *generate_code(Compilation *compilation, const Scopes *scopes, const AstNode *tree) {
-    Generator generator = {compilation, compilation->arena, scopes};
+CodeUnit *generate_code(Compiler *compiler, const Scopes *scopes, const AstNode *tree) {
+    Generator generator = {compiler, compiler->arena, scopes};
     Unit unit;
     unit_open(&generator, &unit, UNIT_MODULE, TEXT("<module>"), tree, 1);
     if (tree->kind == AST_EXPRESSION) {

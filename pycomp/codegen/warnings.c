@@ -35,56 +35,59 @@ static bool is_value_literal(const AstNode *node) {
     return kind != CONSTANT_NONE && kind != CONSTANT_BOOL && kind != CONSTANT_ELLIPSIS;
 }
 
-static void check_identity(Compilation *compilation, const AstNode *node) {
+static void check_identity(Compiler *compiler, const AstNode *node) {
     const AstNode *left = node->compare.left;
     for (size_t i = 0; i < node->compare.ops.count; i++) {
         AstKind op = node->compare.ops.items[i];
         const AstNode *right = node->compare.comparators.items[i];
         const AstNode *literal = is_value_literal(left) ? left : right;
         if ((op == AST_IS || op == AST_IS_NOT) && is_value_literal(literal)) {
-            compilation_warn(compilation, node->span, "\"%s\" with '%s' literal. Did you mean \"%s\"?",
-                             op == AST_IS ? "is" : "is not", known_type(literal),
-                             op == AST_IS ? "==" : "!=");
+            compiler_warn(compiler, node->span, "\"%s\" with '%s' literal. Did you mean \"%s\"?",
+                          op == AST_IS ? "is" : "is not", known_type(literal),
+                          op == AST_IS ? "==" : "!=");
             return;
         }
         left = right;
     }
 }
 
-static void check_callee(Compilation *compilation, const AstNode *callee) {
+static void check_callee(Compiler *compiler, const AstNode *callee) {
     const char *type = known_type(callee);
     if (type && callee->kind != AST_LAMBDA)
-        compilation_warn(compilation, callee->span,
-                         "'%s' object is not callable; perhaps you missed a comma?", type);
+        compiler_warn(compiler, callee->span,
+                      "'%s' object is not callable; perhaps you missed a comma?", type);
 }
 
-static void check_subscript(Compilation *compilation, const AstNode *node) {
+static void check_subscript(Compiler *compiler, const AstNode *node) {
     const AstNode *container = node->subscript.value;
     const char *type = known_type(container), *index = known_type(node->subscript.slice);
     if (!type || IS_AMONG(type, "dict")) return;
     if (!IS_AMONG(type, "str", "bytes", "tuple", "list"))
-        compilation_warn(compilation, container->span,
-                         "'%s' object is not subscriptable; perhaps you missed a comma?", type);
+        compiler_warn(compiler, container->span,
+                      "'%s' object is not subscriptable; perhaps you missed a comma?", type);
     else if (index && !IS_AMONG(index, "int", "bool"))
-        compilation_warn(compilation, container->span,
-                         "%s indices must be integers or slices, not %s; perhaps you missed a comma?",
-                         type, index);
+        compiler_warn(compiler, container->span,
+                      "%s indices must be integers or slices, not %s; perhaps you missed a comma?",
+                      type, index);
 }
 
 /* Compare, Call, and a Subscript that is loaded */
 void warn_about_expression(Generator *generator, const AstNode *node) {
     if (generator->repeating) return;
-    if (node->kind == AST_COMPARE) check_identity(generator->compilation, node);
-    else if (node->kind == AST_CALL) check_callee(generator->compilation, node->call.func);
-    else check_subscript(generator->compilation, node);
+    if (node->kind == AST_COMPARE)
+        check_identity(generator->compiler, node);
+    else if (node->kind == AST_CALL)
+        check_callee(generator->compiler, node->call.func);
+    else
+        check_subscript(generator->compiler, node);
 }
 
 void warn_about_assertion(Generator *generator, const AstNode *node) {
     const AstNode *test = node->assert_.test;
-    bool is_filled_tuple = test->kind == AST_TUPLE
-                               ? test->tuple.elts.count
-                               : ast_is_constant(test, CONSTANT_TUPLE) && test->constant.value->count;
+    bool is_filled_tuple = test->kind == AST_TUPLE ? test->tuple.elts.count
+                                                   : ast_is_constant(test, CONSTANT_TUPLE) &&
+                                                         test->constant.value->count;
     if (is_filled_tuple && !generator->repeating)
-        compilation_warn(generator->compilation, node->span,
-                         "assertion is always true, perhaps remove parentheses?");
+        compiler_warn(generator->compiler, node->span,
+                      "assertion is always true, perhaps remove parentheses?");
 }

@@ -19,16 +19,17 @@ static bool aim_jump(FlowBlock *block, int end) {
 /* Places the blocks. A longer jump needs a prefix, which can lengthen others, so this repeats until
  * nothing grows. Returns the number of words. */
 static int place_blocks(FlowGraph *graph) {
-    EACH_BLOCK(block, graph)
+    EACH_BLOCK (block, graph)
         if (block_jump_target(block)) block_last(block)->argument = 0;
     for (;;) {
         int offset = 0;
-        EACH_BLOCK(block, graph) {
+        EACH_BLOCK (block, graph) {
             block->offset = offset;
-            EACH_STEP(step, block) offset += step_size(step);
+            EACH_STEP (step, block)
+                offset += step_size(step);
         }
         bool grew = false;
-        EACH_BLOCK(block, graph)
+        EACH_BLOCK (block, graph)
             if (block_jump_target(block))
                 grew |= aim_jump(block, block->next ? block->next->offset : offset);
         if (!grew) return offset;
@@ -83,7 +84,7 @@ static void keep_names(Arena *arena, const Draft *draft) {
 }
 
 void graph_assemble(FlowGraph *graph) {
-    Arena *arena = graph->compilation->arena;
+    Arena *arena = graph->compiler->arena;
     CodeUnit *code = graph->draft->code;
     Assembler assembler = {{.arena = arena}, {.arena = graph->arena}, {.arena = graph->arena}};
     assembler.lines = (LineWriter){&assembler.line_table, code->first_line};
@@ -91,8 +92,8 @@ void graph_assemble(FlowGraph *graph) {
     assembler.bytecode.data = arena_allocate(arena, 2 * words);
     assembler.bytecode.capacity = 2 * words;
     buffer_reserve(&assembler.line_table, 2 * words);
-    EACH_BLOCK(block, graph) {
-        EACH_STEP(step, block) {
+    EACH_BLOCK (block, graph) {
+        EACH_STEP (step, block) {
             if (memcmp(&step->span, &assembler.span, sizeof(AstSpan)) != 0)
                 change_span(&assembler, step->span);
             if (step->handler != assembler.handler) change_handler(&assembler, step->handler);

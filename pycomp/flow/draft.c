@@ -2,18 +2,21 @@
 #include "pycomp/flow/graph.h"
 
 static void lower_pseudo_instructions(FlowGraph *graph) {
-    EACH_BLOCK(block, graph) {
-        EACH_STEP(step, block) {
-            if (step_sets_handler(step)) step_erase(step);
-            else if (step->opcode == OP_LOAD_CLOSURE) step->opcode = OP_LOAD_FAST;
-            else if (step->opcode == OP_STORE_FAST_MAYBE_NULL) step->opcode = OP_STORE_FAST;
+    EACH_BLOCK (block, graph) {
+        EACH_STEP (step, block) {
+            if (step_sets_handler(step))
+                step_erase(step);
+            else if (step->opcode == OP_LOAD_CLOSURE)
+                step->opcode = OP_LOAD_FAST;
+            else if (step->opcode == OP_STORE_FAST_MAYBE_NULL)
+                step->opcode = OP_STORE_FAST;
         }
     }
     graph_remove_nops_and_jumps(graph);
 }
 
-void draft_finish(Compilation *compilation, Draft *draft) {
-    FlowGraph graph = {compilation, &compilation->scratch, draft};
+void draft_finish(Compiler *compiler, Draft *draft) {
+    FlowGraph graph = {compiler, &compiler->scratch, draft};
     graph_build(&graph);
     graph_assign_handlers(&graph);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/code/opcodes.h"
-#include "pycomp/compilation.h"
+#include "pycomp/context.h"
 #include "pycomp/ordered_map.h"
 
 /* An instruction. It may be a pseudo-instruction, and has neither prefixes nor caches. */
@@ -27,10 +27,8 @@ typedef struct Draft {
 } Draft;
 
 /* Optimizes and assembles the steps, which it changes, and fills in the rest of draft->code. */
-void draft_finish(Compilation *compilation, Draft *draft);
+void draft_finish(Compiler *compiler, Draft *draft);
 
-static inline int draft_add_constant(Compilation *compilation, Draft *draft,
-                                     const Constant *value) {
-    return ordered_map_number(compilation->arena, &draft->constants,
-                              intern_constant(compilation, value));
+static inline int draft_add_constant(Compiler *compiler, Draft *draft, const Constant *value) {
+    return ordered_map_number(compiler->arena, &draft->constants, intern_constant(compiler, value));
 }

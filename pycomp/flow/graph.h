@@ -14,7 +14,7 @@ struct FlowBlock {
     FlowBlock *next;
     FlowBlock *next_pending; /* see WorkList */
     union {
-        uint64_t maybe_unbound;             /* while checking variables */
+        uint64_t maybe_unbound;              /* while checking variables */
         const struct HandlerChain *handlers; /* while assigning handlers */
     };
     int predecessors;
@@ -24,7 +24,7 @@ struct FlowBlock {
 };
 
 typedef struct FlowGraph {
-    Compilation *compilation;
+    Compiler *compiler;
     Arena *arena; /* emptied when this unit is done */
     Draft *draft;
     FlowBlock *entry;

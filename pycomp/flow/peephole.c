@@ -7,7 +7,7 @@ static const Constant *constant_of(const FlowGraph *graph, const Step *load) {
 }
 
 static void load_instead(FlowGraph *graph, Step *step, const Constant *value) {
-    step_change(step, OP_LOAD_CONST, draft_add_constant(graph->compilation, graph->draft, value));
+    step_change(step, OP_LOAD_CONST, draft_add_constant(graph->compiler, graph->draft, value));
 }
 
 static bool is_truth_jump(const Step *step) {
@@ -34,7 +34,8 @@ static void use_known_value(FlowGraph *graph, Step *step, int number, const Step
     case OP_POP_JUMP_IF_TRUE:
         if (constant_is_true(value) == (next->opcode == OP_POP_JUMP_IF_TRUE))
             next->opcode = OP_JUMP;
-        else step_erase(next);
+        else
+            step_erase(next);
         break;
     case OP_RETURN_VALUE: step_change(next, OP_RETURN_CONST, number); break;
     case OP_TO_BOOL: load_instead(graph, next, constant_bool(constant_is_true(value))); break;
@@ -49,9 +50,11 @@ static void use_known_value(FlowGraph *graph, Step *step, int number, const Step
 static void use_known_values(FlowGraph *graph, FlowBlock *block) {
     const Step *end = block->steps + block->count;
     int on_top = -1;
-    EACH_STEP(step, block) {
-        if (step->opcode == OP_LOAD_CONST) on_top = step->argument;
-        else if (step->opcode != OP_COPY || step->argument != 1) on_top = -1;
+    EACH_STEP (step, block) {
+        if (step->opcode == OP_LOAD_CONST)
+            on_top = step->argument;
+        else if (step->opcode != OP_COPY || step->argument != 1)
+            on_top = -1;
         if (on_top >= 0 && step + 1 < end) use_known_value(graph, step, on_top, end);
     }
 }
@@ -67,7 +70,7 @@ static void simplify_tuple(FlowGraph *graph, const FlowBlock *block, Step *build
     if (build - block->steps < count) return;
     for (int i = 1; i <= count; i++)
         if (build[-i].opcode != OP_LOAD_CONST) return;
-    Arena *arena = graph->compilation->arena;
+    Arena *arena = graph->compiler->arena;
     const Constant **items = ARENA_ARRAY(arena, const Constant *, (size_t)count);
     for (int i = 0; i < count; i++) {
         items[i] = constant_of(graph, &build[i - count]);
@@ -137,10 +140,10 @@ static void simplify_step(FlowGraph *graph, FlowBlock *block, Step *step) {
 static bool remove_unused_pushes(FlowGraph *graph) {
     bool changed = false;
     Step *previous = NULL;
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         block_remove_nops(block);
         if (block->is_target) previous = NULL;
-        EACH_STEP(step, block) {
+        EACH_STEP (step, block) {
             if (step->opcode == OP_POP_TOP && previous &&
                 (previous->opcode == OP_LOAD_CONST ||
                  (previous->opcode == OP_COPY && previous->argument == 1))) {
@@ -155,8 +158,9 @@ static bool remove_unused_pushes(FlowGraph *graph) {
 }
 
 void graph_simplify(FlowGraph *graph) {
-    EACH_BLOCK(block, graph) use_known_values(graph, block);
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph)
+        use_known_values(graph, block);
+    EACH_BLOCK (block, graph) {
         bool has_swap = false;
         for (int at = 0; at < block->count; at++) { /* threading a jump appends to the block */
             has_swap |= block->steps[at].opcode == OP_SWAP;
@@ -164,7 +168,8 @@ void graph_simplify(FlowGraph *graph) {
         }
         if (has_swap) block_simplify_swaps(graph, block);
     }
-    while (remove_unused_pushes(graph)) {}
+    while (remove_unused_pushes(graph)) {
+    }
 }
 
 static bool uses_constant(const Step *step) {
@@ -175,12 +180,12 @@ static bool uses_constant(const Step *step) {
 void graph_remove_unused_constants(FlowGraph *graph) {
     const OrderedMap *all = &graph->draft->constants;
     int *numbers = ARENA_ARRAY(graph->arena, int, (size_t)all->count);
-    EACH_BLOCK(block, graph) {
-        EACH_STEP(step, block)
+    EACH_BLOCK (block, graph) {
+        EACH_STEP (step, block)
             if (uses_constant(step)) numbers[step->argument] = 1;
     }
     const Constant **kept =
-        ARENA_ARRAY(graph->compilation->arena, const Constant *, (size_t)all->count);
+        ARENA_ARRAY(graph->compiler->arena, const Constant *, (size_t)all->count);
     int count = 0;
     for (int i = 0; i < all->count; i++) {
         if (i > 0 && !numbers[i]) continue;
@@ -190,8 +195,8 @@ void graph_remove_unused_constants(FlowGraph *graph) {
     graph->draft->code->constants = kept;
     graph->draft->code->constant_count = (size_t)count;
     if (count == all->count) return;
-    EACH_BLOCK(block, graph) {
-        EACH_STEP(step, block)
+    EACH_BLOCK (block, graph) {
+        EACH_STEP (step, block)
             if (uses_constant(step)) step->argument = numbers[step->argument];
     }
 }
@@ -205,7 +210,7 @@ static Opcode paired_opcode(Opcode first, Opcode second) {
 
 /* Joins two accesses to variables, on one line, into one step. */
 void graph_pair_variables(FlowGraph *graph) {
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         for (int at = 1; at < block->count; at++) {
             Step *first = &block->steps[at - 1], *second = first + 1;
             Opcode pair = paired_opcode(first->opcode, second->opcode);

@@ -17,8 +17,8 @@ static bool leaves_bound(const Step *step) {
 static void check_untracked(FlowGraph *graph) {
     const FlowBlock **bound_in =
         ARENA_ARRAY(graph->arena, const FlowBlock *, (size_t)graph->draft->variables.count);
-    EACH_BLOCK(block, graph) {
-        EACH_STEP(step, block) {
+    EACH_BLOCK (block, graph) {
+        EACH_STEP (step, block) {
             if (step->argument < TRACKED_VARIABLES) continue;
             if (may_unbind(step)) bound_in[step->argument] = NULL;
             if (!leaves_bound(step)) continue;
@@ -37,7 +37,7 @@ static void reach_with_unbound(WorkList *work, FlowBlock *block, uint64_t unboun
 
 static void check_block(WorkList *work, FlowBlock *block) {
     uint64_t unbound = block->maybe_unbound;
-    EACH_STEP(step, block) {
+    EACH_STEP (step, block) {
         reach_with_unbound(work, step->handler, unbound);
         if (OPCODE_INFO[step->opcode].operand != OPERAND_LOCAL) continue;
         if (step->argument >= TRACKED_VARIABLES) continue;
@@ -54,13 +54,15 @@ void graph_check_unbound_variables(FlowGraph *graph) {
     int count = graph->draft->variables.count;
     if (!count) return;
     if (count > TRACKED_VARIABLES) check_untracked(graph);
-    EACH_BLOCK(block, graph) block->maybe_unbound = 0;
+    EACH_BLOCK (block, graph)
+        block->maybe_unbound = 0;
     for (int i = graph->draft->parameter_count; i < count && i < TRACKED_VARIABLES; i++)
         graph->entry->maybe_unbound |= UINT64_C(1) << i;
     /* Sweeps in layout order: only loops and jumps back from handlers need a second one. */
     WorkList work = {0};
-    EACH_BLOCK(block, graph) block->is_pending = true;
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph)
+        block->is_pending = true;
+    EACH_BLOCK (block, graph) {
         block->is_pending = false;
         check_block(&work, block);
     }
@@ -77,9 +79,9 @@ static const int *assign_slots(FlowGraph *graph) {
     const Draft *draft = graph->draft;
     const OrderedMap *variables = &draft->variables, *cells = &draft->cells, *frees = &draft->frees;
     size_t shared = (size_t)cells->count + (size_t)frees->count;
-    Text *names = ARENA_ARRAY(graph->compilation->arena, Text, (size_t)variables->count + shared);
+    Text *names = ARENA_ARRAY(graph->compiler->arena, Text, (size_t)variables->count + shared);
     uint8_t *kinds =
-        ARENA_ARRAY(graph->compilation->arena, uint8_t, (size_t)variables->count + shared);
+        ARENA_ARRAY(graph->compiler->arena, uint8_t, (size_t)variables->count + shared);
     int *slots = ARENA_ARRAY(graph->arena, int, shared), count = 0;
     for (; count < variables->count; count++) {
         names[count] = name_at(variables, count);
@@ -107,8 +109,8 @@ static void add_prologue(FlowGraph *graph) {
     const CodeUnit *code = graph->draft->code;
     FlowBlock *prologue = ARENA_NEW(graph->arena, FlowBlock);
     if (graph->draft->frees.count)
-        block_append(graph, prologue, &(Step){OP_COPY_FREE_VARS, graph->draft->frees.count, NOWHERE},
-                     1);
+        block_append(graph, prologue,
+                     &(Step){OP_COPY_FREE_VARS, graph->draft->frees.count, NOWHERE}, 1);
     for (size_t slot = 0; slot < code->local_count; slot++)
         if (code->local_kinds[slot] & LOCAL_CELL)
             block_append(graph, prologue, &(Step){OP_MAKE_CELL, (int)slot, NOWHERE}, 1);
@@ -124,8 +126,8 @@ static void add_prologue(FlowGraph *graph) {
 void graph_lay_out_variables(FlowGraph *graph) {
     const int *slots = assign_slots(graph);
     if (graph->draft->cells.count || graph->draft->frees.count) {
-        EACH_BLOCK(block, graph) {
-            EACH_STEP(step, block)
+        EACH_BLOCK (block, graph) {
+            EACH_STEP (step, block)
                 if (OPCODE_INFO[step->opcode].operand == OPERAND_CELL ||
                     step->opcode == OP_LOAD_CLOSURE)
                     step->argument = slots[step->argument];

@@ -2,9 +2,9 @@
  * a large constant, is left for run time. */
 #pragma once
 
-#include "pycomp/compilation.h"
+#include "pycomp/context.h"
 
-void fold_tree(Compilation *compilation, AstNode *tree);
+void fold_tree(Compiler *compiler, AstNode *tree);
 
 /* Each returns NULL if it does not fold. */
 const Constant *fold_items(Arena *arena, AstList items); /* to a tuple */

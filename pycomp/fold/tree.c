@@ -3,7 +3,7 @@
 #include "lib/ast/schema.h"
 #include "pycomp/fold/fold.h"
 
-static AstNode *fold_node(Compilation *compilation, AstNode *node);
+static AstNode *fold_node(Compiler *compiler, AstNode *node);
 
 static const Constant *constant_of(const AstNode *node) {
     return node->kind == AST_CONSTANT ? node->constant.value : NULL;
@@ -14,7 +14,7 @@ static AstNode *replace(Arena *arena, AstNode *node, const Constant *value) {
 }
 
 const Constant *fold_items(Arena *arena, AstList items) {
-    AST_EACH(item, items)
+    AST_EACH (item, items)
         if (item->kind != AST_CONSTANT) return NULL;
     const Constant **values = ARENA_ARRAY(arena, const Constant *, items.count);
     for (size_t i = 0; i < items.count; i++)
@@ -101,29 +101,29 @@ static bool is_annotation(const AstField *field) {
     return strcmp(field->name, "annotation") == 0 || strcmp(field->name, "returns") == 0;
 }
 
-static void fold_children(Compilation *compilation, AstNode *node) {
+static void fold_children(Compiler *compiler, AstNode *node) {
     AST_EACH_FIELD (field, node) {
         if (field->type != AST_FIELD_NODE) continue;
         AstList children = ast_field_nodes(node, field);
         for (size_t at = 0; at < children.count; at++) {
             if (!children.items[at]) continue;
-            if (compilation_defers_annotations(compilation) && is_annotation(field)) continue;
-            children.items[at] = fold_node(compilation, children.items[at]);
+            if (compiler_defers_annotations(compiler) && is_annotation(field)) continue;
+            children.items[at] = fold_node(compiler, children.items[at]);
         }
     }
 }
 
-static AstNode *fold_node(Compilation *compilation, AstNode *node) {
-    Arena *arena = compilation->arena;
+static AstNode *fold_node(Compiler *compiler, AstNode *node) {
+    Arena *arena = compiler->arena;
     if (node->kind == AST_CONSTANT) return node;
     if (node->kind == AST_NAME) {
         if (node->name.ctx != AST_LOAD || !ast_is_name(node, TEXT("__debug__"))) return node;
-        return replace(arena, node, constant_bool(!compilation->options->optimize));
+        return replace(arena, node, constant_bool(!compiler->options->optimize));
     }
-    compilation_check_depth(compilation);
+    compiler_check_depth(compiler);
     const AstList *body = documented_body(node);
     bool had_docstring = body && ast_docstring(*body);
-    fold_children(compilation, node);
+    fold_children(compiler, node);
     if (body && !had_docstring && ast_docstring(*body)) hide_docstring(arena, body->items[0]);
     switch (node->kind) {
     case AST_UNARY_OP: return fold_unary_op(arena, node);
@@ -141,6 +141,6 @@ static AstNode *fold_node(Compilation *compilation, AstNode *node) {
     }
 }
 
-void fold_tree(Compilation *compilation, AstNode *tree) {
-    fold_node(compilation, tree);
+void fold_tree(Compiler *compiler, AstNode *tree) {
+    fold_node(compiler, tree);
 }

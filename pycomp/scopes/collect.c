@@ -5,22 +5,23 @@
 #include "pycomp/scopes/scope.h"
 
 typedef struct {
-    Compilation *compilation;
+    Compiler *compiler;
     Scopes *scopes;
     Scope *scope;
-    int iterable_depth;       /* how many comprehension iterables enclose this point */
+    int iterable_depth;        /* how many comprehension iterables enclose this point */
     const Scope *binding_loop; /* the comprehension whose target is being visited */
 } Collector;
 
 static void visit(Collector *collector, const AstNode *node);
 
 static void visit_all(Collector *collector, AstList nodes) {
-    AST_EACH(node, nodes) visit(collector, node);
+    AST_EACH (node, nodes)
+        visit(collector, node);
 }
 
 static Scope *open_scope(Collector *collector, ScopeKind kind, Text name, const void *key,
                          int line) {
-    Arena *arena = collector->compilation->arena;
+    Arena *arena = collector->compiler->arena;
     Scope *parent = collector->scope, *scope = ARENA_NEW(arena, Scope);
     *scope = (Scope){kind, name, line, parent};
     if (parent) {
@@ -38,31 +39,31 @@ static void close_scope(Collector *collector) {
 }
 
 static unsigned flags_in(Collector *collector, const Scope *scope, Text name) {
-    return scope_flags(scope, scope_mangle(collector->compilation, scope, name));
+    return scope_flags(scope, scope_mangle(collector->compiler, scope, name));
 }
 
 static Symbol *note_in(Collector *collector, Scope *scope, Text name, unsigned flags,
                        AstSpan span) {
-    Compilation *compilation = collector->compilation;
-    Atom atom = scope_mangle(compilation, collector->scope, name);
-    Symbol *symbol = scope_ensure_symbol(compilation->arena, scope, atom);
+    Compiler *compiler = collector->compiler;
+    Atom atom = scope_mangle(compiler, collector->scope, name);
+    Symbol *symbol = scope_ensure_symbol(compiler->arena, scope, atom);
     if (symbol->flags & flags & SYMBOL_PARAMETER)
-        compilation_fail(compilation, span, "duplicate argument '%.*s' in function definition",
-                         TEXT_ARG(name));
+        compiler_fail(compiler, span, "duplicate argument '%.*s' in function definition",
+                      TEXT_ARG(name));
     if (symbol->flags & flags & SYMBOL_TYPE_PARAMETER)
-        compilation_fail(compilation, span, "duplicate type parameter '%.*s'", TEXT_ARG(name));
+        compiler_fail(compiler, span, "duplicate type parameter '%.*s'", TEXT_ARG(name));
     symbol->flags |= flags;
     if (scope == collector->binding_loop) {
         if (symbol->flags & (SYMBOL_GLOBAL | SYMBOL_NONLOCAL))
-            compilation_fail(compilation, span,
-                             "comprehension inner loop cannot rebind assignment expression "
-                             "target '%.*s'",
-                             TEXT_ARG(name));
+            compiler_fail(compiler, span,
+                          "comprehension inner loop cannot rebind assignment expression "
+                          "target '%.*s'",
+                          TEXT_ARG(name));
         symbol->flags |= SYMBOL_LOOP_TARGET;
     }
-    if (flags & SYMBOL_PARAMETER) VECTOR_PUSH(compilation->arena, &scope->parameters, atom);
+    if (flags & SYMBOL_PARAMETER) VECTOR_PUSH(compiler->arena, &scope->parameters, atom);
     if (flags & SYMBOL_GLOBAL)
-        scope_ensure_symbol(compilation->arena, collector->scopes->module, atom)->flags |= flags;
+        scope_ensure_symbol(compiler->arena, collector->scopes->module, atom)->flags |= flags;
     return symbol;
 }
 
@@ -85,21 +86,20 @@ static void visit_declaration(Collector *collector, const AstNode *node) {
     for (size_t i = 0; i < node->global.names.count; i++) {
         Text name = node->global.names.items[i];
         unsigned flags = flags_in(collector, collector->scope, name);
-        const char *problem = flags & SYMBOL_PARAMETER   ? "name '%.*s' is parameter and %s"
-                              : flags & SYMBOL_USED      ? "name '%.*s' is used prior to %s declaration"
+        const char *problem = flags & SYMBOL_PARAMETER ? "name '%.*s' is parameter and %s"
+                              : flags & SYMBOL_USED ? "name '%.*s' is used prior to %s declaration"
                               : flags & SYMBOL_ANNOTATED ? "annotated name '%.*s' can't be %s"
                               : flags & SYMBOL_ASSIGNED
                                   ? "name '%.*s' is assigned to before %s declaration"
                                   : NULL;
-        if (problem)
-            compilation_fail(collector->compilation, node->span, problem, TEXT_ARG(name), word);
+        if (problem) compiler_fail(collector->compiler, node->span, problem, TEXT_ARG(name), word);
         declare(collector, name, node->kind == AST_GLOBAL ? SYMBOL_GLOBAL : SYMBOL_NONLOCAL, node);
     }
 }
 
 static void visit_annotation(Collector *collector, const AstNode *annotation) {
     if (!annotation) return;
-    bool is_deferred = compilation_defers_annotations(collector->compilation);
+    bool is_deferred = compiler_defers_annotations(collector->compiler);
     if (is_deferred)
         open_scope(collector, SCOPE_ANNOTATION, TEXT("_annotation"), NULL, annotation->span.line);
     visit(collector, annotation);
@@ -107,11 +107,14 @@ static void visit_annotation(Collector *collector, const AstNode *annotation) {
 }
 
 static void visit_annotations(Collector *collector, const AstArgumentsFields *arguments) {
-    AST_EACH(arg, arguments->posonlyargs) visit_annotation(collector, arg->arg.annotation);
-    AST_EACH(arg, arguments->args) visit_annotation(collector, arg->arg.annotation);
+    AST_EACH (arg, arguments->posonlyargs)
+        visit_annotation(collector, arg->arg.annotation);
+    AST_EACH (arg, arguments->args)
+        visit_annotation(collector, arg->arg.annotation);
     if (arguments->vararg) visit_annotation(collector, arguments->vararg->arg.annotation);
     if (arguments->kwarg) visit_annotation(collector, arguments->kwarg->arg.annotation);
-    AST_EACH(arg, arguments->kwonlyargs) visit_annotation(collector, arg->arg.annotation);
+    AST_EACH (arg, arguments->kwonlyargs)
+        visit_annotation(collector, arg->arg.annotation);
 }
 
 static void note_parameter(Collector *collector, const AstNode *arg) {
@@ -119,9 +122,12 @@ static void note_parameter(Collector *collector, const AstNode *arg) {
 }
 
 static void note_parameters(Collector *collector, const AstArgumentsFields *arguments) {
-    AST_EACH(arg, arguments->posonlyargs) note_parameter(collector, arg);
-    AST_EACH(arg, arguments->args) note_parameter(collector, arg);
-    AST_EACH(arg, arguments->kwonlyargs) note_parameter(collector, arg);
+    AST_EACH (arg, arguments->posonlyargs)
+        note_parameter(collector, arg);
+    AST_EACH (arg, arguments->args)
+        note_parameter(collector, arg);
+    AST_EACH (arg, arguments->kwonlyargs)
+        note_parameter(collector, arg);
     note_parameter(collector, arguments->vararg);
     note_parameter(collector, arguments->kwarg);
 }
@@ -145,15 +151,15 @@ static void visit_lazy_type(Collector *collector, Text name, AstNode *const *fie
 }
 
 static void visit_type_parameter(Collector *collector, const AstNode *node) {
-    Compilation *compilation = collector->compilation;
+    Compiler *compiler = collector->compiler;
     Text name = node->type_var.name;
     if (collector->scope->mangled_only)
-        ordered_map_number(compilation->arena, collector->scope->mangled_only,
-                           intern_text(compilation, name));
+        ordered_map_number(compiler->arena, collector->scope->mangled_only,
+                           intern_text(compiler, name));
     note(collector, name, SYMBOL_TYPE_PARAMETER | SYMBOL_ASSIGNED, node);
     if (text_is(name, "__classdict__"))
-        compilation_fail(compilation, node->span,
-                         "reserved name '__classdict__' cannot be used for type parameter");
+        compiler_fail(compiler, node->span,
+                      "reserved name '__classdict__' cannot be used for type parameter");
     if (node->kind == AST_TYPE_VAR) {
         const AstNode *bound = node->type_var.bound;
         bool is_tuple = bound && bound->kind == AST_TUPLE;
@@ -168,7 +174,7 @@ static void visit_type_parameter(Collector *collector, const AstNode *node) {
 }
 
 static bool has_any(AstList nodes) {
-    AST_EACH(node, nodes)
+    AST_EACH (node, nodes)
         if (node) return true;
     return false;
 }
@@ -219,7 +225,7 @@ static void visit_class(Collector *collector, const AstNode *node) {
         note(collector, TEXT(".type_params"), SYMBOL_ASSIGNED | SYMBOL_USED, node);
         note(collector, TEXT(".generic_base"), SYMBOL_ASSIGNED | SYMBOL_USED, node);
         scope->class_name = class->name;
-        scope->mangled_only = ARENA_NEW(collector->compilation->arena, OrderedMap);
+        scope->mangled_only = ARENA_NEW(collector->compiler->arena, OrderedMap);
         visit_all(collector, class->type_params);
     }
     visit_all(collector, class->bases);
@@ -255,9 +261,8 @@ static void visit_annotated_assignment(Collector *collector, const AstNode *node
     } else if (assignment->simple) {
         unsigned flags = flags_in(collector, collector->scope, target->name.id);
         if (flags & (SYMBOL_GLOBAL | SYMBOL_NONLOCAL) && collector->scope->kind != SCOPE_MODULE)
-            compilation_fail(collector->compilation, node->span,
-                             "annotated name '%.*s' can't be %s", TEXT_ARG(target->name.id),
-                             flags & SYMBOL_GLOBAL ? "global" : "nonlocal");
+            compiler_fail(collector->compiler, node->span, "annotated name '%.*s' can't be %s",
+                          TEXT_ARG(target->name.id), flags & SYMBOL_GLOBAL ? "global" : "nonlocal");
         note(collector, target->name.id, SYMBOL_ANNOTATED | SYMBOL_ASSIGNED, target);
     } else if (assignment->value) {
         note(collector, target->name.id, SYMBOL_ASSIGNED, target);
@@ -270,18 +275,18 @@ static void visit_alias(Collector *collector, const AstNode *node) {
     Text name = node->alias.asname.data ? node->alias.asname : node->alias.name;
     const char *dot = memchr(name.data, '.', name.length);
     if (dot) name.length = (size_t)(dot - name.data);
-    if (!text_is(name, "*")) note(collector, name, SYMBOL_IMPORTED, node);
+    if (!text_is(name, "*"))
+        note(collector, name, SYMBOL_IMPORTED, node);
     else if (collector->scope->kind != SCOPE_MODULE)
-        compilation_fail(collector->compilation, node->span,
-                         "import * only allowed at module level");
+        compiler_fail(collector->compiler, node->span, "import * only allowed at module level");
 }
 
-static void check_future_is_leading(Compilation *compilation, const AstNode *node) {
-    AstSpan last = compilation->last_future, span = node->span;
+static void check_future_is_leading(Compiler *compiler, const AstNode *node) {
+    AstSpan last = compiler->last_future, span = node->span;
     if (is_future_import(node) &&
         (span.line > last.line || (span.line == last.end_line && span.column > last.end_column)))
-        compilation_fail(compilation, span,
-                         "from __future__ imports must occur at the beginning of the file");
+        compiler_fail(compiler, span,
+                      "from __future__ imports must occur at the beginning of the file");
 }
 
 static void refuse_in_type_scope(Collector *collector, const AstNode *node, const char *what) {
@@ -293,8 +298,7 @@ static void refuse_in_type_scope(Collector *collector, const AstNode *node, cons
     case SCOPE_TYPE_PARAMETERS: place = "the definition of a generic"; break;
     default: return;
     }
-    compilation_fail(collector->compilation, node->span, "%s cannot be used within %s", what,
-                     place);
+    compiler_fail(collector->compiler, node->span, "%s cannot be used within %s", what, place);
 }
 
 /* `name := value` in a comprehension binds the name outside it. */
@@ -304,10 +308,10 @@ static void bind_outside_comprehension(Collector *collector, const AstNode *targ
     for (; owner->comprehension || owner->kind == SCOPE_ANNOTATION; owner = owner->parent) {
         unsigned flags = flags_in(collector, owner, name);
         if (flags & SYMBOL_LOOP_TARGET && flags & SYMBOL_ASSIGNED)
-            compilation_fail(collector->compilation, target->span,
-                             "assignment expression cannot rebind comprehension iteration "
-                             "variable '%.*s'",
-                             TEXT_ARG(name));
+            compiler_fail(collector->compiler, target->span,
+                          "assignment expression cannot rebind comprehension iteration "
+                          "variable '%.*s'",
+                          TEXT_ARG(name));
     }
     static const char *const forbidden[] = {
         [SCOPE_CLASS] = "in a class body",
@@ -316,10 +320,11 @@ static void bind_outside_comprehension(Collector *collector, const AstNode *targ
         [SCOPE_TYPE_VARIABLE] = "in a TypeVar bound",
     };
     if (forbidden[owner->kind])
-        compilation_fail(collector->compilation, target->span,
-                         "assignment expression within a comprehension cannot be used %s",
-                         forbidden[owner->kind]);
-    bool is_global = owner->kind == SCOPE_MODULE || flags_in(collector, owner, name) & SYMBOL_GLOBAL;
+        compiler_fail(collector->compiler, target->span,
+                      "assignment expression within a comprehension cannot be used %s",
+                      forbidden[owner->kind]);
+    bool is_global =
+        owner->kind == SCOPE_MODULE || flags_in(collector, owner, name) & SYMBOL_GLOBAL;
     declare(collector, name, is_global ? SYMBOL_GLOBAL : SYMBOL_NONLOCAL, target);
     if (owner->kind != SCOPE_MODULE) note_in(collector, owner, name, SYMBOL_ASSIGNED, target->span);
 }
@@ -327,9 +332,9 @@ static void bind_outside_comprehension(Collector *collector, const AstNode *targ
 static void visit_named_expression(Collector *collector, const AstNode *node) {
     refuse_in_type_scope(collector, node, "named expression");
     if (collector->iterable_depth)
-        compilation_fail(collector->compilation, node->span,
-                         "assignment expression cannot be used in a comprehension iterable "
-                         "expression");
+        compiler_fail(collector->compiler, node->span,
+                      "assignment expression cannot be used in a comprehension iterable "
+                      "expression");
     if (collector->scope->comprehension)
         bind_outside_comprehension(collector, node->named_expr.target);
     visit(collector, node->named_expr.value);
@@ -352,8 +357,8 @@ static void visit_yield(Collector *collector, const AstNode *node) {
     collector->scope->is_generator = true;
     const AstNode *comprehension = collector->scope->comprehension;
     if (comprehension)
-        compilation_fail(collector->compilation, node->span, "'yield' inside %s",
-                         comprehension_kinds[comprehension->kind - AST_LIST_COMP].description);
+        compiler_fail(collector->compiler, node->span, "'yield' inside %s",
+                      comprehension_kinds[comprehension->kind - AST_LIST_COMP].description);
 }
 
 static void visit_iterable(Collector *collector, const AstNode *clause) {
@@ -372,7 +377,7 @@ static void visit_comprehension(Collector *collector, const AstNode *node) {
     scope->is_generator = node->kind == AST_GENERATOR_EXP;
     note(collector, TEXT(".0"), SYMBOL_PARAMETER, node);
     const Scope *outer_loop = collector->binding_loop;
-    AST_EACH(clause, clauses) {
+    AST_EACH (clause, clauses) {
         collector->binding_loop = scope;
         visit(collector, clause->comprehension.target);
         collector->binding_loop = outer_loop;
@@ -399,7 +404,7 @@ static void visit_children(Collector *collector, const AstNode *node) {
 }
 
 static void visit_compound(Collector *collector, const AstNode *node) {
-    compilation_check_depth(collector->compilation);
+    compiler_check_depth(collector->compiler);
     switch (node->kind) {
     case AST_FUNCTION_DEF:
     case AST_ASYNC_FUNCTION_DEF: visit_function(collector, node); break;
@@ -427,7 +432,7 @@ static void visit_compound(Collector *collector, const AstNode *node) {
         break;
     case AST_IMPORT_FROM:
         visit_children(collector, node);
-        check_future_is_leading(collector->compilation, node);
+        check_future_is_leading(collector->compiler, node);
         break;
     case AST_EXCEPT_HANDLER:
         visit(collector, node->except_handler.type);
@@ -449,14 +454,16 @@ static void visit_compound(Collector *collector, const AstNode *node) {
 
 static void visit(Collector *collector, const AstNode *node) {
     if (!node || node->kind == AST_CONSTANT) return;
-    if (node->kind == AST_NAME) visit_name(collector, node);
-    else visit_compound(collector, node);
+    if (node->kind == AST_NAME)
+        visit_name(collector, node);
+    else
+        visit_compound(collector, node);
 }
 
-Scopes *scopes_build(Compilation *compilation, AstNode *tree) {
-    Collector collector = {compilation, ARENA_NEW(compilation->arena, Scopes)};
+Scopes *scopes_build(Compiler *compiler, AstNode *tree) {
+    Collector collector = {compiler, ARENA_NEW(compiler->arena, Scopes)};
     collector.scopes->module = open_scope(&collector, SCOPE_MODULE, TEXT("top"), tree, 0);
     visit(&collector, tree);
-    scopes_resolve(compilation, collector.scopes->module);
+    scopes_resolve(compiler, collector.scopes->module);
     return collector.scopes;
 }

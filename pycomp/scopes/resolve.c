@@ -38,26 +38,24 @@ static bool is_type_parameter(const Scope *scope, Atom name) {
     return false;
 }
 
-static void check_nonlocal(Compilation *compilation, const Scope *scope, Atom name,
+static void check_nonlocal(Compiler *compiler, const Scope *scope, Atom name,
                            const Symbol *symbol) {
     AstSpan span = *symbol->declaration;
     if (symbol->flags & SYMBOL_GLOBAL)
-        compilation_fail(compilation, span, "name '%.*s' is nonlocal and global",
-                         TEXT_ARG(name->text));
+        compiler_fail(compiler, span, "name '%.*s' is nonlocal and global", TEXT_ARG(name->text));
     if (scope->kind == SCOPE_MODULE)
-        compilation_fail(compilation, span, "nonlocal declaration not allowed at module level");
+        compiler_fail(compiler, span, "nonlocal declaration not allowed at module level");
     if (!is_capturable(scope->parent, name))
-        compilation_fail(compilation, span, "no binding for nonlocal '%.*s' found",
-                         TEXT_ARG(name->text));
+        compiler_fail(compiler, span, "no binding for nonlocal '%.*s' found", TEXT_ARG(name->text));
     if (is_type_parameter(scope->parent, name))
-        compilation_fail(compilation, span, "nonlocal binding not allowed for type parameter '%.*s'",
-                         TEXT_ARG(name->text));
+        compiler_fail(compiler, span, "nonlocal binding not allowed for type parameter '%.*s'",
+                      TEXT_ARG(name->text));
 }
 
-static Binding find_binding(Compilation *compilation, const Scope *scope, Atom name,
+static Binding find_binding(Compiler *compiler, const Scope *scope, Atom name,
                             const Symbol *symbol) {
     if (symbol->flags & SYMBOL_NONLOCAL) {
-        check_nonlocal(compilation, scope, name, symbol);
+        check_nonlocal(compiler, scope, name, symbol);
         return BINDING_FREE;
     }
     if (symbol->flags & SYMBOL_GLOBAL) return BINDING_DECLARED_GLOBAL;
@@ -73,15 +71,15 @@ static Binding find_binding(Compilation *compilation, const Scope *scope, Atom n
     return is_capturable(scope->parent, name) ? BINDING_FREE : BINDING_GLOBAL;
 }
 
-static void bind_names(Compilation *compilation, Scope *scope) {
-    compilation_check_depth(compilation);
+static void bind_names(Compiler *compiler, Scope *scope) {
+    compiler_check_depth(compiler);
     for (int i = 0; i < scope->symbols.count; i++) {
         MapEntry entry = scope->symbols.entries[i];
         Symbol *symbol = entry.value;
-        symbol->binding = find_binding(compilation, scope, entry.key, symbol);
+        symbol->binding = find_binding(compiler, scope, entry.key, symbol);
     }
     for (size_t i = 0; i < scope->children.count; i++)
-        bind_names(compilation, scope->children.items[i]);
+        bind_names(compiler, scope->children.items[i]);
 }
 
 static bool is_free_in_a_child(const Scope *scope, Atom name) {
@@ -104,7 +102,8 @@ static void inline_comprehension(Arena *arena, Scope *scope, Scope *comprehensio
             inner->binding = BINDING_NONE;
         }
         Symbol *outer = scope_ensure_symbol(arena, scope, name);
-        if (!outer->binding) *outer = merged;
+        if (!outer->binding)
+            *outer = merged;
         else if (outer->flags & SYMBOL_BOUND && scope->kind != SCOPE_CLASS &&
                  !is_free_in_a_child(comprehension, name))
             name_set_remove(free, name);
@@ -140,7 +139,8 @@ static void pass_through(Arena *arena, Scope *scope, const NameSet *captured) {
         Atom name = captured->entries[i].key;
         if (!captured->entries[i].value) continue;
         Symbol *symbol = scope_ensure_symbol(arena, scope, name);
-        if (!symbol->binding) symbol->binding = BINDING_FREE;
+        if (!symbol->binding)
+            symbol->binding = BINDING_FREE;
         else if (scope->kind == SCOPE_CLASS || scope->sees_class)
             symbol->flags |= SYMBOL_PASSED_THROUGH;
     }
@@ -152,9 +152,9 @@ static void name_set_add_all(Arena *arena, NameSet *set, const NameSet *more) {
 }
 
 /* Adds to `free` the names that `scope` captures from the scopes around it. */
-static void capture_names(Compilation *compilation, Scope *scope, NameSet *free) {
-    Arena *arena = compilation->arena;
-    compilation_check_depth(compilation);
+static void capture_names(Compiler *compiler, Scope *scope, NameSet *free) {
+    Arena *arena = compiler->arena;
+    compiler_check_depth(compiler);
     for (int i = 0; i < scope->symbols.count; i++) {
         MapEntry entry = scope->symbols.entries[i];
         if (((Symbol *)entry.value)->binding == BINDING_FREE) name_set_add(arena, free, entry.key);
@@ -164,7 +164,7 @@ static void capture_names(Compilation *compilation, Scope *scope, NameSet *free)
     for (size_t i = 0; i < scope->children.count; i++) {
         Scope *child = scope->children.items[i];
         NameSet child_free = {0};
-        capture_names(compilation, child, &child_free);
+        capture_names(compiler, child, &child_free);
         if (child->comprehension && !child->is_generator && !scope->sees_class) {
             inline_comprehension(arena, scope, child, &child_free);
             has_inlined = true;
@@ -174,14 +174,14 @@ static void capture_names(Compilation *compilation, Scope *scope, NameSet *free)
     if (has_inlined) adopt_grandchildren(arena, scope);
     if (scope_is_function_like(scope)) make_cells(scope, &captured);
     if (scope->kind == SCOPE_CLASS) {
-        scope->needs_class_cell = name_set_remove(&captured, ATOM(compilation, "__class__"));
-        scope->needs_namespace_cell = name_set_remove(&captured, ATOM(compilation, "__classdict__"));
+        scope->needs_class_cell = name_set_remove(&captured, ATOM(compiler, "__class__"));
+        scope->needs_namespace_cell = name_set_remove(&captured, ATOM(compiler, "__classdict__"));
     }
     pass_through(arena, scope, &captured);
     name_set_add_all(arena, free, &captured);
 }
 
-void scopes_resolve(Compilation *compilation, Scope *module) {
-    bind_names(compilation, module);
-    capture_names(compilation, module, &(NameSet){0});
+void scopes_resolve(Compiler *compiler, Scope *module) {
+    bind_names(compiler, module);
+    capture_names(compiler, module, &(NameSet){0});
 }

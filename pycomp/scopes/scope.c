@@ -14,14 +14,14 @@ static bool is_private(Text name) {
            !memchr(name.data, '.', name.length);
 }
 
-Atom scope_mangle(Compilation *compilation, const Scope *scope, Text name) {
-    Atom plain = intern_text(compilation, name);
+Atom scope_mangle(Compiler *compiler, const Scope *scope, Text name) {
+    Atom plain = intern_text(compiler, name);
     if (LIKELY(!is_private(name))) return plain;
     if (scope->mangled_only && !ordered_map_has(scope->mangled_only, plain)) return plain;
     Text owner = scope->class_name;
     while (text_starts_with(owner, TEXT("_")))
         owner = text_slice(owner, 1, owner.length);
     if (!owner.length) return plain;
-    return intern_text(compilation,
-                       text_format(compilation->arena, "_%.*s%.*s", TEXT_ARG(owner), TEXT_ARG(name)));
+    return intern_text(compiler,
+                       text_format(compiler->arena, "_%.*s%.*s", TEXT_ARG(owner), TEXT_ARG(name)));
 }

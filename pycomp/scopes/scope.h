@@ -2,7 +2,7 @@
  * The numbers in these enums are the ones that Python's `symtable` module expects. */
 #pragma once
 
-#include "pycomp/compilation.h"
+#include "pycomp/context.h"
 #include "pycomp/ordered_map.h"
 
 /* What a scope does with a name: X(constant, bit, its name in JSON). */
@@ -80,10 +80,10 @@ typedef struct Scopes {
     OrderedMap by_key;
 } Scopes;
 
-Scopes *scopes_build(Compilation *compilation, AstNode *tree);
+Scopes *scopes_build(Compiler *compiler, AstNode *tree);
 
 /* Gives every symbol under `module` its binding. */
-void scopes_resolve(Compilation *compilation, Scope *module);
+void scopes_resolve(Compiler *compiler, Scope *module);
 
 /* Whether its variables are slots of a frame, rather than entries of a namespace. */
 static inline bool scope_is_function_like(const Scope *scope) {
@@ -113,4 +113,4 @@ static inline bool is_class_cell(Atom name) {
 Symbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name);
 
 /* What `name` stands for in this scope: `__x` in class C is `_C__x`. */
-Atom scope_mangle(Compilation *compilation, const Scope *scope, Text name);
+Atom scope_mangle(Compiler *compiler, const Scope *scope, Text name);

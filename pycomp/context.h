@@ -17,7 +17,7 @@ typedef struct PoolSlot {
     uint64_t hash;
 } PoolSlot;
 
-typedef struct Compilation {
+typedef struct Compiler {
     Arena *arena;
     Arena scratch; /* for the flow graph of one code unit at a time */
     Diagnostics *diagnostics;
@@ -27,49 +27,48 @@ typedef struct Compilation {
     PoolSlot *pool;
     size_t pool_count, pool_capacity;
     jmp_buf on_error;
-} Compilation;
+} Compiler;
 
-typedef void *(*CompilerPass)(Compilation *compilation, AstNode *tree);
+typedef void *(*CompilerPass)(Compiler *compiler, AstNode *tree);
 
 /* Reads the tree's future imports, then returns what `pass` does, or NULL after an error. */
-void *compilation_run(AstNode *tree, const CompileOptions *options, Diagnostics *diagnostics,
-                      CompilerPass pass);
+void *compiler_run(AstNode *tree, const CompileOptions *options, Diagnostics *diagnostics,
+                   CompilerPass pass);
 
 /* Ends the compilation with a SyntaxError. */
-COLD _Noreturn void compilation_fail(Compilation *compilation, AstSpan span, const char *format,
-                                     ...) __attribute__((format(printf, 3, 4)));
+COLD _Noreturn void compiler_fail(Compiler *compiler, AstSpan span, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* Gives a SyntaxWarning, and ends the compilation if that was made an error. */
-COLD void compilation_warn(Compilation *compilation, AstSpan span, const char *format, ...)
+COLD void compiler_warn(Compiler *compiler, AstSpan span, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Ends the compilation with an error that has no position. */
-COLD _Noreturn void compilation_abandon(Compilation *compilation, DiagnosticType type,
-                                        const char *message);
+COLD _Noreturn void compiler_abandon(Compiler *compiler, DiagnosticType type, const char *message);
 
-COLD _Noreturn void compilation_too_deep(Compilation *compilation);
+COLD _Noreturn void compiler_too_deep(Compiler *compiler);
 
 /* Every function that recurses over the tree calls this. */
-static inline void compilation_check_depth(Compilation *compilation) {
-    if (stack_is_low()) compilation_too_deep(compilation);
+static inline void compiler_check_depth(Compiler *compiler) {
+    if (stack_is_low()) compiler_too_deep(compiler);
 }
 
-static inline bool compilation_defers_annotations(const Compilation *compilation) {
-    return compilation->future_flags & CO_FUTURE_ANNOTATIONS;
+static inline bool compiler_defers_annotations(const Compiler *compiler) {
+    return compiler->future_flags & CO_FUTURE_ANNOTATIONS;
 }
 
 /* The pool's one constant that is the same as `constant`. */
-const Constant *intern_constant(Compilation *compilation, const Constant *constant);
+const Constant *intern_constant(Compiler *compiler, const Constant *constant);
 
 /* Keeps `text`, which must live as long as the arena. */
-Atom intern_text(Compilation *compilation, Text text);
+Atom intern_text(Compiler *compiler, Text text);
 
-#define ATOM(compilation, literal) intern_text(compilation, TEXT(literal))
+#define ATOM(compiler, literal) intern_text(compiler, TEXT(literal))
 
 /* Sorts by code point. */
 void atoms_sort(Atom *atoms, size_t count);
 
 /* Sets future_flags and last_future. */
-void read_future_imports(Compilation *compilation, const AstNode *tree);
+void read_future_imports(Compiler *compiler, const AstNode *tree);
 
 bool is_future_import(const AstNode *statement);
