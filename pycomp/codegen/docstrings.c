@@ -41,7 +41,7 @@ static size_t margin_of(Text text) {
     for (take_line(&text); text.length;) {
         Text line = take_line(&text);
         size_t indentation = indentation_of(line, margin);
-        if (indentation == line.length || line.data[indentation] != '\n') margin = indentation;
+        if (indentation < line.length && line.data[indentation] != '\n') margin = indentation;
     }
     return margin == SIZE_MAX ? 0 : margin;
 }

@@ -46,8 +46,10 @@ static Label generate_guarded_body(Generator *generator, const AstNode *node) {
  * it guards the body. */
 static void generate_clause_body(Generator *generator, const AstNode *clause, Label on_error) {
     Text name = clause->except_handler.name;
-    if (name.data) emit_name(generator, clause->span, name, AST_STORE);
-    else emit(generator, clause->span, OP_POP_TOP);
+    if (name.data)
+        emit_name(generator, clause->span, name, AST_STORE);
+    else
+        emit(generator, clause->span, OP_POP_TOP);
     if (on_error >= 0) emit_with(generator, clause->span, OP_SETUP_CLEANUP, on_error);
     generate_in_region(generator, (Region){REGION_HANDLER, clause->span, .name = name},
                        clause->except_handler.body);
@@ -169,9 +171,12 @@ static void generate_try_except_star(Generator *generator, const AstNode *node) 
 }
 
 static void generate_without_finally(Generator *generator, const AstNode *node) {
-    if (!node->try.handlers.count) generate_statements(generator, node->try.body);
-    else if (node->kind == AST_TRY) generate_try_except(generator, node);
-    else generate_try_except_star(generator, node);
+    if (!node->try.handlers.count)
+        generate_statements(generator, node->try.body);
+    else if (node->kind == AST_TRY)
+        generate_try_except(generator, node);
+    else
+        generate_try_except_star(generator, node);
 }
 
 /* Try and TryStar */
@@ -214,7 +219,7 @@ static void generate_exit_on_error(Generator *generator, AstSpan span, bool is_a
     end_handling(generator);
     emit(generator, NOWHERE, OP_POP_TOP);
     emit(generator, NOWHERE, OP_POP_TOP);
-    emit_with(generator, NOWHERE, OP_JUMP, end);
+    emit_glue_jump(generator, end);
     emit_restoring_handler(generator, restore);
 }
 
@@ -232,10 +237,14 @@ void generate_with(Generator *generator, const AstNode *node, size_t item) {
 
     Region region = {is_async ? REGION_ASYNC_WITH : REGION_WITH, span};
     region_enter(generator, &region);
-    if (manager->optional_vars) generate_expression(generator, manager->optional_vars);
-    else emit(generator, span, OP_POP_TOP);
-    if (item + 1 < node->with.items.count) generate_with(generator, node, item + 1);
-    else generate_statements(generator, node->with.body);
+    if (manager->optional_vars)
+        generate_expression(generator, manager->optional_vars);
+    else
+        emit(generator, span, OP_POP_TOP);
+    if (item + 1 < node->with.items.count)
+        generate_with(generator, node, item + 1);
+    else
+        generate_statements(generator, node->with.body);
     region_leave(generator);
 
     emit(generator, is_async ? span : NOWHERE, OP_POP_BLOCK);
