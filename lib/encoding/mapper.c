@@ -53,7 +53,10 @@ static CodePoints decode_by_iconv(Mapper *mapper, uint32_t sequence) {
     if (length == 0) return NO_MAPPING;
     const char *cursor = text;
     CodePoints first = utf8_next(&cursor);
-    return cursor < text + length ? first | (CodePoints)utf8_next(&cursor) << 32 : first;
+    if (cursor == text + length) return first;
+    CodePoints pair = first | (CodePoints)utf8_next(&cursor) << 32;
+    bool is_two_sequences = run_iconv(mapper->decoder, (char *)bytes, 1, text) > 0;
+    return is_two_sequences ? NO_MAPPING : pair;
 }
 
 CodePoints mapper_decode(Mapper *mapper, uint32_t sequence) {

@@ -91,6 +91,7 @@ static bool read_base64(Base64Reader *self, bool is_strict) {
         const char *problem =
             is_strict ? objection(self, character, value != NOT_BASE64, self->at == first) : NULL;
         if (problem) return raise_error(binascii_error, "%s", problem);
+        if (is_strict && character == '=' && self->digits == 1) break;
         if (value != NOT_BASE64) read_digit(self, value);
         self->pads += character == '=' && self->digits > 0;
     }

@@ -6,8 +6,14 @@
 enum { SHIFT_OUT = 0x0E, SHIFT_IN = 0x0F, ESCAPE = 0x1B, LONGEST_ESCAPE = 16 };
 enum { G0, G1, G2, FLAGS = 4 };              /* bytes of the state */
 enum { SHIFTED = 1, IN_FOREIGN_ESCAPE = 2 }; /* its flags */
-enum { DOUBLE = 0x80, US_ASCII = 'B', JIS_X_0208 = 'B' | DOUBLE, JIS_ROMAN = 'J' };
-enum { LATIN_1_UPPER = 'A', GREEK_UPPER = 'F' };
+enum {
+    DOUBLE = 0x80,
+    US_ASCII = 'B',
+    JIS_X_0208 = 'B' | DOUBLE,
+    JIS_ROMAN = 'J',
+    SECOND_PLANE = 'P' | DOUBLE
+};
+enum { LATIN_1_UPPER = 'A', GREEK_UPPER = 'F', SEVEN_BITS_EACH = 0x7F7F };
 
 /* A set is the part of a table whose sequences, less their seven low bits, are `high_bits`. */
 typedef struct CharacterSet {
@@ -27,6 +33,19 @@ static const CharacterSet *find_set(const Iso2022Variant *variant, uint8_t mark)
         if (set->mark == mark) return set;
     }
     return NULL;
+}
+
+/* The EUC table of JIS X 0213 fills the rows that its second plane leaves free from JIS X 0212. */
+static bool is_row_of_second_plane(uint32_t row) {
+    return row >= 78 || (row < 16 && 0xF13A >> row & 1);
+}
+
+static bool set_contains_sequence(const CharacterSet *set, uint32_t sequence) {
+    uint32_t first = sequence >> 8 & 0x7F, second = sequence & 0x7F;
+    if ((sequence & ~(uint32_t)SEVEN_BITS_EACH) != set->high_bits) return false;
+    if (!(set->mark & DOUBLE)) return first == 0;
+    return first > ' ' && second > ' ' &&
+           (set->mark != SECOND_PLANE || is_row_of_second_plane(first - ' '));
 }
 
 static bool ends_escape(uint8_t byte) {
@@ -84,8 +103,8 @@ static int read_character(const CharacterSet *set, Text bytes, Builder *out) {
     int size = set->mark & DOUBLE ? 2 : 1;
     if (bytes.length < (size_t)size) return NEEDS_MORE;
     uint32_t sequence = sequence_read(bytes.data, (size_t)size);
-    return !(sequence & 0x80) && table_decode(set->table, sequence | set->high_bits, out) ? size
-                                                                                          : -size;
+    bool is_member = !(sequence & 0x80) && set_contains_sequence(set, sequence | set->high_bits);
+    return is_member && table_decode(set->table, sequence | set->high_bits, out) ? size : -size;
 }
 
 static int iso2022_decode(const MultibyteCodec *codec, ShiftState *state, Text bytes,
@@ -141,12 +160,11 @@ static int iso2022_encode(const MultibyteCodec *codec, ShiftState *state, Span t
         if (set->use == FOR_DECODING) continue;
         Encoded found = table_encode(set->table, text, is_final);
         if (found.taken == 0) return NEEDS_MORE;
-        uint32_t low_bits = set->mark & DOUBLE ? 0x7F7F : 0x7F;
-        if ((found.sequence & ~low_bits) != set->high_bits ||
+        if (!set_contains_sequence(set, found.sequence) ||
             (set->use == FOR_PAIRS && found.taken == 1))
             continue;
         invoke(state, codec->variant->features & KOREAN ? G1 : G0, set->mark, out);
-        builder_append_sequence(out, found.sequence & low_bits);
+        builder_append_sequence(out, found.sequence & SEVEN_BITS_EACH);
         return found.taken;
     }
     return -1;
@@ -185,12 +203,12 @@ static const Scheme ISO2022_SCHEME = {
 #define KATAKANA                                                                                   \
     { 'I', TABLE_shift_jis_2004, 0x80 }
 #define HANGUL                                                                                     \
-    { 'C' | DOUBLE, TABLE_euc_kr, 0x8080 }
+    { 'C' | DOUBLE, TABLE_cp949, 0x8080 }
 #define HANZI                                                                                      \
     { 'A' | DOUBLE, TABLE_gb2312, 0x8080 }
 #define JIS_X_0213(mark, table)                                                                    \
     {(mark) | DOUBLE, table, 0x8080, FOR_PAIRS}, KANJI, {(mark) | DOUBLE, table, 0x8080}, {        \
-        'P' | DOUBLE, table, 0x8F8080                                                              \
+        SECOND_PLANE, table, 0x8F8080                                                              \
     }
 
 static const Iso2022Variant KR = {KOREAN, {HANGUL}};
