@@ -83,7 +83,7 @@ static void jump_on_chain(Generator *generator, const AstNode *node, bool outcom
     emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
     label_place(generator, on_false);
     emit(generator, node->span, OP_POP_TOP);
-    if (!outcome) emit_with(generator, NOWHERE, OP_JUMP, target);
+    if (!outcome) emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, target);
     label_place(generator, end);
 }
 

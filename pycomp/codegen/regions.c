@@ -108,10 +108,14 @@ void generate_return(Generator *generator, const AstNode *node) {
         generator_fail(generator, node->span, "'return' with value in async generator");
     /* A constant is loaded last, so that nothing has to step round it. */
     Departure departure = {node->span, value && value->kind != AST_CONSTANT};
-    bool is_one_line = value && value->span.line == node->span.line;
-    if (departure.has_value) generate_expression(generator, value);
-    else if (is_one_line) departure.span = value->span;
-    if (!departure.has_value || !is_one_line) emit(generator, departure.span, OP_NOP);
+    if (departure.has_value)
+        generate_expression(generator, value);
+    else if (value)
+        emit(generator, value->span, OP_NOP);
+    if (!value || value->span.line != node->span.line)
+        emit(generator, node->span, OP_NOP);
+    else if (!departure.has_value)
+        departure.span = value->span;
     depart(generator, &departure, false);
     if (!departure.has_value)
         emit_constant(generator, departure.span, value ? value->constant.value : constant_none());

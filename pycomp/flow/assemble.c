@@ -16,11 +16,23 @@ static bool aim_jump(FlowBlock *block, int end) {
     return step_size(jump) != size;
 }
 
-/* Places the blocks. A longer jump needs a prefix, which can lengthen others, so this repeats until
- * nothing grows. Returns the number of words. */
-static int place_blocks(FlowGraph *graph) {
+/* A jump can be stable both with a prefix and without, so the first guess shows in the result.
+ * Python's is the number of steps before the target. */
+static void guess_jumps(FlowGraph *graph) {
+    int steps = 0;
+    EACH_BLOCK (block, graph) {
+        block->offset = steps;
+        steps += block->count;
+    }
     EACH_BLOCK (block, graph)
-        if (block_jump_target(block)) block_last(block)->argument = 0;
+        if (block_jump_target(block))
+            block_last(block)->argument = block_jump_target(block)->offset;
+}
+
+/* Places the blocks. A jump that gains or loses a prefix changes the length of others, so this
+ * repeats until none does. Returns the number of words. */
+static int place_blocks(FlowGraph *graph) {
+    guess_jumps(graph);
     for (;;) {
         int offset = 0;
         EACH_BLOCK (block, graph) {
@@ -28,11 +40,11 @@ static int place_blocks(FlowGraph *graph) {
             EACH_STEP (step, block)
                 offset += step_size(step);
         }
-        bool grew = false;
+        bool changed = false;
         EACH_BLOCK (block, graph)
             if (block_jump_target(block))
-                grew |= aim_jump(block, block->next ? block->next->offset : offset);
-        if (!grew) return offset;
+                changed |= aim_jump(block, block->next ? block->next->offset : offset);
+        if (!changed) return offset;
     }
 }
 

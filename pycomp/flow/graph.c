@@ -31,7 +31,8 @@ void graph_build(FlowGraph *graph) {
 }
 
 void graph_forget_visits(FlowGraph *graph) {
-    EACH_BLOCK(block, graph) block->is_seen = false;
+    EACH_BLOCK (block, graph)
+        block->is_seen = false;
 }
 
 FlowBlock *block_insert_after(FlowGraph *graph, FlowBlock *block) {
@@ -71,7 +72,7 @@ static void reach_with_handlers(WorkList *work, FlowBlock *block, const HandlerC
 static void assign_in_block(FlowGraph *graph, WorkList *work, FlowBlock *block) {
     const HandlerChain *chain = block->handlers;
     bool yield_is_outside_try = false;
-    EACH_STEP(step, block) {
+    EACH_STEP (step, block) {
         if (step->target) reach_with_handlers(work, step->target, chain);
         if (step_sets_handler(step)) {
             step->target->is_handler = true;
@@ -103,17 +104,21 @@ static void count_edge(WorkList *work, FlowBlock *block) {
 
 void graph_remove_unreachable(FlowGraph *graph) {
     WorkList work = {0};
-    EACH_BLOCK(block, graph) block->predecessors = 0;
+    EACH_BLOCK (block, graph)
+        block->predecessors = 0;
     count_edge(&work, graph->entry);
     for (FlowBlock *block; (block = work_pop(&work));) {
         if (block->next && block_falls_through(block)) count_edge(&work, block->next);
-        EACH_STEP(step, block)
+        EACH_STEP (step, block)
             if (step->target) count_edge(&work, step->target);
     }
-    /* Unlinking the dead spares every later pass from stepping over them. */
-    for (FlowBlock *block = graph->entry; block->next;) {
-        if (block->next->predecessors) block = block->next;
-        else block->next = block->next->next;
+    /* One empty block stays for each run of dead ones: no line is handed on across it. */
+    EACH_BLOCK (block, graph) {
+        if (block->predecessors) continue;
+        block->count = 0;
+        block->is_handler = false;
+        for (; block->next && !block->next->predecessors; block->next = block->next->next)
+            block->is_target |= block->next->is_target;
     }
 }
 
@@ -129,7 +134,7 @@ int graph_measure_stack(FlowGraph *graph) {
     for (FlowBlock *block; (block = work_pop(&work));) {
         int depth = block->depth;
         if (depth > deepest) deepest = depth;
-        EACH_STEP(step, block) {
+        EACH_STEP (step, block) {
             uint32_t argument = (uint32_t)step->argument;
             if (step->target)
                 reach_at_depth(&work, step->target,

@@ -121,17 +121,19 @@ static void simplify_step(FlowGraph *graph, FlowBlock *block, Step *step) {
         step->argument |= 1;
         step_erase(next);
         break;
+    case OP_UNARY_NOT:
+        if (next_opcode == OP_TO_BOOL) absorb_to_bool(step);
+        if (next_opcode != OP_UNARY_NOT) break;
+        step_erase(step);
+        step_erase(next);
+        break;
     case OP_COMPARE_OP:
     case OP_IS_OP:
     case OP_CONTAINS_OP:
     case OP_TO_BOOL:
-    case OP_UNARY_NOT:
         if (next_opcode == OP_TO_BOOL) absorb_to_bool(step);
         break;
-    case OP_CALL_INTRINSIC_1:
-        if (step->argument == INTRINSIC_LIST_TO_TUPLE && next_opcode == OP_GET_ITER)
-            step_erase(step);
-        break;
+
     default: break;
     }
 }
