@@ -1,5 +1,6 @@
 /* print and input. They work through whatever sys.stdout and sys.stdin are at the time. */
 #include "pyvm/modules/builtins/builtins.h"
+#include "pyvm/modules/io/streams.h"
 #include "pyvm/objects/api.h"
 
 static Value standard_stream(Value name) {
@@ -9,8 +10,7 @@ static Value standard_stream(Value name) {
 
 static bool write_text(Value file, Value value) {
     OWNED Value text = is_exact_str(value) ? retain(value) : value_str(value);
-    OWNED Value result = text ? value_call_method(file, NAME(write), ARGUMENTS(text)) : FAILURE;
-    return result != NULL;
+    return text && io_write_text(file, text);
 }
 
 static bool flush(Value file) {
@@ -26,7 +26,8 @@ static bool check_separator(Value text, const char *name) {
 static Value builtin_print(Value module, const Arg *args) {
     const Call *values = args[0].rest;
     Value separator = args[1].value, end = args[2].value;
-    OWNED Value file = args[3].value == NONE ? standard_stream(NAME(stdout)) : retain(args[3].value);
+    OWNED Value file =
+        args[3].value == NONE ? standard_stream(NAME(stdout)) : retain(args[3].value);
     if (!file || file == NONE) return take(&file);
     if (!check_separator(separator, "sep") || !check_separator(end, "end")) return FAILURE;
     if (separator == NONE) separator = LITERAL(" ");

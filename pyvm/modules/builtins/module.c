@@ -1,5 +1,6 @@
 /* The builtins module: the names that every program starts with. */
 #include "pyvm/modules/builtins/builtins.h"
+#include "pyvm/modules/io/streams.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/iterators.h"
 #include "pyvm/objects/core/memoryview.h"
@@ -9,10 +10,12 @@
 #include "pyvm/runtime/evaluate.h"
 
 static Type *const types[] = {
-    &object_type, &type_type, &bool_type, &int_type, &float_type, &complex_type, &str_type,
-    &bytes_type, &bytearray_type, &memoryview_type, &tuple_type, &list_type, &dict_type, &set_type,
-    &frozenset_type, &range_type, &slice_type, &enumerate_type, &zip_type, &map_type, &filter_type,
-    &reversed_type, &property_type, &classmethod_type, &staticmethod_type, &super_type, NULL,
+    &object_type,  &type_type,     &bool_type,      &int_type,         &float_type,
+    &complex_type, &str_type,      &bytes_type,     &bytearray_type,   &memoryview_type,
+    &tuple_type,   &list_type,     &dict_type,      &set_type,         &frozenset_type,
+    &range_type,   &slice_type,    &enumerate_type, &zip_type,         &map_type,
+    &filter_type,  &reversed_type, &property_type,  &classmethod_type, &staticmethod_type,
+    &super_type,   NULL,
 };
 
 static bool initialize(Value module) {
@@ -21,7 +24,8 @@ static bool initialize(Value module) {
                                               builtin_console_functions, evaluation_functions};
     for (size_t index = 0; index < COUNT_OF(topics); index++)
         if (!module_add_functions(module, topics[index])) return false;
-    return module_add_steal(module, "None", NONE) && module_add_steal(module, "False", FALSE) &&
+    return module_add_steal(module, "open", io_open_function()) &&
+           module_add_steal(module, "None", NONE) && module_add_steal(module, "False", FALSE) &&
            module_add_steal(module, "True", TRUE) &&
            module_add_steal(module, "Ellipsis", ELLIPSIS) &&
            module_add_steal(module, "NotImplemented", NOT_IMPLEMENTED) &&

@@ -57,14 +57,19 @@ static bool convert_text(Value value, Arg *arg) {
     return strlen(arg->text) == length || raise_error(ValueError, "embedded null character");
 }
 
-static bool convert_path(Value value, Arg *arg, BufferView *held) {
+Value value_to_path_bytes(Value value) {
     OWNED Value path = value_to_path(value);
     if (path && is_str(path)) replace_steal(&path, str_to_path(path));
+    if (path && memchr(as_bytes(path)->data, 0, (size_t)as_bytes(path)->length))
+        return raise_error(ValueError, "embedded null byte");
+    return take(&path);
+}
+
+static bool convert_path(Value value, Arg *arg, BufferView *held) {
+    OWNED Value path = value_to_path_bytes(value);
     if (!path) return false;
     Bytes *bytes = as_bytes(path);
     arg->text = (const char *)bytes->data;
-    if (strlen(arg->text) != (size_t)bytes->length)
-        return raise_error(ValueError, "embedded null byte");
     return view_fill(held, path, bytes->data, bytes->length, true, VIEW_SIMPLE);
 }
 

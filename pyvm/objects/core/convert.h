@@ -5,5 +5,7 @@
 
 /* os.fspath(): a str or a bytes. */
 Value value_to_path(Value value);
+/* The same as a bytes, which holds no NUL. */
+Value value_to_path_bytes(Value value);
 /* An int that is not negative, or an object whose fileno() gives one. -1 on failure. */
 int value_to_descriptor(Value value);
