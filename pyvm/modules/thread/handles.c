@@ -81,12 +81,11 @@ static bool create_thread(Handle *handle) {
     return handle->is_joinable;
 }
 
-/* Native import is for one thread, so importlib takes over first. */
 static bool start(Handle *handle, Value function, Value arguments, Value keywords) {
     if (runtime.is_finalizing)
         return raise_error(PythonFinalizationError,
                            "can't create new thread at interpreter shutdown");
-    if (!importlib_start()) return false;
+    if (!importlib_prepare_for_threads()) return false;
     if (handle->stage != NOT_STARTED) return raise_error(RuntimeError, "thread already started");
     if (!mark_running(handle)) return false;
     handle->function = retain(function);

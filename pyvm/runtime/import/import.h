@@ -1,8 +1,9 @@
 /* Import, as the rest of the runtime sees it.
  *
- * Ordinary imports are native and run no library code. importlib's Python takes over for good when
- * a program imports it, looks at a spec, a loader or a finder, changes the hooks, starts a thread,
- * or needs something rare such as a zip file. */
+ * Ordinary imports are native and run no library code. importlib is loaded when a program imports
+ * it, or looks at a spec, a loader or a finder. It does an import itself when the outcome might
+ * differ: if its hooks or its code were changed, if there are threads, or for something rare such
+ * as a zip file. */
 #pragma once
 
 #include "pyvm/objects/functions/module.h"
@@ -17,8 +18,10 @@ Value import_absolute(Value name);
 /* A module in sys.modules, or NULL with nothing raised. */
 Value imported_module_peek(Value name);
 
-/* Hands import over to importlib, unless there is no library. */
+/* Loads importlib, unless there is no library. */
 MUST_USE bool importlib_start(void);
+/* Native import is for one thread. This leaves the imports under way as importlib would have. */
+MUST_USE bool importlib_prepare_for_threads(void);
 /* The finder that sys.path_hooks give for a path, or None. */
 Value importlib_finder_for(Value path);
 

@@ -8,6 +8,7 @@
 #include "pyvm/runtime/paths.h"
 #include "pyvm/runtime/stand_in.h"
 #include "pyvm/runtime/state.h"
+#include "pyvm/runtime/threads.h"
 
 static enum { NATIVE, STARTING, ACTIVE } phase;
 static Value bootstrap, external, zip_importer;
@@ -61,20 +62,47 @@ bool import_start(void) {
 
 static bool is_as_at_start(Value name, Value defaults) {
     Value list = sys_attribute_peek(name);
-    return list && has_type(list, &list_type) && list_length(list) == tuple_length(defaults) &&
-           memcmp(as_list(list)->items, tuple_items(defaults),
-                  (size_t)list_length(list) * sizeof(Value)) == 0;
+    if (!list || !has_type(list, &list_type) || list_length(list) != tuple_length(defaults))
+        return false;
+    for (ssize_t index = 0; index < list_length(list); index++) {
+        Value item = list_peek(list, index), original = tuple_peek(defaults, index);
+        if (item != original && item != ((StandIn *)original)->target) return false;
+    }
+    return true;
 }
 
 bool importlib_is_needed(void) {
-    if (phase != NATIVE) return phase == ACTIVE;
+    if (phase == STARTING) return false;
     Value cache = sys_attribute_peek(NAME(path_importer_cache));
     bool is_ordinary = is_as_at_start(NAME(meta_path), default_finders) &&
-                       is_as_at_start(NAME(path_hooks), default_hooks) && cache && is_dict(cache) &&
-                       dict_length(cache) == 0 &&
+                       is_as_at_start(NAME(path_hooks), default_hooks) && cache &&
+                       has_type(cache, &dict_type) &&
                        sys_attribute_peek(NAME(pycache_prefix)) == NONE &&
-                       sys_attribute_peek(NAME(modules)) == runtime.modules && !config.verbose;
+                       sys_attribute_peek(NAME(modules)) == runtime.modules && !config.verbose &&
+                       !lock_is_shared() && !importlib_is_patched();
     return !is_ordinary && library_is_present();
+}
+
+/* The loaders of the FileFinder that the default hook makes, or NULL before importlib starts. */
+static Value ordinary_loaders;
+
+static bool learn_ordinary_finder(void) {
+    OWNED Value finder = value_call(tuple_peek(default_hooks, 1), ARGUMENTS(LITERAL("/")));
+    return finder && (ordinary_loaders = value_get_attribute(finder, NAME(_loaders)));
+}
+
+bool importlib_has_own_finder(Value folder) {
+    Value cache = sys_attribute_peek(NAME(path_importer_cache));
+    OWNED Value finder =
+        cache && is_dict(cache) ? retain_optional(dict_peek_name(cache, folder)) : NULL;
+    if (!finder) return false;
+    if (!ordinary_loaders ||
+        as_value(type_of(finder)) != dict_peek_name(module_dict_peek(external), NAME(FileFinder)))
+        return true;
+    OWNED Value loaders = value_get_attribute(finder, NAME(_loaders));
+    bool is_ordinary = loaders && value_equal(loaders, ordinary_loaders) > 0;
+    error_clear();
+    return !is_ordinary;
 }
 
 static Value run_bootstrap(void) {
@@ -131,33 +159,47 @@ static bool settle_attribute(Value module, Value name) {
            (stand_in_settle(&value) && dict_set(module_dict_peek(module), name, value));
 }
 
+static bool settle_module(Value module) {
+    return settle_attribute(module, NAME(__loader__)) && settle_attribute(module, NAME(__spec__));
+}
+
 static bool settle_modules(void) {
     OWNED Value modules = dict_values(runtime.modules);
     for (ssize_t index = 0; modules && index < list_length(modules); index++)
-        if (!settle_attribute(list_peek(modules, index), NAME(__loader__)) ||
-            !settle_attribute(list_peek(modules, index), NAME(__spec__)))
-            return false;
+        if (!settle_module(list_peek(modules, index))) return false;
     return modules != NULL;
 }
 
-/* Puts each unfinished native import in the state that importlib would have it in. */
-static bool adopt_loadings(void) {
-    for (Loading *loading = innermost_loading; loading; loading = loading->outer) {
+static bool mark_loadings(void) {
+    for (const Loading *loading = innermost_loading; loading; loading = loading->outer)
+        if (!value_set_attribute(loading->spec, NAME(_initializing), TRUE)) return false;
+    return true;
+}
+
+bool importlib_prepare_for_threads(void) {
+    if (!importlib_start()) return false;
+    for (Loading *loading = innermost_loading; loading && phase == ACTIVE;
+         loading = loading->outer) {
+        if (loading->lock) continue;
         OWNED Value lock =
             value_call_method(bootstrap, NAME(_get_module_lock), ARGUMENTS(loading->name));
         OWNED Value result = lock ? value_call_method(lock, NAME(acquire), NO_ARGUMENTS) : NULL;
         if (!result) return false;
         loading->lock = take(&lock);
-        if (!value_set_attribute(loading->spec, NAME(_initializing), TRUE)) return false;
     }
     return true;
 }
 
+bool importlib_begin_loading(Value module, const Loading *loading) {
+    return phase != ACTIVE ||
+           (settle_module(module) && value_set_attribute(loading->spec, NAME(_initializing), TRUE));
+}
+
 void importlib_finish_loading(Loading *loading) {
+    if (phase != ACTIVE) return;
     OWNED Value lock = take(&loading->lock);
-    if (!lock) return;
     Value pending = error_take();
-    if (value_set_attribute(loading->spec, NAME(_initializing), FALSE))
+    if (value_set_attribute(loading->spec, NAME(_initializing), FALSE) && lock)
         release(value_call_method(lock, NAME(release), NO_ARGUMENTS));
     if (error_pending()) report_unraisable(loading->name, "Exception ignored after importing");
     error_restore_steal(pending);
@@ -171,7 +213,9 @@ bool importlib_start(void) {
     current_thread->tracing_depth++;
     current_thread->calls_left += CALLS_NEEDED;
     bool started = load_machinery() && settle_list(NAME(meta_path)) &&
-                   settle_list(NAME(path_hooks)) && settle_modules() && adopt_loadings();
+                   settle_list(NAME(path_hooks)) && settle_modules() && mark_loadings() &&
+                   learn_ordinary_finder() && importlib_record_definitions(bootstrap) &&
+                   importlib_record_definitions(external);
     current_thread->calls_left -= CALLS_NEEDED;
     current_thread->tracing_depth--;
     phase = started ? ACTIVE : NATIVE;

@@ -10,10 +10,8 @@
 #include "pyvm/runtime/sources.h"
 
 static Value load_by_either(Value name) {
-    if (!importlib_is_active()) {
-        Value module = native_load(name);
-        if (module || error_pending()) return module;
-    }
+    Value module = importlib_is_needed() ? NULL : native_load(name);
+    if (module || error_pending()) return module;
     return importlib_start() ? importlib_load(name) : FAILURE;
 }
 

@@ -149,7 +149,8 @@ bool locate_in_folders(Value folders, Value name, Location *location) {
         location->origin = ORIGIN_UNUSUAL;
     for (ssize_t index = 0; !location->origin && index < list_length(folders); index++) {
         if (!is_str(list_peek(folders, index))) continue;
-        OWNED Value entry = encode_name(list_peek(folders, index));
+        OWNED Value folder = retain(list_peek(folders, index));
+        OWNED Value entry = importlib_has_own_finder(folder) ? NULL : encode_name(folder);
         if (entry ? !search_folder(bytes_text(entry), stem, location, portions) : error_pending())
             return false;
         if (!entry) location->origin = ORIGIN_UNUSUAL;

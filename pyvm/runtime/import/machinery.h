@@ -41,7 +41,7 @@ Value importlib_load(Value name);
 typedef struct Loading {
     Value name;
     Value spec;
-    Value lock; /* owned: importlib's, if it took over meanwhile */
+    Value lock; /* owned: importlib's, if a thread has started meanwhile */
     struct Loading *outer;
 } Loading;
 
@@ -50,7 +50,13 @@ extern Loading *innermost_loading;
 bool importlib_is_active(void);
 /* Whether a program has changed something that native import does not obey. */
 bool importlib_is_needed(void);
-/* Tells importlib that a native import has ended. Keeps any pending exception. */
+/* Whether sys.path_importer_cache has something unusual for an entry of a search path. */
+bool importlib_has_own_finder(Value folder);
+/* Notes the functions and classes of one of importlib's modules, to see later if they change. */
+MUST_USE bool importlib_record_definitions(Value module);
+bool importlib_is_patched(void);
+/* Tell importlib, if it is there, about a native import. The second keeps any pending exception. */
+MUST_USE bool importlib_begin_loading(Value module, const Loading *loading);
 void importlib_finish_loading(Loading *loading);
 /* Waits until no other thread is running this module's body. */
 MUST_USE bool importlib_await_module(Value module, Value name);

@@ -53,7 +53,8 @@ static Value run_module(Value name, const Location *location, const Body *body) 
     if (!spec || !dict_set(runtime.modules, name, module)) return FAILURE;
     Loading loading = {name, spec, .outer = innermost_loading};
     innermost_loading = &loading;
-    Value result = settle_entry(name, run_body(module, body));
+    Value result =
+        settle_entry(name, importlib_begin_loading(module, &loading) && run_body(module, body));
     end_loading(&loading);
     return result;
 }
