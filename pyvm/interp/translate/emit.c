@@ -30,7 +30,7 @@ void emit_site(Translator *translator, const void *step) {
     VECTOR_PUSH(translator->arena, &translator->sites, site);
 }
 
-void *emit_handler(Translator *translator, StepKind kind, Source left, Source right) {
+void *emit_step(Translator *translator, StepKind kind, Source left, Source right) {
     Step *step = append(translator, kind, STEP_INFO[kind].size);
     step->left = left;
     step->right = right;

@@ -13,7 +13,7 @@ static Value name_peek(const Translator *translator, const Decoded *instruction)
 
 static void *emit_popping(Translator *translator, StepKind kind, int count) {
     Source right = count == 2 ? stack_pop(translator) : NO_SOURCE;
-    return emit_handler(translator, kind, count ? stack_pop(translator) : NO_SOURCE, right);
+    return emit_step(translator, kind, count ? stack_pop(translator) : NO_SOURCE, right);
 }
 
 static void *emit_producing(Translator *translator, StepKind kind, int count) {
@@ -46,7 +46,7 @@ static void clear_variable(Translator *translator, uint32_t variable) {
 
 static void make_cell(Translator *translator, uint32_t variable) {
     stack_detach(translator, (int)variable);
-    Step *step = emit_handler(translator, STEP_MAKE_CELL, register_place((int)variable), NO_SOURCE);
+    Step *step = emit_step(translator, STEP_MAKE_CELL, register_place((int)variable), NO_SOURCE);
     step->target = variable_target(variable);
 }
 
@@ -91,7 +91,7 @@ static void load_attribute(Translator *translator, const Decoded *instruction) {
 static void load_super(Translator *translator, const Decoded *instruction) {
     Source items[3];
     pop_items(translator, items, COUNT_OF(items));
-    SuperStep *load = emit_handler(translator, STEP_LOAD_SUPER, NO_SOURCE, NO_TARGET);
+    SuperStep *load = emit_step(translator, STEP_LOAD_SUPER, NO_SOURCE, NO_TARGET);
     memcpy(load->items, items, sizeof items);
     load->attribute.step.variant = instruction->argument & 2 ? SUPER_HAS_ARGUMENTS : 0;
     finish_attribute_load(translator, instruction, &load->attribute);
@@ -100,14 +100,14 @@ static void load_super(Translator *translator, const Decoded *instruction) {
 static void store_attribute(Translator *translator, const Decoded *instruction) {
     Source owner = stack_pop(translator);
     AttributeStep *store =
-        emit_handler(translator, STEP_STORE_ATTRIBUTE, owner, stack_pop(translator));
+        emit_step(translator, STEP_STORE_ATTRIBUTE, owner, stack_pop(translator));
     store->name = name_peek(translator, instruction);
 }
 
 static void store_item(Translator *translator) {
     Source items[3];
     pop_items(translator, items, COUNT_OF(items));
-    ((Step *)emit_handler(translator, STEP_SET_ITEM, items[1], items[2]))->target = items[0];
+    ((Step *)emit_step(translator, STEP_SET_ITEM, items[1], items[2]))->target = items[0];
 }
 
 static void build(Translator *translator, StepKind kind, int count) {
@@ -188,7 +188,7 @@ static void compare(Translator *translator, uint32_t argument) {
 
 static void for_iter(Translator *translator, int destination) {
     stack_settle(translator, 0);
-    Step *step = emit_handler(translator, STEP_FOR_ITER, stack_peek(translator, 1), NO_SOURCE);
+    Step *step = emit_step(translator, STEP_FOR_ITER, stack_peek(translator, 1), NO_SOURCE);
     emit_link(translator, step, destination, translator->depth);
     step->target = result_target(translator);
 }
@@ -196,7 +196,7 @@ static void for_iter(Translator *translator, int destination) {
 static void send(Translator *translator, int destination) {
     stack_settle(translator, 1);
     Source sent = stack_pop(translator);
-    Step *step = emit_handler(translator, STEP_SEND, stack_peek(translator, 1), sent);
+    Step *step = emit_step(translator, STEP_SEND, stack_peek(translator, 1), sent);
     step->target = stack_push_temporary(translator);
     emit_link(translator, step, destination, translator->depth);
 }
@@ -215,13 +215,13 @@ static void yield(Translator *translator) {
 
 static void leave(Translator *translator, Source result) {
     if (translator->depth) refuse(translator, "it returns with values left on the stack");
-    emit_handler(translator, STEP_RETURN, result, NO_SOURCE);
+    emit_step(translator, STEP_RETURN, result, NO_SOURCE);
 }
 
 static void reraise(Translator *translator, int distance) {
     Source exception = stack_pop(translator);
-    emit_handler(translator, STEP_RERAISE, exception,
-                 distance ? stack_peek(translator, distance) : NO_SOURCE);
+    emit_step(translator, STEP_RERAISE, exception,
+              distance ? stack_peek(translator, distance) : NO_SOURCE);
 }
 
 /* Calls */
@@ -272,7 +272,7 @@ static bool translate_data_movement(Translator *translator, const Decoded *instr
     case OP_POP_TOP:
     case OP_END_FOR: drop(translator); break;
     case OP_LOAD_FAST_CHECK:
-        emit_handler(translator, STEP_CHECK_BOUND, register_place((int)argument), NO_SOURCE);
+        emit_step(translator, STEP_CHECK_BOUND, register_place((int)argument), NO_SOURCE);
         __attribute__((fallthrough));
     case OP_LOAD_FAST: stack_push(translator, register_place((int)argument)); break;
     case OP_LOAD_FAST_AND_CLEAR:
@@ -281,20 +281,20 @@ static bool translate_data_movement(Translator *translator, const Decoded *instr
         break;
     case OP_STORE_FAST: store_variable(translator, argument); break;
     case OP_DELETE_FAST:
-        emit_handler(translator, STEP_CHECK_BOUND, register_place((int)argument), NO_SOURCE);
+        emit_step(translator, STEP_CHECK_BOUND, register_place((int)argument), NO_SOURCE);
         clear_variable(translator, argument);
         break;
     case OP_MAKE_CELL: make_cell(translator, argument); break;
     case OP_COPY_FREE_VARS: load_closure(translator, (int)argument); break;
     case OP_LOAD_DEREF: {
         Step *step =
-            emit_handler(translator, STEP_LOAD_CELL, register_place((int)argument), NO_SOURCE);
+            emit_step(translator, STEP_LOAD_CELL, register_place((int)argument), NO_SOURCE);
         step->target = result_target(translator);
         break;
     }
     case OP_STORE_DEREF:
-        emit_handler(translator, STEP_STORE_CELL, register_place((int)argument),
-                     stack_pop(translator));
+        emit_step(translator, STEP_STORE_CELL, register_place((int)argument),
+                  stack_pop(translator));
         break;
     case OP_LOAD_GLOBAL: access_name(translator, instruction, STEP_LOAD_GLOBAL); break;
     case OP_STORE_GLOBAL: access_name(translator, instruction, STEP_STORE_GLOBAL); break;
@@ -334,7 +334,7 @@ static bool translate_computation(Translator *translator, const Decoded *instruc
     case OP_LIST_APPEND: {
         if (!argument) refuse(translator, "LIST_APPEND names no list");
         Source item = stack_pop(translator);
-        emit_handler(translator, STEP_APPEND, stack_peek(translator, argument), item);
+        emit_step(translator, STEP_APPEND, stack_peek(translator, argument), item);
         break;
     }
     case OP_UNPACK_SEQUENCE: unpack(translator, argument); break;

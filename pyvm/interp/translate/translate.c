@@ -44,7 +44,7 @@ static void translate_run(Translator *translator, int start) {
         if (instruction->starts_block) {
             stack_settle(translator, 0);
             if (instruction->position >= 0) {
-                Step *jump = emit_handler(translator, STEP_JUMP, NO_SOURCE, NO_SOURCE);
+                Step *jump = emit_step(translator, STEP_JUMP, NO_SOURCE, NO_SOURCE);
                 return emit_link(translator, jump, translator->next, translator->depth);
             }
             reach_block(translator, translator->next, translator->depth);

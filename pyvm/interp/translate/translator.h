@@ -75,7 +75,7 @@ void stack_detach(Translator *translator, int variable);
 int32_t stack_record(Translator *translator);
 
 /* emit.c. A step is valid until the next is emitted. */
-void *emit_handler(Translator *translator, StepKind kind, Source left, Source right);
+void *emit_step(Translator *translator, StepKind kind, Source left, Source right);
 ListStep *emit_list(Translator *translator, StepKind kind, int count);
 /* Records the site of a list step, once it has popped its items. */
 void emit_site(Translator *translator, const void *step);
