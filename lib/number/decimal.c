@@ -41,7 +41,7 @@ static void set_scaled(Decimal *decimal, uint64_t significand, int exponent) {
         exponent += 4;
     for (; significand % 10 == 0; significand /= 10)
         exponent++;
-    char digits[40], *start = digits + 20;
+    char digits[40] = {0}, *start = digits + 20;
     for (; significand; significand /= 100) {
         unsigned pair = (unsigned)(significand % 100);
         *--start = (char)('0' + pair % 10);
