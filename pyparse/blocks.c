@@ -135,7 +135,7 @@ static bool parse_match_or_simple_stmt(Parser *p) {
     Mark start = mark(p);
     if (!parse_match_header(p) || p->stopped) {
         bool lacks_colon = p->token > start.token + 1 && at_pair(p, TOKEN_NEWLINE, TOKEN_INDENT);
-        if (lacks_colon && take(p)) return recover(p, start, parse_match_header);
+        if (lacks_colon) return recover(p, start, parse_match_header);
         step_back(p, start);
         return parse_line(p, parse_match_header_or_simple_stmt);
     }

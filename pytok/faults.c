@@ -1,6 +1,8 @@
 /* How the tokenizer records what it cannot read. */
 #include "pytok/scanner.h"
 
+enum { MAX_FAULTS_ON_LINE = 20 };
+
 Span scanner_span_before(const Tokenizer *t, const char *end) {
     const Source *source = &t->list->source;
     uint32_t offset = scanner_offset(t, end);
@@ -20,13 +22,25 @@ static Diagnostic unclosed_bracket(const Tokenizer *t) {
     return error;
 }
 
+/* Each fault quotes its line, so a line of garbage must not have one for every character. */
+static void skip_line_if_hopeless(Tokenizer *t) {
+    size_t count = t->list->faults.count;
+    uint32_t line_start = source_line_start(&t->list->source, t->line);
+    if (count < MAX_FAULTS_ON_LINE ||
+        t->list->faults.items[count - MAX_FAULTS_ON_LINE].offset < line_start)
+        return;
+    while (t->cursor < t->limit && !is_line_end(*t->cursor))
+        t->cursor++;
+}
+
 static bool record(Tokenizer *t, TokenFaultKind kind, Diagnostic error) {
+    skip_line_if_hopeless(t);
     scanner_emit_clipped(t, TOKEN_ERRORTOKEN);
     TokenFault fault = {.kind = kind,
                         .error = error,
                         .offset = t->list->tokens.items[t->list->tokens.count - 1].start,
                         .is_in_fstring = t->fstring_depth > 0,
-                        .unclosed = unclosed_bracket(t)};
+                        .unclosed = t->options.tolerant ? (Diagnostic){0} : unclosed_bracket(t)};
     VECTOR_PUSH(t->arena, &t->list->faults, fault);
     scanner_start_token(t, t->cursor);
     if (!t->options.tolerant) {
