@@ -126,8 +126,8 @@ static inline bool is_transparent_dict(Value value) {
     return is_dict(value) && type_of(value)->iter == dict_type.iter;
 }
 
-/* An empty instance of dict or of a subclass, as __new__. */
-Value dict_create_method(Value type, const Arg *args);
+/* From the arguments of dict() or update(); `name` is for the error. */
+MUST_USE bool dict_update_from_call(Value dict, const Call *call, const char *name);
 /* 1, 0, or -1 on failure. */
 int dict_equal(Value left, Value right);
 /* `{key: value}`, whatever the class. */

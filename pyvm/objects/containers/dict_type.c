@@ -83,7 +83,7 @@ static Value dict_or_in_place(Value self, Value other) {
     return dict_update(self, other) ? retain(self) : FAILURE;
 }
 
-static bool update_from_call(Value self, const Call *call, const char *name) {
+bool dict_update_from_call(Value self, const Call *call, const char *name) {
     if (call->count > 1)
         return raise_error(TypeError, "%s expected at most 1 argument, got %zd", name, call->count);
     if (call->count == 1 && !dict_update(self, call->items[0])) return false;
@@ -99,21 +99,21 @@ static Value dict_construct(const Call *call) {
         return dict_from_arrays(tuple_items(call->keywords), call->items,
                                 tuple_length(call->keywords));
     OWNED Value dict = dict_new();
-    return dict && update_from_call(dict, call, "dict") ? take(&dict) : FAILURE;
+    return dict && dict_update_from_call(dict, call, "dict") ? take(&dict) : FAILURE;
 }
 
-Value dict_create_method(Value type, const Arg *args) {
+static Value dict_create_method(Value type, const Arg *args) {
     Dict *dict = object_new(as_type(type));
     if (dict) dict->table = &empty_dict_table.table;
     return as_value(dict);
 }
 
 static Value dict_initialize(Value self, const Arg *args) {
-    return none_or_failure(update_from_call(self, args[0].rest, "dict"));
+    return none_or_failure(dict_update_from_call(self, args[0].rest, "dict"));
 }
 
 static Value dict_update_method(Value self, const Arg *args) {
-    return none_or_failure(update_from_call(self, args[0].rest, "update"));
+    return none_or_failure(dict_update_from_call(self, args[0].rest, "update"));
 }
 
 static Value dict_get_method(Value self, const Arg *args) {

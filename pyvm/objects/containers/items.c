@@ -13,11 +13,7 @@ int item_equal_slow(Value left, Value right) {
     return value_equal(left, right);
 }
 
-int item_compare_slow(Value left, Value right, Relation relation) {
-    if (is_small_float(left) && is_small_float(right)) {
-        double first = small_float_value(left), second = small_float_value(right);
-        return relation_holds(relation, (first > second) - (first < second));
-    }
+static NOINLINE int compare_objects(Value left, Value right, Relation relation) {
     if (is_exact_str(left) && is_exact_str(right))
         return relation_holds(relation, str_order(left, right));
     OWNED Value held_left = retain(left);
@@ -27,6 +23,33 @@ int item_compare_slow(Value left, Value right, Relation relation) {
     return value_compare_truth(left, right, relation);
 }
 
+/* Sets the order of two small ints or two small floats; false for anything else. */
+static ALWAYS_INLINE bool order_words(Value left, Value right, int *order) {
+    if (are_small_ints(left, right)) {
+        int64_t first = (int64_t)value_bits(left), second = (int64_t)value_bits(right);
+        *order = (first > second) - (first < second);
+        return true;
+    }
+    if (!is_small_float(left) || !is_small_float(right)) return false;
+    double first = small_float_value(left), second = small_float_value(right);
+    *order = (first > second) - (first < second);
+    return true;
+}
+
+/* Heaps and sorts mostly compare tuples that begin with numbers, which takes no call here. */
+int item_compare_slow(Value left, Value right, Relation relation) {
+    int order;
+    if (has_type(left, &tuple_type) && has_type(right, &tuple_type)) {
+        for (ssize_t index = 0; index < tuple_length(left) && index < tuple_length(right) &&
+                                order_words(tuple_peek(left, index), tuple_peek(right, index), &order);
+             index++)
+            if (order) return relation_holds(relation, order);
+    } else if (order_words(left, right, &order)) {
+        return relation_holds(relation, order);
+    }
+    return compare_objects(left, right, relation);
+}
+
 bool item_append_repr(Builder *out, Value item) {
     if (is_small_int(item)) {
         builder_append_integer(out, small_int_value(item));
@@ -34,6 +57,22 @@ bool item_append_repr(Builder *out, Value item) {
     }
     OWNED Value held = retain(item);
     return builder_append_steal(out, value_repr(item));
+}
+
+bool arguments_append_repr(Builder *out, Value positional, Value keywords) {
+    ssize_t start = out->length;
+    for (ssize_t index = 0; index < tuple_length(positional); index++) {
+        if (index > 0) builder_append_ascii(out, ", ");
+        if (!item_append_repr(out, tuple_peek(positional, index))) return false;
+    }
+    DictEntry entry;
+    for (ssize_t position = 0; keywords && dict_next(keywords, &position, &entry);) {
+        OWNED Value name = retain(entry.key);
+        OWNED Value value = retain(entry.value);
+        if (!builder_printf(out, "%s%S=%R", out->length > start ? ", " : "", name, value))
+            return false;
+    }
+    return true;
 }
 
 Value container_repr(Value container, const char *placeholder, UnarySlot show) {

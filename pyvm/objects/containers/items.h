@@ -50,6 +50,9 @@ static ALWAYS_INLINE int item_less(Value left, Value right) {
 /* Calls repr() and appends the result. */
 MUST_USE bool item_append_repr(Builder *out, Value item);
 
+/* Appends `1, 2, name=3` for a tuple and a dict, which may be NULL, as they stand in a call. */
+MUST_USE bool arguments_append_repr(Builder *out, Value positional, Value keywords);
+
 static ALWAYS_INLINE void items_copy(Value *target, const Value *source, ssize_t count) {
     for (ssize_t index = 0; index < count; index++)
         target[index] = retain(source[index]);

@@ -163,6 +163,14 @@ Value call_iterator_new(Value callable, Value sentinel) {
     return as_value(iterator);
 }
 
+Value iterable_find(Value iterable, Value wanted) {
+    FOR_EACH (each, iterable) {
+        int equal = item_equal(each.item, wanted);
+        if (equal) return equal < 0 ? FAILURE : int_from(each.index);
+    }
+    return none_or_failure(!error_pending());
+}
+
 ssize_t iterable_count(Value iterable, Value wanted) {
     ssize_t count = 0;
     FOR_EACH (each, iterable) {

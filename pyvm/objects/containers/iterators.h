@@ -53,6 +53,8 @@ Value reverse_iterator_new(Type *type, Value sequence, ssize_t length);
 /* __length_hint__, __reduce__ and __setstate__, for all such types. */
 extern const NativeDef sequence_iterator_methods[];
 
+/* The index of an iterable's first item that equals `wanted`, or None. */
+Value iterable_find(Value iterable, Value wanted);
 /* How many of an iterable's items equal `wanted`, or -1 on failure. */
 ssize_t iterable_count(Value iterable, Value wanted);
 

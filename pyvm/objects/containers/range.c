@@ -2,7 +2,6 @@
 #include "pyvm/objects/containers/range.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
-#include "pyvm/objects/containers/walk.h"
 
 static Range *as_range(Value value) {
     return (Range *)value;
@@ -155,12 +154,7 @@ static Value locate_int(const Range *range, Value number) {
 }
 
 static Value locate(Value self, Value wanted) {
-    if (is_plain_int(wanted)) return locate_int(as_range(self), wanted);
-    FOR_EACH (each, self) {
-        int equal = item_equal(each.item, wanted);
-        if (equal) return equal < 0 ? FAILURE : int_from(each.index);
-    }
-    return none_or_failure(!error_pending());
+    return is_plain_int(wanted) ? locate_int(as_range(self), wanted) : iterable_find(self, wanted);
 }
 
 static int range_contains(Value self, Value item) {
