@@ -72,7 +72,8 @@ static Value insort_right(Value module, const Arg *args) {
 
 static const NativeDef functions[] = {
     {"bisect_left" PARAMETERS, bisect_left, "Return where x belongs in a, before any equal items."},
-    {"bisect_right" PARAMETERS, bisect_right, "Return where x belongs in a, after any equal items."},
+    {"bisect_right" PARAMETERS, bisect_right,
+     "Return where x belongs in a, after any equal items."},
     {"insort_left" PARAMETERS, insort_left, "Insert x in sorted order, before any equal items."},
     {"insort_right" PARAMETERS, insort_right, "Insert x in sorted order, after any equal items."},
     {0},

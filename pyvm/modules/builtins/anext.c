@@ -54,12 +54,9 @@ static const NativeDef defaulting_methods[] = {
 };
 
 DEFINE_TYPE(defaulting_awaitable_type) = {
-    TYPE_HEADER("anext_awaitable"),
-    ITERATOR_LAYOUT(DefaultingAwaitable, awaitable, iterator),
-    .flags = TYPE_COLLECTED,
-    .next = defaulting_next,
-    .await = iterator_self,
-    .methods = defaulting_methods,
+    TYPE_HEADER("anext_awaitable"), ITERATOR_LAYOUT(DefaultingAwaitable, awaitable, iterator),
+    .flags = TYPE_COLLECTED,        .next = defaulting_next,
+    .await = iterator_self,         .methods = defaulting_methods,
 };
 
 Value awaitable_with_default(Value awaitable, Value fallback) {

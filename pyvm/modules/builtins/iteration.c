@@ -235,7 +235,8 @@ const NativeDef builtin_iteration_functions[] = {
     {"sorted(iterable, /, *, key=None, reverse: bool = False)", builtin_sorted,
      "Return a sorted list of the items, with equal ones in their first order."},
     {"min(...)", builtin_min, "Return the least of an iterable's items, or of several arguments."},
-    {"max(...)", builtin_max, "Return the greatest of an iterable's items, or of several arguments."},
+    {"max(...)", builtin_max,
+     "Return the greatest of an iterable's items, or of several arguments."},
     {"sum(iterable, /, start=0)", builtin_sum, "Return a start plus each of the items."},
     {0},
 };

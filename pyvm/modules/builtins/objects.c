@@ -49,7 +49,8 @@ static Value builtin_issubclass(Value module, const Arg *args) {
 
 /* Interned if that is allowed, which is what the caches of attributes are keyed by. */
 static Value attribute_name(Value name) {
-    if (!is_str(name)) return raise_error(TypeError, "attribute name must be string, not '%T'", name);
+    if (!is_str(name))
+        return raise_error(TypeError, "attribute name must be string, not '%T'", name);
     if (as_str(name)->is_interned || !is_exact_str(name)) return retain(name);
     return str_intern_steal(retain(name));
 }
@@ -59,7 +60,8 @@ static Value builtin_getattr(Value module, const Arg *args) {
     if (!name) return FAILURE;
     if (!args[2].value) return value_get_attribute(args[0].value, name);
     Value attribute;
-    return value_find_attribute(args[0].value, name, &attribute) ? attribute : retain(args[2].value);
+    return value_find_attribute(args[0].value, name, &attribute) ? attribute
+                                                                 : retain(args[2].value);
 }
 
 static Value builtin_hasattr(Value module, const Arg *args) {

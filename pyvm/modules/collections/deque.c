@@ -166,7 +166,8 @@ static Value deque_remove(Value self, const Arg *args) {
 static ALWAYS_INLINE ssize_t resolve(Value self, Value key) {
     ssize_t index = small_int_value(key);
     if (!is_small_int(key)) {
-        if (!value_has_index(key)) raise_error(TypeError, "sequence index must be integer, not '%T'", key);
+        if (!value_has_index(key))
+            raise_error(TypeError, "sequence index must be integer, not '%T'", key);
         if (error_pending() || !value_to_ssize(key, IndexError, &index)) return -1;
     }
     if (index < 0) index += deque_length(self);
@@ -277,7 +278,8 @@ static Value deque_reduce(Value self, const Arg *args) {
     OWNED Value iterator = state ? value_iter(self) : FAILURE;
     if (!iterator) return FAILURE;
     if (!is_bounded(self)) return value_build("vvvv", type_of(self), EMPTY_TUPLE, state, iterator);
-    return value_build("v(vV)vv", type_of(self), EMPTY_TUPLE, deque_get_limit(self), state, iterator);
+    return value_build("v(vV)vv", type_of(self), EMPTY_TUPLE, deque_get_limit(self), state,
+                       iterator);
 }
 
 static Value deque_size(Value self, const Arg *args) {

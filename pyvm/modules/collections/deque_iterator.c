@@ -41,7 +41,8 @@ static Value reverse_next(Value self) {
 
 static Value iterator_create(Value type, const Arg *args) {
     if (!is_instance(args[0].value, &deque_type))
-        return raise_error(TypeError, "argument 1 must be collections.deque, not %T", args[0].value);
+        return raise_error(TypeError, "argument 1 must be collections.deque, not %T",
+                           args[0].value);
     DequeIterator *iterator = (DequeIterator *)deque_iterator_new(as_type(type), args[0].value);
     ssize_t skipped = args[1].integer;
     if (iterator && skipped > 0)

@@ -49,8 +49,13 @@ static const NativeDef functions[] = {
     {0},
 };
 
-static Type *const types[] = {&deque_type, &deque_iterator_type, &deque_reverse_iterator_type,
-                              &default_dict_type, &ordered_dict_type, &tuple_getter_type, NULL};
+static Type *const types[] = {&deque_type,
+                              &deque_iterator_type,
+                              &deque_reverse_iterator_type,
+                              &default_dict_type,
+                              &ordered_dict_type,
+                              &tuple_getter_type,
+                              NULL};
 
 DEFINE_MODULE(collections) = {
     .name = "_collections",

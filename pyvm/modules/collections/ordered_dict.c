@@ -44,10 +44,8 @@ static Value ordered_iterator_next(Value self) {
 }
 
 DEFINE_TYPE(ordered_iterator_type) = {
-    TYPE_HEADER("odict_iterator"),
-    ITERATOR_LAYOUT(OrderedIterator, base.dict, base.dict),
-    .flags = TYPE_COLLECTED,
-    .next = ordered_iterator_next,
+    TYPE_HEADER("odict_iterator"),    ITERATOR_LAYOUT(OrderedIterator, base.dict, base.dict),
+    .flags = TYPE_COLLECTED,          .next = ordered_iterator_next,
     .methods = dict_iterator_methods,
 };
 
@@ -69,9 +67,9 @@ static Value ordered_iterator_new(Value dict, DictPart part, bool reversed) {
     static const NativeDef ordered_##kind##_methods[] = {                                          \
         {"__reversed__()", ordered_##kind##_reversed, "Iterate from last to first."}, {0}};        \
     DEFINE_TYPE(ordered_##kind##_type) = {                                                         \
-        TYPE_HEADER("odict_" #kind), .base = &dict_##kind##_type, .flags = TYPE_COLLECTED,         \
-        .size = sizeof(DictView), .iter = ordered_##kind##_iter,                                   \
-        .methods = ordered_##kind##_methods};                                                      \
+        TYPE_HEADER("odict_" #kind),   .base = &dict_##kind##_type,                                \
+        .flags = TYPE_COLLECTED,       .size = sizeof(DictView),                                   \
+        .iter = ordered_##kind##_iter, .methods = ordered_##kind##_methods};                       \
     static Value ordered_dict_##kind(Value self, const Arg *args) {                                \
         return dict_view_new(&ordered_##kind##_type, self);                                        \
     }
@@ -136,7 +134,8 @@ static bool store_pair(Value self, Value pair) {
     OWNED Value key = NULL;
     OWNED Value value = NULL;
     FOR_EACH (each, pair) {
-        if (each.index == 2) return raise_error(ValueError, "too many values to unpack (expected 2)");
+        if (each.index == 2)
+            return raise_error(ValueError, "too many values to unpack (expected 2)");
         *(each.index == 0 ? &key : &value) = take(&each.item);
     }
     if (error_pending()) return false;
@@ -172,7 +171,8 @@ static bool update_from(Value self, Value source) {
 static Value update_from_call(Value self, const Call *call) {
     if (call->count == 1 && !update_from(self, call->items[0])) return FAILURE;
     for (ssize_t index = 0; index < call_keyword_count(call); index++)
-        if (!value_set_item(self, tuple_peek(call->keywords, index), call->items[call->count + index]))
+        if (!value_set_item(self, tuple_peek(call->keywords, index),
+                            call->items[call->count + index]))
             return FAILURE;
     return NONE;
 }
@@ -252,7 +252,8 @@ static const NativeDef ordered_dict_methods[] = {
      "Remove a key and return its value, or else the default if one is given."},
     {"setdefault(key, default=None)", ordered_dict_set_default,
      "Return a key's value, after storing the default if there is none."},
-    {"update(...)", ordered_dict_update, "Store the pairs of a mapping or iterable, then keywords."},
+    {"update(...)", ordered_dict_update,
+     "Store the pairs of a mapping or iterable, then keywords."},
     {"fromkeys(iterable, value=None)", dict_from_keys_method,
      "Make an ordered dict in which every key has the same value.", NATIVE_CLASS_METHOD},
     {"keys()", ordered_dict_keys, "Return a live view of the keys."},

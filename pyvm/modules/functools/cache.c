@@ -108,8 +108,8 @@ static Value cached_info(Value callable, const Arg *args) {
     const CachedFunction *self = as_cached(callable);
     OWNED Value limit = self->limit == UNBOUNDED ? NONE : int_from(self->limit);
     if (!limit) return FAILURE;
-    return value_call(self->info_type, ARGUMENTS(small_int(self->hits), small_int(self->misses), limit,
-                                                 small_int(dict_length(self->results))));
+    return value_call(self->info_type, ARGUMENTS(small_int(self->hits), small_int(self->misses),
+                                                 limit, small_int(dict_length(self->results))));
 }
 
 static Value cached_clear(Value callable, const Arg *args) {

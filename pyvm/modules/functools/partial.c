@@ -19,7 +19,8 @@ static Value call_with_stored_keywords(Value function, const Call *call, Value s
     OWNED Value keywords = dict_copy(stored);
     if (!keywords) return FAILURE;
     for (ssize_t index = 0; index < tuple_length(call->keywords); index++)
-        if (!dict_set(keywords, tuple_peek(call->keywords, index), call->items[call->count + index]))
+        if (!dict_set(keywords, tuple_peek(call->keywords, index),
+                      call->items[call->count + index]))
             return FAILURE;
     return value_call_with_keywords(function, &positional, keywords);
 }
@@ -133,7 +134,8 @@ static Value partial_restore(Value self, const Arg *args) {
 }
 
 static bool partial_set_dict(Value self, Value dict) {
-    return dict ? attributes_set_dict(self, dict) : (bool)raise_error(TypeError, "cannot delete __dict__");
+    return dict ? attributes_set_dict(self, dict)
+                : (bool)raise_error(TypeError, "cannot delete __dict__");
 }
 
 static const NativeDef partial_methods[] = {

@@ -74,7 +74,8 @@ static ALWAYS_INLINE Value odometer_next(Odometer *self, Scheme scheme) {
     const ssize_t *indices = self->counters + (scheme == PERMUTATIONS ? self->width : 0);
     Value *items = tuple_items(self->result);
     for (ssize_t place = changed; place < self->width; place++)
-        replace_steal(&items[place], retain(tuple_peek(pool_at(self, place, scheme), indices[place])));
+        replace_steal(&items[place],
+                      retain(tuple_peek(pool_at(self, place, scheme), indices[place])));
     return retain(self->result);
 }
 
@@ -106,7 +107,8 @@ static Value odometer_new_steal(Value type, Scheme scheme, Value pool, ssize_t w
     if (pool && width < 0) return raise_error(ValueError, "r must be non-negative");
     OWNED Odometer *self = pool ? object_new(as_type(type)) : NULL;
     if (!self) return FAILURE;
-    *self = (Odometer){self->header, take(&held), .width = width, .scheme = scheme, .phase = FINISHED};
+    *self =
+        (Odometer){self->header, take(&held), .width = width, .scheme = scheme, .phase = FINISHED};
     if (is_barren(self)) return as_value(take(&self));
     size_t count = (size_t)width + (scheme == PERMUTATIONS ? (size_t)tuple_length(pool) : 0);
     if (!(self->counters = memory_allocate_array(count + 1, sizeof(ssize_t)))) return FAILURE;
@@ -131,7 +133,8 @@ static Value odometer_reduce(Value tool, const Arg *args) {
     if (!tool_warn_of_pickling()) return FAILURE;
     Value arguments =
         self->scheme == PRODUCT ? retain(self->pool) : value_build("vn", self->pool, self->width);
-    return value_build("vVV", type_of(tool), arguments, self->phase == FRESH ? NONE : counters_tuple(self));
+    return value_build("vVV", type_of(tool), arguments,
+                       self->phase == FRESH ? NONE : counters_tuple(self));
 }
 
 static Value odometer_restore(Value tool, const Arg *args) {
@@ -179,7 +182,8 @@ static Value permutations_create(Value type, const Arg *args) {
 }
 
 static Value combinations_create(Value type, const Arg *args) {
-    return odometer_new_steal(type, COMBINATIONS, tuple_from_iterable(args[0].value), args[1].integer);
+    return odometer_new_steal(type, COMBINATIONS, tuple_from_iterable(args[0].value),
+                              args[1].integer);
 }
 
 static Value combinations_with_replacement_create(Value type, const Arg *args) {

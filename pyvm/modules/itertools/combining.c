@@ -36,8 +36,8 @@ DEFINE_TOOL(starmap, StarMap, iterator, function,
 typedef struct Accumulation {
     Object header;
     Value iterator;
-    Value function; /* None for addition */
-    Value total;    /* NULL before the first item */
+    Value function;  /* None for addition */
+    Value total;     /* NULL before the first item */
     bool owes_total; /* it is the initial one, and has not been yielded */
 } Accumulation;
 

@@ -91,7 +91,8 @@ static Value repeat_hint(Value self, const Arg *args) {
 
 static Value repeat_reduce(Value self, const Arg *args) {
     const Repeat *repeat = (Repeat *)self;
-    return tool_reduce(self, repeat->remaining < 0 ? "(v)" : "(vn)", repeat->item, repeat->remaining);
+    return tool_reduce(self, repeat->remaining < 0 ? "(v)" : "(vn)", repeat->item,
+                       repeat->remaining);
 }
 
 static const NativeDef repeat_methods[] = {
@@ -122,7 +123,8 @@ static Value cycle_next(Value self) {
     if (cycle->iterator) {
         OWNED Value iterator = retain(cycle->iterator);
         OWNED Value item = iterator_step(iterator);
-        if (item) return cycle->has_saved_all || list_append(cycle->saved, item) ? take(&item) : FAILURE;
+        if (item)
+            return cycle->has_saved_all || list_append(cycle->saved, item) ? take(&item) : FAILURE;
         if (!iterator_has_ended()) return FAILURE;
         release(take(&cycle->iterator));
     }

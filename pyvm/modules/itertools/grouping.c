@@ -79,8 +79,8 @@ DEFINE_TOOL(batched, Batches, iterator, iterator,
 typedef struct Groups {
     Object header;
     Value iterator, function;
-    Value group_key;       /* of the latest group */
-    Value key, item;       /* read and not yet yielded, or both NULL */
+    Value group_key;        /* of the latest group */
+    Value key, item;        /* read and not yet yielded, or both NULL */
     const void *open_group; /* the only one that may still yield; never followed */
 } Groups;
 
@@ -107,7 +107,8 @@ static void set_pending_steal(Groups *groups, Value key, Value item) {
 static bool read_ahead(Groups *groups) {
     OWNED Value item = iterator_step(groups->iterator);
     if (!item) return false;
-    Value key = groups->function == NONE ? retain(item) : value_call(groups->function, ARGUMENTS(item));
+    Value key =
+        groups->function == NONE ? retain(item) : value_call(groups->function, ARGUMENTS(item));
     if (key) set_pending_steal(groups, key, take(&item));
     return key != NULL;
 }
@@ -137,8 +138,8 @@ static Value groupby_next(Value self) {
 static Value groupby_reduce(Value self, const Arg *args) {
     const Groups *groups = (Groups *)self;
     const char *format = groups->key ? "(vv)(vvv)" : "(vv)(v)";
-    return tool_reduce(self, groups->group_key ? format : "(vv)", groups->iterator, groups->function,
-                       groups->group_key, groups->key, groups->item);
+    return tool_reduce(self, groups->group_key ? format : "(vv)", groups->iterator,
+                       groups->function, groups->group_key, groups->key, groups->item);
 }
 
 static Value groupby_restore(Value self, const Arg *args) {
@@ -179,7 +180,8 @@ static Value group_create(Value type, const Arg *args) {
 
 static Value group_reduce(Value self, const Arg *args) {
     const Group *group = (Group *)self;
-    if (group->groups->open_group == group) return tool_reduce(self, "(vv)", group->groups, group->key);
+    if (group->groups->open_group == group)
+        return tool_reduce(self, "(vv)", group->groups, group->key);
     if (!tool_warn_of_pickling()) return FAILURE;
     return value_build("V(v)", builtin_named(NAME(iter)), EMPTY_TUPLE);
 }
@@ -191,9 +193,7 @@ static const NativeDef group_methods[] = {
 };
 
 DEFINE_TYPE(group_tool_type) = {
-    TYPE_HEADER("itertools._grouper"),
-    ITERATOR_LAYOUT(Group, groups, key),
-    .flags = TYPE_COLLECTED,
-    .next = group_next,
+    TYPE_HEADER("itertools._grouper"), ITERATOR_LAYOUT(Group, groups, key),
+    .flags = TYPE_COLLECTED,           .next = group_next,
     .methods = group_methods,
 };

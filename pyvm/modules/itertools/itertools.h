@@ -6,12 +6,12 @@
 #include "pyvm/objects/containers/walk.h"
 
 #define TOOLS(X)                                                                                   \
-    X(count) X(repeat) X(cycle)                                                                    \
-    X(takewhile) X(dropwhile) X(filterfalse) X(compress) X(islice)                                 \
-    X(starmap) X(accumulate) X(chain) X(zip_longest)                                               \
-    X(pairwise) X(batched) X(groupby) X(group)                                                  \
-    X(product) X(permutations) X(combinations) X(combinations_with_replacement)                    \
-    X(tee) X(tee_block)
+    X(count)                                                                                       \
+    X(repeat)                                                                                      \
+    X(cycle) X(takewhile) X(dropwhile) X(filterfalse) X(compress) X(islice) X(starmap)             \
+        X(accumulate) X(chain) X(zip_longest) X(pairwise) X(batched) X(groupby) X(group)           \
+            X(product) X(permutations) X(combinations) X(combinations_with_replacement) X(tee)     \
+                X(tee_block)
 
 #define X(name) extern Type name##_tool_type;
 TOOLS(X)
@@ -19,12 +19,10 @@ TOOLS(X)
 
 /* Defines itertools.NAME from `NAME_next` and `NAME_methods`, and any further slots. */
 #define DEFINE_TOOL(name, Struct, first, last, ...)                                                \
-    DEFINE_TYPE(name##_tool_type) = {TYPE_HEADER("itertools." #name),                              \
-                                     ITERATOR_LAYOUT(Struct, first, last),                         \
-                                     .flags = TYPE_BASE | TYPE_COLLECTED,                          \
-                                     .next = name##_next,                                          \
-                                     .methods = name##_methods,                                    \
-                                     __VA_ARGS__}
+    DEFINE_TYPE(name##_tool_type) = {                                                              \
+        TYPE_HEADER("itertools." #name),     ITERATOR_LAYOUT(Struct, first, last),                 \
+        .flags = TYPE_BASE | TYPE_COLLECTED, .next = name##_next,                                  \
+        .methods = name##_methods,           __VA_ARGS__}
 
 /* An instance of a struct whose first field is an iterator, here over `iterable`. */
 void *tool_new(Value type, Value iterable);

@@ -9,8 +9,9 @@ void *tool_new(Value type, Value iterable) {
 }
 
 bool tool_warn_of_pickling(void) {
-    return warn(DeprecationWarning, 1,
-                "Pickle, copy, and deepcopy support will be removed from itertools in Python 3.14.");
+    return warn(
+        DeprecationWarning, 1,
+        "Pickle, copy, and deepcopy support will be removed from itertools in Python 3.14.");
 }
 
 Value tool_reduce(Value self, const char *format, ...) {

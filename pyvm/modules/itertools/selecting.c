@@ -132,12 +132,14 @@ static ssize_t read_bound(Value bound, ssize_t fallback) {
 static Value islice_create(Value type, const Arg *args) {
     bool has_start = args[2].value != NULL;
     ssize_t stop = read_bound(args[1 + has_start].value, SSIZE_MAX);
-    ssize_t start = has_start ? read_bound(args[1].value, 0) : 0, step = read_bound(args[3].value, 1);
+    ssize_t start = has_start ? read_bound(args[1].value, 0) : 0,
+            step = read_bound(args[3].value, 1);
     if (stop < 0 || start < 0)
         return raise_error(ValueError,
                            "%s for islice() must be None or an integer: 0 <= x <= sys.maxsize.",
                            stop == BAD_BOUND ? "Stop argument" : "Indices");
-    if (step < 1) return raise_error(ValueError, "Step for islice() must be a positive integer or None.");
+    if (step < 1)
+        return raise_error(ValueError, "Step for islice() must be a positive integer or None.");
     IteratorSlice *slice = tool_new(type, args[0].value);
     if (!slice) return FAILURE;
     slice->wanted = (size_t)start;

@@ -37,7 +37,8 @@ static Value block_create(Value type, const Arg *args) {
     Value items = args[1].value, next = args[2].value;
     if (!tool_check_iterator(args[0].value)) return FAILURE;
     ssize_t count = list_length(items);
-    if (count > BLOCK_LENGTH || (next != NONE && (count < BLOCK_LENGTH || !has_type(next, as_type(type)))))
+    if (count > BLOCK_LENGTH ||
+        (next != NONE && (count < BLOCK_LENGTH || !has_type(next, as_type(type)))))
         return raise_error(ValueError, "Invalid arguments");
     Block *block = block_new(args[0].value);
     if (!block) return FAILURE;

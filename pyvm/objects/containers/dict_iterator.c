@@ -114,11 +114,15 @@ const NativeDef dict_iterator_methods[] = {
     }
 
 DEFINE_DICT_ITERATOR(dict_key_iterator_type, "dict_keyiterator", dict_iterator_step, DICT_KEYS);
-DEFINE_DICT_ITERATOR(dict_value_iterator_type, "dict_valueiterator", dict_iterator_step, DICT_VALUES);
+DEFINE_DICT_ITERATOR(dict_value_iterator_type, "dict_valueiterator", dict_iterator_step,
+                     DICT_VALUES);
 DEFINE_DICT_ITERATOR(dict_item_iterator_type, "dict_itemiterator", dict_iterator_step, DICT_ITEMS);
-DEFINE_DICT_ITERATOR(dict_reverse_key_iterator_type, "dict_reversekeyiterator", dict_iterator_step_back, DICT_KEYS);
-DEFINE_DICT_ITERATOR(dict_reverse_value_iterator_type, "dict_reversevalueiterator", dict_iterator_step_back, DICT_VALUES);
-DEFINE_DICT_ITERATOR(dict_reverse_item_iterator_type, "dict_reverseitemiterator", dict_iterator_step_back, DICT_ITEMS);
+DEFINE_DICT_ITERATOR(dict_reverse_key_iterator_type, "dict_reversekeyiterator",
+                     dict_iterator_step_back, DICT_KEYS);
+DEFINE_DICT_ITERATOR(dict_reverse_value_iterator_type, "dict_reversevalueiterator",
+                     dict_iterator_step_back, DICT_VALUES);
+DEFINE_DICT_ITERATOR(dict_reverse_item_iterator_type, "dict_reverseitemiterator",
+                     dict_iterator_step_back, DICT_ITEMS);
 
 Value dict_iterator_new(Value dict, DictPart part, bool reversed) {
     static Type *const types[][3] = {

@@ -53,8 +53,9 @@ bool dict_merge(Value dict, Value mapping, MergeRule rule) {
 
 static bool store_pair(Value dict, Value pair, ssize_t index) {
     if (!is_exact_sequence(pair) && !value_is_iterable(pair))
-        return raise_error(
-            TypeError, "cannot convert dictionary update sequence element #%zd to a sequence", index);
+        return raise_error(TypeError,
+                           "cannot convert dictionary update sequence element #%zd to a sequence",
+                           index);
     OWNED Value parts = is_exact_sequence(pair) ? retain(pair) : list_from_iterable(pair);
     if (!parts) return false;
     if (sequence_length(parts) != 2)

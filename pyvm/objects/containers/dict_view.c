@@ -93,8 +93,8 @@ static Value view_compare(Value self, Value other, Relation relation) {
     ssize_t other_length = value_length(other);
     if (other_length < 0) return FAILURE;
     bool is_negated = relation == RELATION_NOT_EQUAL;
-    int holds = relation_holds(is_negated ? RELATION_EQUAL : relation,
-                               view_length(self) - other_length);
+    int holds =
+        relation_holds(is_negated ? RELATION_EQUAL : relation, view_length(self) - other_length);
     if (holds && relation >= RELATION_GREATER)
         holds = contains_each(self, other, true);
     else if (holds)
@@ -190,9 +190,9 @@ static const PropertyDef view_properties[] = {
                            [OPERATOR_XOR] = view_xor}
 
 DEFINE_TYPE(dict_keys_type) = {TYPE_HEADER("dict_keys"), SET_VIEW_SLOTS, .contains = keys_contain};
-DEFINE_TYPE(dict_items_type) = {TYPE_HEADER("dict_items"), SET_VIEW_SLOTS, .contains = items_contain};
+DEFINE_TYPE(dict_items_type) = {TYPE_HEADER("dict_items"), SET_VIEW_SLOTS,
+                                .contains = items_contain};
 DEFINE_TYPE(dict_values_type) = {
-    TYPE_HEADER("dict_values"),
-    VIEW_SLOTS,
+    TYPE_HEADER("dict_values"), VIEW_SLOTS,
     .methods = set_view_methods + 1, /* all but isdisjoint */
 };

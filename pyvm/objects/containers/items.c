@@ -40,8 +40,9 @@ static ALWAYS_INLINE bool order_words(Value left, Value right, int *order) {
 int item_compare_slow(Value left, Value right, Relation relation) {
     int order;
     if (has_type(left, &tuple_type) && has_type(right, &tuple_type)) {
-        for (ssize_t index = 0; index < tuple_length(left) && index < tuple_length(right) &&
-                                order_words(tuple_peek(left, index), tuple_peek(right, index), &order);
+        for (ssize_t index = 0;
+             index < tuple_length(left) && index < tuple_length(right) &&
+             order_words(tuple_peek(left, index), tuple_peek(right, index), &order);
              index++)
             if (order) return relation_holds(relation, order);
     } else if (order_words(left, right, &order)) {

@@ -102,12 +102,9 @@ const NativeDef sequence_iterator_methods[] = {
 
 #define DEFINE_SEQUENCE_ITERATOR(variable, name, step)                                             \
     DEFINE_TYPE(variable) = {                                                                      \
-        TYPE_HEADER(name),                                                                         \
-        ITERATOR_LAYOUT(SequenceIterator, sequence, sequence),                                     \
-        .flags = TYPE_COLLECTED,                                                                   \
-        .destroy = sequence_iterator_destroy,                                                      \
-        .next = (step),                                                                            \
-        .methods = sequence_iterator_methods,                                                      \
+        TYPE_HEADER(name),       ITERATOR_LAYOUT(SequenceIterator, sequence, sequence),            \
+        .flags = TYPE_COLLECTED, .destroy = sequence_iterator_destroy,                             \
+        .next = (step),          .methods = sequence_iterator_methods,                             \
     }
 
 DEFINE_SEQUENCE_ITERATOR(list_iterator_type, "list_iterator", stored_items_next);
@@ -148,10 +145,8 @@ static const NativeDef call_iterator_methods[] = {
 };
 
 DEFINE_TYPE(call_iterator_type) = {
-    TYPE_HEADER("callable_iterator"),
-    ITERATOR_LAYOUT(CallIterator, callable, sentinel),
-    .flags = TYPE_COLLECTED,
-    .next = call_iterator_next,
+    TYPE_HEADER("callable_iterator"), ITERATOR_LAYOUT(CallIterator, callable, sentinel),
+    .flags = TYPE_COLLECTED,          .next = call_iterator_next,
     .methods = call_iterator_methods,
 };
 

@@ -167,7 +167,8 @@ static ssize_t shortest_run(ssize_t count, ssize_t limit) {
 
 /* How deep in a balanced tree over all the records the boundary between two runs lies. */
 static int boundary_depth(ssize_t start, ssize_t middle, ssize_t end, uint64_t scale) {
-    return __builtin_clzll(((uint64_t)(start + middle) * scale) ^ ((uint64_t)(middle + end) * scale));
+    return __builtin_clzll(((uint64_t)(start + middle) * scale) ^
+                           ((uint64_t)(middle + end) * scale));
 }
 
 static ssize_t next_run(Sorter *sorter, SortRecord *records, ssize_t count, ssize_t shortest) {

@@ -80,12 +80,8 @@ static const NativeDef range_iterator_methods[] = {
 };
 
 DEFINE_TYPE(range_iterator_type) = {
-    TYPE_HEADER("range_iterator"),
-    .size = sizeof(RangeIterator),
-    .destroy = range_iterator_destroy,
-    .iter = iterator_self,
-    .next = range_iterator_next,
-    .methods = range_iterator_methods,
+    TYPE_HEADER("range_iterator"), .size = sizeof(RangeIterator), .destroy = range_iterator_destroy,
+    .iter = iterator_self,         .next = range_iterator_next,   .methods = range_iterator_methods,
 };
 
 static bool long_range_advance(LongRangeIterator *iterator, Value count) {

@@ -91,7 +91,8 @@ static ALWAYS_INLINE void place_unique(SetSlot *slots, size_t mask, SetSlot plac
 
 /* Moves the items to the smallest table with more than `least` slots. */
 static bool resize(Set *set, size_t least) {
-    size_t count = least < SET_INLINE_SLOTS ? SET_INLINE_SLOTS : (size_t)2 << (63 - __builtin_clzll(least));
+    size_t count =
+        least < SET_INLINE_SLOTS ? SET_INLINE_SLOTS : (size_t)2 << (63 - __builtin_clzll(least));
     SetSlot saved[SET_INLINE_SLOTS], *old = set->slots, *slots = set->inline_slots;
     if (count > SET_INLINE_SLOTS) {
         slots = memory_allocate_zeroed(count * sizeof(SetSlot));

@@ -123,7 +123,8 @@ Value set_symmetric_difference(Value set, Value iterable) {
 
 int set_is_subset(Value set, Value iterable) {
     if (is_any_set(iterable))
-        return set_length(set) > set_length(iterable) ? 0 : contains_each(iterable, set, true, true);
+        return set_length(set) > set_length(iterable) ? 0
+                                                      : contains_each(iterable, set, true, true);
     OWNED Value shared = set_intersection(set, iterable);
     return shared ? set_length(shared) == set_length(set) : -1;
 }

@@ -41,11 +41,8 @@ static const NativeDef set_iterator_methods[] = {
 };
 
 DEFINE_TYPE(set_iterator_type) = {
-    TYPE_HEADER("set_iterator"),
-    ITERATOR_LAYOUT(SetIterator, set, set),
-    .flags = TYPE_COLLECTED,
-    .next = set_iterator_next,
-    .methods = set_iterator_methods,
+    TYPE_HEADER("set_iterator"), ITERATOR_LAYOUT(SetIterator, set, set), .flags = TYPE_COLLECTED,
+    .next = set_iterator_next,   .methods = set_iterator_methods,
 };
 
 Value set_iterator_new(Value set) {

@@ -47,7 +47,8 @@ static Value set_compare(Value self, Value other, Relation relation) {
     int holds = relation_holds(is_negated ? RELATION_EQUAL : relation,
                                set_length(self) - set_length(other));
     if (holds)
-        holds = relation >= RELATION_GREATER ? set_is_subset(other, self) : set_is_subset(self, other);
+        holds =
+            relation >= RELATION_GREATER ? set_is_subset(other, self) : set_is_subset(self, other);
     return holds < 0 ? FAILURE : bool_from(holds != is_negated);
 }
 
@@ -176,7 +177,8 @@ static Value set_remove_method(Value self, const Arg *args) {
 }
 
 static Value set_pop_method(Value self, const Arg *args) {
-    return set_length(self) ? set_pop(as_set(self)) : raise_error(KeyError, "pop from an empty set");
+    return set_length(self) ? set_pop(as_set(self))
+                            : raise_error(KeyError, "pop from an empty set");
 }
 
 static Value set_clear_method(Value self, const Arg *args) {

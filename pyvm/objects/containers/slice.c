@@ -12,8 +12,8 @@ static Slice *as_slice(Value value) {
 Value slice_new(Value start, Value stop, Value step) {
     Slice *slice = collector_allocate(sizeof(Slice));
     if (!slice) return FAILURE;
-    *slice =
-        (Slice){{1, &slice_type}, retain_or_none(start), retain_or_none(stop), retain_or_none(step)};
+    *slice = (Slice){
+        {1, &slice_type}, retain_or_none(start), retain_or_none(stop), retain_or_none(step)};
     return as_value(slice);
 }
 

@@ -11,8 +11,9 @@ static Value getter_get(Value self, Value instance, Value owner) {
     if (!instance || instance == NONE) return retain(self);
     if (!is_tuple(instance))
         return raise_error(
-            TypeError, "descriptor for index '%zd' for tuple subclasses doesn't apply to '%T' object",
-            index, instance);
+            TypeError,
+            "descriptor for index '%zd' for tuple subclasses doesn't apply to '%T' object", index,
+            instance);
     if ((size_t)index >= (size_t)tuple_length(instance))
         return raise_error(IndexError, "tuple index out of range");
     return retain(tuple_peek(instance, index));
