@@ -3,6 +3,14 @@
 #include "pyvm/interp/routine.h"
 #include "pyvm/objects/api.h"
 
+Frame *thread_frame(const Thread *thread) {
+    return thread->frame;
+}
+
+Frame *frame_caller(Frame *frame) {
+    return frame->previous;
+}
+
 Code *frame_code(const Frame *frame) {
     return frame->routine->code;
 }
@@ -17,12 +25,12 @@ int frame_line(const Frame *frame) {
 }
 
 Value current_globals_peek(void) {
-    const Frame *frame = current_thread->frame;
+    const Frame *frame = thread_frame(current_thread);
     return frame ? frame->function->globals : NULL;
 }
 
 Value current_builtins_peek(void) {
-    const Frame *frame = current_thread->frame;
+    const Frame *frame = thread_frame(current_thread);
     return frame ? frame->function->builtins : NULL;
 }
 
@@ -33,7 +41,7 @@ static int find_class_cell(const Code *code) {
 }
 
 bool current_super_arguments_peek(Value *owner, Value *instance) {
-    const Frame *frame = current_thread->frame;
+    const Frame *frame = thread_frame(current_thread);
     if (!frame) return raise_error(RuntimeError, "super(): no current frame");
     if (!frame_code(frame)->argument_count)
         return raise_error(RuntimeError, "super(): no arguments");

@@ -21,6 +21,8 @@ enum {
     FRAME_HAS_EXTRAS = 1 << 4,   /* `object` or `namespace` may be set */
     FRAME_IN_GENERATOR = 1 << 5,
     FRAME_FINISHED = 1 << 6,  /* it has ended, and lies in its frame object */
+    FRAME_COMPILED = 1 << 8,  /* machine code is running it, and has its state */
+    FRAME_ON_HEAP = 1 << 9,   /* it was inlined, and has been rebuilt in a block from malloc */
     FRAME_RERAISING = 1 << 7, /* the pending exception needs no new traceback entry */
 };
 
@@ -33,8 +35,14 @@ struct Frame {
     struct FrameObject *object; /* owned; NULL until asked for */
     Value namespace;   /* owned: the locals of a module or class body; NULL in a function */
     Value instance;    /* owned, with FRAME_INITIALIZES */
+    void *activation;  /* with FRAME_COMPILED: where the machine code keeps its state */
     Value registers[]; /* the code's variables, then temporaries */
 };
+
+/* Compiled code keeps its frames in a form of its own, so walk a stack only with these two. They
+ * hand each frame that they reach back to the interpreter, and never fail or run Python code. */
+Frame *thread_frame(const Thread *thread);
+Frame *frame_caller(Frame *frame);
 
 Code *frame_code(const Frame *frame);
 /* The byte offset of the running bytecode instruction, and its line or -1. */

@@ -28,9 +28,9 @@ Frame *frame_of_object(Value object) {
 }
 
 /* Without memory for the caller's object, f_back is None. */
-static Value object_of_caller(const Frame *frame) {
+static Value object_of_caller(Frame *frame) {
     if (!frame->previous) return NULL;
-    Value pending = error_take(), back = frame_object(frame->previous);
+    Value pending = error_take(), back = frame_object(frame_caller(frame));
     error_restore_steal(pending);
     return back;
 }
@@ -108,7 +108,7 @@ static Value frame_clear(Value self, const Arg *args) {
 
 static Value frame_get_back(Value self) {
     FrameObject *object = as_frame_object(self);
-    return object->frame->previous ? frame_object(object->frame->previous)
+    return object->frame->previous ? frame_object(frame_caller(object->frame))
                                    : retain_or_none(object->back);
 }
 

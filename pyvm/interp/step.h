@@ -101,7 +101,8 @@ struct Step {
     Handler handler; /* the general one of its kind, or a quicker one for what it has seen */
     Target target;
     Source left, right;
-    uint8_t kind;
+    uint8_t kind : 7;
+    bool is_pinned : 1; /* something that watches the routine has set the handler */
     uint8_t variant;
     uint16_t words; /* its whole size */
 };

@@ -8,7 +8,7 @@
 #include "pyvm/runtime/import/import.h"
 
 static int inherited_flags(void) {
-    const Frame *frame = current_thread->frame;
+    Frame *frame = thread_frame(current_thread);
     return frame ? frame_code(frame)->flags & COMPILE_FUTURE_FLAGS : 0;
 }
 
@@ -67,7 +67,7 @@ static void scope_release(const Scope *scope) {
 
 /* Each of the two is None, or has been checked. */
 static bool scope_open(Scope *scope, Value globals, Value locals) {
-    Frame *frame = current_thread->frame;
+    Frame *frame = thread_frame(current_thread);
     if (globals == NONE && !frame)
         return raise_error(SystemError, "globals and locals cannot be NULL");
     scope->globals = retain(globals != NONE ? globals : frame->function->globals);

@@ -141,8 +141,8 @@ static Value pass_to_hook(Value details) {
 
 void report_unraisable(Value culprit, const char *format, ...) {
     if (!error_pending()) return;
-    if (!as_exception(current_thread->exception)->traceback && current_thread->frame)
-        traceback_add(current_thread->frame);
+    if (!as_exception(current_thread->exception)->traceback && thread_frame(current_thread))
+        traceback_add(thread_frame(current_thread));
     OWNED Value exception = error_take();
     OWNED Value message = format ? FORMAT_MESSAGE(format) : NULL;
     error_clear();

@@ -107,7 +107,7 @@ static bool run_handler(int number) {
         report_unraisable(NONE, NULL);
         return true;
     }
-    OWNED Value frame = current_thread->frame ? frame_object(current_thread->frame) : NONE;
+    OWNED Value frame = current_thread->frame ? frame_object(thread_frame(current_thread)) : NONE;
     OWNED Value result = frame ? value_call(handler, ARGUMENTS(small_int(number), frame)) : NULL;
     return result != NULL;
 }

@@ -247,11 +247,11 @@ static bool is_skipped(const Frame *frame, Value prefixes) {
 }
 
 static const Frame *blamed_frame(ssize_t level, Value prefixes) {
-    const Frame *frame = current_thread->frame;
+    Frame *frame = thread_frame(current_thread);
     bool skips = frame && !is_import_machinery(frame);
     while (--level > 0 && frame)
         do
-            frame = frame->previous;
+            frame = frame_caller(frame);
         while (skips && frame && is_skipped(frame, prefixes));
     return frame;
 }

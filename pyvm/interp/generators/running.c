@@ -10,9 +10,9 @@ static const char *noun(const Generator *generator) {
 }
 
 /* Where a coroutine was made: (file, line, function) for the frames above its own. */
-static Value coroutine_origin(const Frame *frame, int depth) {
+static Value coroutine_origin(Frame *frame, int depth) {
     OWNED Value entries = list_new(0);
-    for (; entries && frame && depth > 0; frame = frame->previous, depth--) {
+    for (; entries && frame && depth > 0; frame = frame_caller(frame), depth--) {
         const Code *code = frame_code(frame);
         if (!list_append_steal(entries,
                                value_build("viv", code->filename, frame_line(frame), code->name)))
@@ -28,7 +28,8 @@ Value generator_from_frame(Frame *frame) {
                                                     : &generator_type;
     OWNED Value origin = NULL;
     int depth = current_thread->coroutine_origin_depth;
-    if (type == &coroutine_type && depth && !(origin = coroutine_origin(frame->previous, depth)))
+    if (type == &coroutine_type && depth &&
+        !(origin = coroutine_origin(frame_caller(frame), depth)))
         return FAILURE;
     size_t frame_size = (size_t)frame->routine->frame_size;
     Generator *generator = collector_allocate(offsetof(Generator, frame) + frame_size);

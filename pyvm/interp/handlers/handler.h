@@ -44,7 +44,7 @@ static ALWAYS_INLINE Step *dispatch(Frame *frame, Step *step) {
 #define NEXT(Struct, step) ((Step *)((Struct *)(step) + 1))
 
 static inline void specialise(Step *step, Handler handler) {
-    step->handler = handler;
+    if (!step->is_pinned) step->handler = handler;
 }
 
 /* Out of line, so that a quick handler needs no stack frame. */

@@ -86,7 +86,7 @@ static Value builtin_globals(Value module, const Arg *args) {
 
 static Value builtin_locals(Value module, const Arg *args) {
     if (!current_thread->frame) return raise_error(SystemError, "frame does not exist");
-    return frame_locals(current_thread->frame);
+    return frame_locals(thread_frame(current_thread));
 }
 
 static Value builtin_vars(Value module, const Arg *args) {

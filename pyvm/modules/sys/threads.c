@@ -18,9 +18,9 @@ static Value sys_exception_info(Value module, const Arg *args) {
 }
 
 static Frame *frame_at_depth(int64_t depth) {
-    Frame *frame = current_thread->frame;
+    Frame *frame = thread_frame(current_thread);
     for (; frame && depth > 0; depth--)
-        frame = frame->previous;
+        frame = frame_caller(frame);
     return frame;
 }
 
@@ -41,7 +41,8 @@ static Value sys_current_frames(Value module, const Arg *args) {
     OWNED Value frames = audit("sys._current_frames", "") ? dict_new() : NULL;
     for (const Thread *thread = all_threads; frames && thread; thread = thread->next) {
         OWNED Value key = int_from_unsigned(thread->identifier);
-        if (!key || (thread->frame && !dict_set_steal(frames, key, frame_object(thread->frame))))
+        if (!key ||
+            (thread->frame && !dict_set_steal(frames, key, frame_object(thread_frame(thread)))))
             return FAILURE;
     }
     return take(&frames);
