@@ -44,10 +44,12 @@ static const struct dirent *next_entry(DIR *stream, const Path *path) {
 static Value posix_listdir(Value module, const Arg *args) {
     SCOPED_PATH(path);
     OWNED Value names = list_new(0);
-    DIR *stream = names ? open_directory(&path, args[0].value, "listdir: path", "os.listdir") : NULL;
+    DIR *stream =
+        names ? open_directory(&path, args[0].value, "listdir: path", "os.listdir") : NULL;
     if (!stream) return FAILURE;
     for (const struct dirent *entry; (entry = next_entry(stream, &path));)
-        if (!list_append_steal(names, path_like(&path, entry->d_name, strlen(entry->d_name)))) break;
+        if (!list_append_steal(names, path_like(&path, entry->d_name, strlen(entry->d_name))))
+            break;
     close_directory(stream, &path);
     return error_pending() ? FAILURE : take(&names);
 }
@@ -134,7 +136,8 @@ static Value entry_repr(Value self) {
 
 static const NativeDef entry_methods[] = {
     {"is_dir(*, follow_symlinks: bool = True)", entry_is_dir, "Tell whether it is a directory."},
-    {"is_file(*, follow_symlinks: bool = True)", entry_is_file, "Tell whether it is a regular file."},
+    {"is_file(*, follow_symlinks: bool = True)", entry_is_file,
+     "Tell whether it is a regular file."},
     {"is_symlink()", entry_is_symlink, "Tell whether it is a symbolic link."},
     {"is_junction()", entry_is_junction, "Return False: only Windows has junctions."},
     {"stat(*, follow_symlinks: bool = True)", entry_stat, "Return its status, fetched only once."},
@@ -180,7 +183,8 @@ static Value entry_new(const Scan *scan, const struct dirent *found) {
     entry->directory = scan->prefix ? AT_FDCWD : scan->path.descriptor;
     entry->name = path_like(&scan->path, found->d_name, strlen(found->d_name));
     if (!entry->name) return FAILURE;
-    entry->path = scan->prefix ? value_binary(OPERATOR_ADD, scan->prefix, entry->name) : retain(entry->name);
+    entry->path =
+        scan->prefix ? value_binary(OPERATOR_ADD, scan->prefix, entry->name) : retain(entry->name);
     return entry->path ? as_value(take(&entry)) : FAILURE;
 }
 
@@ -204,7 +208,8 @@ static Value scan_enter(Value self, const Arg *args) {
 static void scan_finalize(Value self) {
     if (!((Scan *)self)->stream) return;
     scan_end(self);
-    if (!warn(ResourceWarning, 1, "unclosed scandir iterator %R", self)) report_unraisable(self, NULL);
+    if (!warn(ResourceWarning, 1, "unclosed scandir iterator %R", self))
+        report_unraisable(self, NULL);
 }
 
 static const NativeDef scan_methods[] = {
@@ -249,7 +254,7 @@ static Value posix_scandir(Value module, const Arg *args) {
 static Value working_directory(bool as_bytes) {
     char *name = UNLOCKED(getcwd(NULL, 0));
     if (!name) return raise_os_error(NULL, NULL);
-    Value result = as_bytes ? bytes_from(name, (ssize_t)strlen(name)) : str_from_system(name);
+    Value result = as_bytes ? bytes_from(name, (ssize_t)strlen(name)) : str_from_c_path(name);
     free(name);
     return result;
 }
@@ -259,7 +264,8 @@ static Value posix_chdir(Value module, const Arg *args) {
     if (!path_read(&path, args[0].value, "chdir: path", PATH_OR_DESCRIPTOR) ||
         !audit("os.chdir", "(v)", path.object))
         return FAILURE;
-    return none_or_path_error(UNLOCKED(path.name ? chdir(path.name) : fchdir(path.descriptor)), &path);
+    return none_or_path_error(UNLOCKED(path.name ? chdir(path.name) : fchdir(path.descriptor)),
+                              &path);
 }
 
 static Value posix_chroot(Value module, const Arg *args) {
@@ -279,7 +285,8 @@ ONE_LINERS(ONE_LINE_BODY)
 
 const NativeDef posix_directories_functions[] = {
     {"listdir(path=None)", posix_listdir, "List the names in a directory, without '.' and '..'."},
-    {"scandir(path=None)", posix_scandir, "Iterate over a directory, giving a DirEntry for each file."},
+    {"scandir(path=None)", posix_scandir,
+     "Iterate over a directory, giving a DirEntry for each file."},
     {"chdir(path)", posix_chdir, "Change the working directory."},
     {"chroot(path)", posix_chroot, "Change this process's root directory."},
     ONE_LINERS(ONE_LINE_ENTRY){0},

@@ -7,6 +7,7 @@
 #include "pyvm/modules/posix/posix.h"
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/text/builder.h"
+#include "pyvm/runtime/signals.h"
 
 static bool read_arguments(StringArray *array, Value sequence, const char *label) {
     if (!is_list(sequence) && !is_tuple(sequence))
@@ -42,7 +43,8 @@ static bool read_environment(StringArray *array, Value mapping, const char *func
     OWNED Value entries = values ? list_new(0) : NULL;
     if (!entries) return false;
     for (ssize_t i = 0; i < tuple_length(keys) && i < tuple_length(values); i++)
-        if (!list_append_steal(entries, environment_entry(tuple_peek(keys, i), tuple_peek(values, i))))
+        if (!list_append_steal(entries,
+                               environment_entry(tuple_peek(keys, i), tuple_peek(values, i))))
             return false;
     return string_array_read(array, entries);
 }
@@ -66,8 +68,9 @@ static Value posix_execve(Value module, const Arg *args) {
         !read_environment(&environment, args[2].value, "execve") ||
         !audit("os.exec", "vvv", path.object, args[1].value, args[2].value))
         return FAILURE;
-    return none_or_path_error(path.name ? execve(path.name, arguments.items, environment.items)
-                                        : fexecve(path.descriptor, arguments.items, environment.items),
+    return none_or_path_error(path.name
+                                  ? execve(path.name, arguments.items, environment.items)
+                                  : fexecve(path.descriptor, arguments.items, environment.items),
                               &path);
 }
 
@@ -84,31 +87,35 @@ static bool succeeded(int error) {
 static bool add_open_action(posix_spawn_file_actions_t *actions, Value action, const int *numbers) {
     OWNED Value name = value_to_path_bytes(tuple_peek(action, 2));
     return name && audit("open", "vvi", name, NONE, numbers[3]) &&
-           succeeded(posix_spawn_file_actions_addopen(actions, numbers[1], (char *)as_bytes(name)->data,
-                                                      numbers[3], (mode_t)numbers[4]));
+           succeeded(posix_spawn_file_actions_addopen(
+               actions, numbers[1], (char *)as_bytes(name)->data, numbers[3], (mode_t)numbers[4]));
 }
 
 static bool add_action(posix_spawn_file_actions_t *actions, Value action) {
     static const struct {
         const char *name;
         int length;
-    } kinds[] = {[SPAWN_OPEN] = {"An open", 5}, [SPAWN_CLOSE] = {"A close", 2},
-                 [SPAWN_DUP2] = {"A dup2", 3}, [SPAWN_CLOSE_FROM] = {"A closefrom", 2}};
+    } kinds[] = {[SPAWN_OPEN] = {"An open", 5},
+                 [SPAWN_CLOSE] = {"A close", 2},
+                 [SPAWN_DUP2] = {"A dup2", 3},
+                 [SPAWN_CLOSE_FROM] = {"A closefrom", 2}};
     int kind, numbers[5];
     if (!is_tuple(action) || tuple_length(action) == 0)
         return raise_error(TypeError, "Each file_actions element must be a non-empty tuple");
     if (!value_to_int32(tuple_peek(action, 0), &kind)) return false;
-    if ((size_t)kind >= COUNT_OF(kinds)) return raise_error(TypeError, "Unknown file_actions identifier");
+    if ((size_t)kind >= COUNT_OF(kinds))
+        return raise_error(TypeError, "Unknown file_actions identifier");
     if (tuple_length(action) != kinds[kind].length)
-        return raise_error(TypeError, "%s file_action tuple must have %d elements", kinds[kind].name,
-                           kinds[kind].length);
+        return raise_error(TypeError, "%s file_action tuple must have %d elements",
+                           kinds[kind].name, kinds[kind].length);
     for (int i = 1; i < kinds[kind].length; i++)
         if (!(kind == SPAWN_OPEN && i == 2) && !value_to_int32(tuple_peek(action, i), &numbers[i]))
             return false;
     switch (kind) {
     case SPAWN_OPEN: return add_open_action(actions, action, numbers);
     case SPAWN_CLOSE: return succeeded(posix_spawn_file_actions_addclose(actions, numbers[1]));
-    case SPAWN_DUP2: return succeeded(posix_spawn_file_actions_adddup2(actions, numbers[1], numbers[2]));
+    case SPAWN_DUP2:
+        return succeeded(posix_spawn_file_actions_adddup2(actions, numbers[1], numbers[2]));
     default: return succeeded(posix_spawn_file_actions_addclosefrom_np(actions, numbers[1]));
     }
 }
@@ -128,7 +135,8 @@ enum { ACTIONS = 3, GROUP, RESET_IDS, NEW_SESSION, SIGNAL_MASK, DEFAULT_SIGNALS,
 static bool read_scheduler(posix_spawnattr_t *attributes, Value scheduler, int *flags) {
     if (!scheduler || scheduler == NONE) return true;
     if (!is_tuple(scheduler) || tuple_length(scheduler) != 2)
-        return raise_error(TypeError, "posix_spawn: scheduler must be a tuple of two elements or None");
+        return raise_error(TypeError,
+                           "posix_spawn: scheduler must be a tuple of two elements or None");
     struct sched_param parameter;
     int policy;
     if (!value_to_sched_priority(tuple_peek(scheduler, 1), &parameter.sched_priority)) return false;
@@ -152,8 +160,8 @@ static bool read_attributes(posix_spawnattr_t *attributes, const Arg *args) {
                 (args[RESET_IDS].truth ? POSIX_SPAWN_RESETIDS : 0) |
                 (args[NEW_SESSION].truth ? POSIX_SPAWN_SETSID : 0);
     return (!has_group || value_to_int32(args[GROUP].value, &group)) &&
-           value_to_signal_set(blocked ? blocked : EMPTY_TUPLE, &mask) &&
-           value_to_signal_set(args[DEFAULT_SIGNALS].value, &defaults) &&
+           signal_mask_from(blocked ? blocked : EMPTY_TUPLE, &mask) &&
+           signal_mask_from(args[DEFAULT_SIGNALS].value, &defaults) &&
            read_scheduler(attributes, args[SCHEDULER].value, &flags) &&
            succeeded(posix_spawnattr_setpgroup(attributes, group)) &&
            succeeded(posix_spawnattr_setsigmask(attributes, &mask)) &&
@@ -176,9 +184,9 @@ static Value spawn(const Arg *args, bool searches_path) {
         !audit("os.posix_spawn", "vvv", path.object, args[1].value, args[2].value))
         return FAILURE;
     pid_t child;
-    errno = (searches_path ? posix_spawnp : posix_spawn)(&child, path.name, &actions, &attributes,
-                                                         arguments.items,
-                                                         environment.items ? environment.items : environ);
+    errno = (searches_path ? posix_spawnp
+                           : posix_spawn)(&child, path.name, &actions, &attributes, arguments.items,
+                                          environment.items ? environment.items : environ);
     return errno ? raise_os_error(path.object, NULL) : small_int(child);
 }
 

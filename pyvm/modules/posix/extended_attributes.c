@@ -35,9 +35,9 @@ static Value posix_setxattr(Value module, const Arg *args) {
         !path_read(&name, args[1].value, "setxattr: attribute", 0) ||
         !audit("os.setxattr", "vvyi", path.object, name.object, value->data, value->length, INT(3)))
         return FAILURE;
-    return none_or_path_error(
-        ON_FILE(setxattr, path, args[4].truth, name.name, value->data, (size_t)value->length, INT(3)),
-        &path);
+    return none_or_path_error(ON_FILE(setxattr, path, args[4].truth, name.name, value->data,
+                                      (size_t)value->length, INT(3)),
+                              &path);
 }
 
 static Value posix_removexattr(Value module, const Arg *args) {
@@ -60,7 +60,7 @@ static Value posix_listxattr(Value module, const Arg *args) {
     ssize_t length = ON_FILE(listxattr, path, args[1].truth, names, XATTR_LIST_MAX);
     OWNED Value list = none_or_path_error(length, &path) ? list_new(0) : FAILURE;
     for (const char *name = names; list && name < names + length; name += strlen(name) + 1)
-        if (!list_append_steal(list, str_from_system(name))) return FAILURE;
+        if (!list_append_steal(list, str_from_c_path(name))) return FAILURE;
     return take(&list);
 }
 

@@ -16,7 +16,8 @@ static Value set_identities(const Arg *args, Setting setting, bool is_user) {
     switch (setting) {
     case SET_ALL: return none_or_os_error((is_user ? setuid : setgid)(ids[0]));
     case SET_EFFECTIVE: return none_or_os_error((is_user ? seteuid : setegid)(ids[0]));
-    case SET_REAL_AND_EFFECTIVE: return none_or_os_error((is_user ? setreuid : setregid)(ids[0], ids[1]));
+    case SET_REAL_AND_EFFECTIVE:
+        return none_or_os_error((is_user ? setreuid : setregid)(ids[0], ids[1]));
     default: return none_or_os_error((is_user ? setresuid : setresgid)(ids[0], ids[1], ids[2]));
     }
 }
@@ -24,7 +25,8 @@ static Value set_identities(const Arg *args, Setting setting, bool is_user) {
 static Value get_identities(int (*get)(id_t *, id_t *, id_t *)) {
     id_t real, effective, saved;
     if (!none_or_os_error(get(&real, &effective, &saved))) return FAILURE;
-    return value_build("VVV", identity_to_int(real), identity_to_int(effective), identity_to_int(saved));
+    return value_build("VVV", identity_to_int(real), identity_to_int(effective),
+                       identity_to_int(saved));
 }
 
 static Value list_groups(const gid_t *groups, int count) {
@@ -71,7 +73,7 @@ static Value posix_initgroups(Value module, const Arg *args) {
 static Value posix_getlogin(Value module, const Arg *args) {
     char name[LOGIN_NAME_MAX + 1];
     errno = UNLOCKED(getlogin_r(name, sizeof name));
-    return errno ? raise_os_error(NULL, NULL) : str_from_system(name);
+    return errno ? raise_os_error(NULL, NULL) : str_from_c_path(name);
 }
 
 #define ONE_LINERS(X)                                                                              \
@@ -79,11 +81,14 @@ static Value posix_getlogin(Value module, const Arg *args) {
     X(geteuid, "()", identity_to_int(geteuid()), "Return the effective user id.")                  \
     X(getgid, "()", identity_to_int(getgid()), "Return the real group id.")                        \
     X(getegid, "()", identity_to_int(getegid()), "Return the effective group id.")                 \
-    X(getresuid, "()", get_identities(getresuid), "Return the real, effective and saved user ids.")\
-    X(getresgid, "()", get_identities(getresgid), "Return the real, effective and saved group ids.")\
+    X(getresuid, "()", get_identities(getresuid),                                                  \
+      "Return the real, effective and saved user ids.")                                            \
+    X(getresgid, "()", get_identities(getresgid),                                                  \
+      "Return the real, effective and saved group ids.")                                           \
     X(setuid, "(uid, /)", set_identities(args, SET_ALL, true), "Set the user id.")                 \
     X(setgid, "(gid, /)", set_identities(args, SET_ALL, false), "Set the group id.")               \
-    X(seteuid, "(euid, /)", set_identities(args, SET_EFFECTIVE, true), "Set the effective user id.")\
+    X(seteuid, "(euid, /)", set_identities(args, SET_EFFECTIVE, true),                             \
+      "Set the effective user id.")                                                                \
     X(setegid, "(egid, /)", set_identities(args, SET_EFFECTIVE, false),                            \
       "Set the effective group id.")                                                               \
     X(setreuid, "(ruid, euid, /)", set_identities(args, SET_REAL_AND_EFFECTIVE, true),             \
@@ -99,7 +104,8 @@ ONE_LINERS(ONE_LINE_BODY)
 
 const NativeDef posix_identity_functions[] = {
     {"getgroups()", posix_getgroups, "List this process's supplementary groups."},
-    {"getgrouplist(user: text, group, /)", posix_getgrouplist, "List a user's groups, and one more."},
+    {"getgrouplist(user: text, group, /)", posix_getgrouplist,
+     "List a user's groups, and one more."},
     {"setgroups(groups, /)", posix_setgroups, "Set this process's supplementary groups."},
     {"initgroups(username: path, gid, /)", posix_initgroups,
      "Set the supplementary groups to a user's, and one more."},

@@ -2,12 +2,8 @@
 #include "pyvm/modules/posix/posix.h"
 #include "pyvm/objects/text/builder.h"
 
-static Span span_of_path(Value path) {
-    return is_str(path) ? str_span(path) : byte_span(as_bytes(path)->data, as_bytes(path)->length);
-}
-
 static uint32_t unit_at(Span span, ssize_t index) {
-    return index < span.length ? unit_read(span.data, span.width, index) : 0;
+    return index < span.length ? span_at(span, index) : 0;
 }
 
 /* Exactly two leading slashes are a root of their own; any other number means one. */
@@ -24,9 +20,10 @@ static Value part_of(Value path, ssize_t start, ssize_t end) {
 static Value posix_split_root(Value module, const Arg *args) {
     OWNED Value path = value_to_path(args[0].value);
     if (!path) return FAILURE;
-    Span span = span_of_path(path);
+    Span span = span_of(path);
     ssize_t root = root_length(span);
-    return value_build("VVV", part_of(path, 0, 0), part_of(path, 0, root), part_of(path, root, span.length));
+    return value_build("VVV", part_of(path, 0, 0), part_of(path, 0, root),
+                       part_of(path, root, span.length));
 }
 
 typedef struct Component {
@@ -55,7 +52,7 @@ static ssize_t resolve(Span path, Component *kept) {
 static Value posix_normalize(Value module, const Arg *args) {
     OWNED Value path = value_to_path(args[0].value);
     if (!path) return FAILURE;
-    Span span = span_of_path(path);
+    Span span = span_of(path);
     FREED Component *kept = memory_allocate_array((size_t)span.length / 2 + 1, sizeof *kept);
     if (!kept) return FAILURE;
     FAMILY_BUILDER(out, is_str(path) ? FAMILY_STR : FAMILY_BYTES);

@@ -9,13 +9,14 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/struct_sequence.h"
 #include "pyvm/objects/core/convert.h"
+#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/lock.h"
 
 /* Each is a file that defines `posix_TOPIC_functions`. */
 #define POSIX_TOPICS(X)                                                                            \
-    X(descriptors) X(directories) X(execution) X(extended_attributes) X(files) X(identity)         \
-    X(linux_objects) X(path_text) X(processes) X(scheduling) X(status) X(system) X(terminals)      \
-    X(transfer)
+    X(descriptors)                                                                                 \
+    X(directories) X(execution) X(extended_attributes) X(files) X(identity) X(linux_objects)       \
+        X(path_text) X(processes) X(scheduling) X(status) X(system) X(terminals) X(transfer)
 
 #define X(topic) extern const NativeDef posix_##topic##_functions[];
 POSIX_TOPICS(X)
@@ -26,7 +27,8 @@ enum { SPAWN_OPEN, SPAWN_CLOSE, SPAWN_DUP2, SPAWN_CLOSE_FROM };
 
 extern Type directory_entry_type;
 extern StructSequenceType stat_result_type, statvfs_result_type, terminal_size_type;
-extern StructSequenceType times_result_type, uname_result_type, waitid_result_type, sched_param_type;
+extern StructSequenceType times_result_type, uname_result_type, waitid_result_type,
+    sched_param_type;
 extern const IntConstant posix_constants[];
 
 /* Adds `environ` and the tables of configuration names. */
@@ -78,7 +80,8 @@ MUST_USE bool path_read_at(Path *path, Value value, Value directory, const char 
                            unsigned accepts);
 /* A file name of the same type as the path: bytes for bytes, otherwise str. */
 Value path_like(const Path *path, const char *name, size_t length);
-/* The flag of the *at() calls, or -1 after a ValueError for following no links from a descriptor. */
+/* The flag of the *at() calls, or -1 after a ValueError for following no links from a descriptor.
+ */
 int path_link_flag(const Path *path, bool follows, const char *function);
 /* dir_fd as audit events show it. */
 static inline int path_audited_directory(const Path *path) {
@@ -87,10 +90,6 @@ static inline int path_audited_directory(const Path *path) {
 
 static inline Value none_or_path_error(int64_t status, const Path *path) {
     return status == -1 ? raise_os_error(path->object == NONE ? NULL : path->object, NULL) : NONE;
-}
-
-static inline Value str_from_system(const char *bytes) {
-    return str_from_path(bytes, strlen(bytes));
 }
 
 /* A NULL-ended array of C strings, which `strings` keeps alive. */

@@ -11,22 +11,17 @@
 /* More processors than any kernel can be built for. */
 enum { MOST_PROCESSORS = 1 << 14, PROCESSOR_SETS = MOST_PROCESSORS / CPU_SETSIZE };
 
-static Value sched_param_create(Value type, const Arg *args) {
-    return struct_sequence_build(&sched_param_type, "(v)", args[0].value);
+/* It is made from its one field, not from a sequence; unpickling takes the usual way. */
+static Value sched_param_construct(const Call *call) {
+    if (call->count + call_keyword_count(call) != 1) return NOT_IMPLEMENTED;
+    if (call->keywords && !str_equal(tuple_peek(call->keywords, 0), NAME(sched_priority)))
+        return NOT_IMPLEMENTED;
+    return struct_sequence_build(&sched_param_type, "(v)", call->items[0]);
 }
 
-static Value sched_param_reduce(Value self, const Arg *args) {
-    return value_build("v(v)", as_value(&sched_param_type), struct_sequence_peek(self, 0));
-}
-
-static const NativeDef sched_param_methods[] = {
-    {"__new__(sched_priority)", sched_param_create},
-    {"__reduce__()", sched_param_reduce},
-    {0},
-};
-
-DEFINE_STRUCT_SEQUENCE(sched_param_type, "posix.sched_param", "The parameters of a scheduling policy.",
-                       .fields = "sched_priority", .own_methods = sched_param_methods);
+DEFINE_STRUCT_SEQUENCE(sched_param_type, "posix.sched_param",
+                       "The parameters of a scheduling policy.", .fields = "sched_priority",
+                       .type.construct = sched_param_construct);
 
 bool value_to_sched_priority(Value parameter, int *priority) {
     if (!has_type(parameter, &sched_param_type.type))
@@ -78,7 +73,8 @@ static Value posix_sched_setaffinity(Value module, const Arg *args) {
         if (!value_to_int32(each.item, &processor)) return FAILURE;
         CPU_SET_S(processor, sizeof mask, mask);
     }
-    return error_pending() ? FAILURE : none_or_os_error(sched_setaffinity(INT(0), sizeof mask, mask));
+    return error_pending() ? FAILURE
+                           : none_or_os_error(sched_setaffinity(INT(0), sizeof mask, mask));
 }
 
 /* For a call to which -1 is also a result; errno was zero before it. */

@@ -29,7 +29,7 @@ static Value posix_openpty(Value module, const Arg *args) {
 static Value name_by(int (*find)(int, char *, size_t), int descriptor) {
     char name[PATH_MAX];
     errno = find(descriptor, name, sizeof name);
-    return errno ? raise_os_error(NULL, NULL) : str_from_system(name);
+    return errno ? raise_os_error(NULL, NULL) : str_from_c_path(name);
 }
 
 static Value posix_device_encoding(Value module, const Arg *args) {
@@ -40,7 +40,7 @@ static Value posix_device_encoding(Value module, const Arg *args) {
 #define ONE_LINERS(X)                                                                              \
     X(isatty, "(fd: int32, /)", bool_from(isatty(INT(0))), "Tell whether it is a terminal.")       \
     X(ttyname, "(fd: int32, /)", name_by(ttyname_r, INT(0)), "Return an open terminal's path.")    \
-    X(ctermid, "()", str_from_system(ctermid(NULL)), "Return the controlling terminal's path.")    \
+    X(ctermid, "()", str_from_c_path(ctermid(NULL)), "Return the controlling terminal's path.")    \
     X(tcgetpgrp, "(fd: int32, /)", int_or_os_error(tcgetpgrp(INT(0))),                             \
       "Return a terminal's foreground process group.")                                             \
     X(tcsetpgrp, "(fd: int32, pgid: int32, /)", none_or_os_error(tcsetpgrp(INT(0), INT(1))),       \
