@@ -100,7 +100,7 @@ static void emit_empty_result(Generator *generator, const AstNode *node) {
 /* How the enclosing scope saw a name before the comprehension took it over. */
 typedef struct {
     Atom name;
-    Symbol symbol;
+    ScopeSymbol symbol;
     bool was_in_slot;
 } Shadowed;
 
@@ -124,9 +124,9 @@ static void take_over_names(Generator *generator, AstSpan span, const Scope *com
     bool leaves_class = unit->kind == UNIT_CLASS && !unit->inlined_depth;
     for (int i = 0; i < comprehension->symbols.count; i++) {
         Atom name = comprehension->symbols.entries[i].key;
-        const Symbol *inner = comprehension->symbols.entries[i].value;
+        const ScopeSymbol *inner = comprehension->symbols.entries[i].value;
         if (!inner->binding) continue;
-        Symbol *outer = scope_ensure_symbol(generator->arena, unit->scope, name);
+        ScopeSymbol *outer = scope_ensure_symbol(generator->arena, unit->scope, name);
         VECTOR_PUSH(generator->arena, &inlining->shadowed,
                     (Shadowed){name, *outer, ordered_map_get(&unit->inlined_variables, name)});
         bool was_free = outer->binding == BINDING_FREE;

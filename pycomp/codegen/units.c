@@ -49,7 +49,7 @@ static void gather_names(Arena *arena, OrderedMap *map, const Scope *scope, Bind
                          unsigned flag) {
     VECTOR(Atom) names = {0};
     for (int i = 0; i < scope->symbols.count; i++) {
-        const Symbol *symbol = scope->symbols.entries[i].value;
+        const ScopeSymbol *symbol = scope->symbols.entries[i].value;
         if (symbol->binding == binding || symbol->flags & flag)
             VECTOR_PUSH(arena, &names, scope->symbols.entries[i].key);
     }

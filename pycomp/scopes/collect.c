@@ -42,11 +42,11 @@ static unsigned flags_in(Collector *collector, const Scope *scope, Text name) {
     return scope_flags(scope, scope_mangle(collector->compiler, scope, name));
 }
 
-static Symbol *note_in(Collector *collector, Scope *scope, Text name, unsigned flags,
-                       AstSpan span) {
+static ScopeSymbol *note_in(Collector *collector, Scope *scope, Text name, unsigned flags,
+                            AstSpan span) {
     Compiler *compiler = collector->compiler;
     Atom atom = scope_mangle(compiler, collector->scope, name);
-    Symbol *symbol = scope_ensure_symbol(compiler->arena, scope, atom);
+    ScopeSymbol *symbol = scope_ensure_symbol(compiler->arena, scope, atom);
     if (symbol->flags & flags & SYMBOL_PARAMETER)
         compiler_fail(compiler, span, "duplicate argument '%.*s' in function definition",
                       TEXT_ARG(name));
@@ -67,7 +67,7 @@ static Symbol *note_in(Collector *collector, Scope *scope, Text name, unsigned f
     return symbol;
 }
 
-static Symbol *note(Collector *collector, Text name, unsigned flags, const AstNode *node) {
+static ScopeSymbol *note(Collector *collector, Text name, unsigned flags, const AstNode *node) {
     return note_in(collector, collector->scope, name, flags, node->span);
 }
 
@@ -76,7 +76,7 @@ static void note_optional_target(Collector *collector, Text name, const AstNode 
 }
 
 static void declare(Collector *collector, Text name, unsigned flag, const AstNode *node) {
-    Symbol *symbol = note(collector, name, flag, node);
+    ScopeSymbol *symbol = note(collector, name, flag, node);
     if (!symbol->declaration) symbol->declaration = &node->span;
 }
 

@@ -17,7 +17,7 @@ static const char *const binding_names[] = {
     [BINDING_CELL] = "cell",
 };
 
-static void write_symbol(JsonWriter *writer, Atom name, const Symbol *symbol) {
+static void write_symbol(JsonWriter *writer, Atom name, const ScopeSymbol *symbol) {
     json_open(writer, '{');
     json_write_key(writer, "name");
     json_write_text(writer, name->text);

@@ -39,7 +39,7 @@ static bool is_type_parameter(const Scope *scope, Atom name) {
 }
 
 static void check_nonlocal(Compiler *compiler, const Scope *scope, Atom name,
-                           const Symbol *symbol) {
+                           const ScopeSymbol *symbol) {
     AstSpan span = *symbol->declaration;
     if (symbol->flags & SYMBOL_GLOBAL)
         compiler_fail(compiler, span, "name '%.*s' is nonlocal and global", TEXT_ARG(name->text));
@@ -53,7 +53,7 @@ static void check_nonlocal(Compiler *compiler, const Scope *scope, Atom name,
 }
 
 static Binding find_binding(Compiler *compiler, const Scope *scope, Atom name,
-                            const Symbol *symbol) {
+                            const ScopeSymbol *symbol) {
     if (symbol->flags & SYMBOL_NONLOCAL) {
         check_nonlocal(compiler, scope, name, symbol);
         return BINDING_FREE;
@@ -75,7 +75,7 @@ static void bind_names(Compiler *compiler, Scope *scope) {
     compiler_check_depth(compiler);
     for (int i = 0; i < scope->symbols.count; i++) {
         MapEntry entry = scope->symbols.entries[i];
-        Symbol *symbol = entry.value;
+        ScopeSymbol *symbol = entry.value;
         symbol->binding = find_binding(compiler, scope, entry.key, symbol);
     }
     for (size_t i = 0; i < scope->children.count; i++)
@@ -93,15 +93,15 @@ static void inline_comprehension(Arena *arena, Scope *scope, Scope *comprehensio
     comprehension->is_inlined = true;
     for (int i = 0; i < comprehension->symbols.count; i++) {
         Atom name = comprehension->symbols.entries[i].key;
-        Symbol *inner = comprehension->symbols.entries[i].value;
+        ScopeSymbol *inner = comprehension->symbols.entries[i].value;
         if (!inner->binding || inner->flags & SYMBOL_PARAMETER) continue;
-        Symbol merged = *inner;
+        ScopeSymbol merged = *inner;
         if (scope->kind == SCOPE_CLASS && inner->binding == BINDING_FREE && is_class_cell(name)) {
             merged.binding = BINDING_GLOBAL;
             if (!is_free_in_a_child(comprehension, name)) name_set_remove(free, name);
             inner->binding = BINDING_NONE;
         }
-        Symbol *outer = scope_ensure_symbol(arena, scope, name);
+        ScopeSymbol *outer = scope_ensure_symbol(arena, scope, name);
         if (!outer->binding)
             *outer = merged;
         else if (outer->flags & SYMBOL_BOUND && scope->kind != SCOPE_CLASS &&
@@ -126,7 +126,7 @@ static void adopt_grandchildren(Arena *arena, Scope *scope) {
 static void make_cells(Scope *function, NameSet *captured) {
     for (int i = 0; i < function->symbols.count; i++) {
         MapEntry entry = function->symbols.entries[i];
-        Symbol *symbol = entry.value;
+        ScopeSymbol *symbol = entry.value;
         if (symbol->binding != BINDING_LOCAL) continue;
         if (name_set_remove(captured, entry.key) || symbol->flags & SYMBOL_INLINED_CELL)
             symbol->binding = BINDING_CELL;
@@ -138,7 +138,7 @@ static void pass_through(Arena *arena, Scope *scope, const NameSet *captured) {
     for (int i = 0; i < captured->count; i++) {
         Atom name = captured->entries[i].key;
         if (!captured->entries[i].value) continue;
-        Symbol *symbol = scope_ensure_symbol(arena, scope, name);
+        ScopeSymbol *symbol = scope_ensure_symbol(arena, scope, name);
         if (!symbol->binding)
             symbol->binding = BINDING_FREE;
         else if (scope->kind == SCOPE_CLASS || scope->sees_class)
@@ -157,7 +157,8 @@ static void capture_names(Compiler *compiler, Scope *scope, NameSet *free) {
     compiler_check_depth(compiler);
     for (int i = 0; i < scope->symbols.count; i++) {
         MapEntry entry = scope->symbols.entries[i];
-        if (((Symbol *)entry.value)->binding == BINDING_FREE) name_set_add(arena, free, entry.key);
+        if (((ScopeSymbol *)entry.value)->binding == BINDING_FREE)
+            name_set_add(arena, free, entry.key);
     }
     NameSet captured = {0};
     bool has_inlined = false;

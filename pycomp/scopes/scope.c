@@ -1,10 +1,10 @@
 /* The names of one scope. */
 #include "pycomp/scopes/scope.h"
 
-Symbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name) {
-    Symbol *symbol = scope_symbol(scope, name);
+ScopeSymbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name) {
+    ScopeSymbol *symbol = scope_symbol(scope, name);
     if (symbol) return symbol;
-    symbol = ARENA_NEW(arena, Symbol);
+    symbol = ARENA_NEW(arena, ScopeSymbol);
     ordered_map_append(arena, &scope->symbols, name, symbol);
     return symbol;
 }

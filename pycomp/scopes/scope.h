@@ -35,11 +35,11 @@ typedef enum Binding {
     BINDING_CELL,
 } Binding;
 
-typedef struct Symbol {
+typedef struct ScopeSymbol {
     uint16_t flags;
     uint8_t binding;
     const AstSpan *declaration; /* the first `global` or `nonlocal` that names it */
-} Symbol;
+} ScopeSymbol;
 
 typedef enum ScopeKind {
     SCOPE_FUNCTION, /* also a lambda or comprehension */
@@ -58,7 +58,7 @@ struct Scope {
     int line;
     Scope *parent;
     VECTOR(Scope *) children; /* in place of an inlined comprehension, its own children */
-    OrderedMap symbols;       /* Atom to Symbol */
+    OrderedMap symbols;       /* Atom to ScopeSymbol */
     VECTOR(Atom) parameters;
 
     Text class_name;          /* what private names are mangled with; no data if they are not */
@@ -90,17 +90,17 @@ static inline bool scope_is_function_like(const Scope *scope) {
     return scope->kind == SCOPE_FUNCTION || scope->kind >= SCOPE_TYPE_ALIAS;
 }
 
-static inline Symbol *scope_symbol(const Scope *scope, Atom name) {
+static inline ScopeSymbol *scope_symbol(const Scope *scope, Atom name) {
     return ordered_map_get(&scope->symbols, name);
 }
 
 static inline unsigned scope_flags(const Scope *scope, Atom name) {
-    const Symbol *symbol = scope_symbol(scope, name);
+    const ScopeSymbol *symbol = scope_symbol(scope, name);
     return symbol ? symbol->flags : 0;
 }
 
 static inline Binding scope_binding(const Scope *scope, Atom name) {
-    const Symbol *symbol = scope_symbol(scope, name);
+    const ScopeSymbol *symbol = scope_symbol(scope, name);
     return symbol ? symbol->binding : BINDING_NONE;
 }
 
@@ -110,7 +110,7 @@ static inline bool is_class_cell(Atom name) {
 }
 
 /* Finds the symbol, or adds one without flags or binding. */
-Symbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name);
+ScopeSymbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name);
 
 /* What `name` stands for in this scope: `__x` in class C is `_C__x`. */
 Atom scope_mangle(Compiler *compiler, const Scope *scope, Text name);

@@ -2,6 +2,7 @@
 #include "pyvm/runtime/evaluate.h"
 
 #include "pyvm/interp/interpreter.h"
+#include "pyvm/modules/ast/ast.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/runtime/compile.h"
 #include "pyvm/runtime/config.h"
@@ -46,11 +47,13 @@ static Value builtin_compile(Value module, const Arg *args) {
     OWNED Value filename = str_from_path(args[1].text, strlen(args[1].text));
     CompileRequest request = {filename};
     if (!filename || !read_compile_options(args, &request)) return FAILURE;
-    if (request.flags & COMPILE_ONLY_AST)
-        return raise_error(NotImplementedError, "compile() cannot return a syntax tree");
+    int is_tree = is_syntax_tree(args[0].value);
+    if (is_tree) return is_tree < 0 ? FAILURE : compile_with_trees(&request, args[0].value);
     OWNED Value holder = compile_request_source(
         &request, args[0].value, "compile() arg 1 must be a string, bytes or AST object");
-    return holder ? compile_source(&request) : FAILURE;
+    if (!holder) return FAILURE;
+    return request.flags & COMPILE_ONLY_AST ? compile_with_trees(&request, NULL)
+                                            : compile_source(&request);
 }
 
 /* The namespaces of eval() or exec(). */
