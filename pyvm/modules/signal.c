@@ -12,7 +12,7 @@
 #include "pyvm/runtime/signals.h"
 #include "pyvm/runtime/threads.h"
 
-enum { MICROSECONDS = 1000000, NANOSECONDS = 1000000000 };
+enum { MICROSECONDS = 1000000 };
 
 static Type *timer_error;
 
@@ -176,26 +176,20 @@ static Value signal_wait_for_info(Value module, const Arg *args) {
     return describe_signal(BLOCKING(sigwaitinfo(&mask, &info)), &info);
 }
 
-static int64_t nanoseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * NANOSECONDS + now.tv_nsec;
-}
-
-static int wait_for_rest(const sigset_t *mask, siginfo_t *info, int64_t start, int64_t timeout) {
-    int64_t left = timeout - (nanoseconds_now() - start);
-    if (left < 0) left = 0;
-    return sigtimedwait(mask, info, &(struct timespec){left / NANOSECONDS, left % NANOSECONDS});
+static int wait_until(const sigset_t *mask, siginfo_t *info, int64_t deadline) {
+    struct timespec left = timespec_from_nanoseconds(deadline_remaining(deadline));
+    return sigtimedwait(mask, info, &left);
 }
 
 static Value signal_wait_with_timeout(Value module, const Arg *args) {
     sigset_t mask;
     siginfo_t info;
-    int64_t timeout, start = nanoseconds_now();
+    int64_t timeout;
     if (!signal_mask_from(args[0].value, &mask) || !timeout_from_seconds(args[1].value, &timeout))
         return FAILURE;
     if (timeout < 0) return raise_error(ValueError, "timeout must be non-negative");
-    int outcome = BLOCKING(wait_for_rest(&mask, &info, start, timeout));
+    int64_t deadline = deadline_after(timeout);
+    int outcome = BLOCKING(wait_until(&mask, &info, deadline));
     return outcome < 0 && errno == EAGAIN ? NONE : describe_signal(outcome, &info);
 }
 

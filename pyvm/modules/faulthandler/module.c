@@ -160,7 +160,7 @@ static struct {
 
 static void *run_watchdog(void *context) {
     do {
-        struct timespec deadline = deadline_after(watchdog.timeout);
+        struct timespec deadline = timespec_from_nanoseconds(deadline_after(watchdog.timeout));
         if (sem_clockwait(&watchdog.cancelled, CLOCK_MONOTONIC, &deadline) == 0) break;
         dump_text(watchdog.to.descriptor, watchdog.heading);
         dump_stacks(watchdog.to.descriptor, true);

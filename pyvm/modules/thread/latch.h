@@ -4,7 +4,7 @@
 
 #include <semaphore.h>
 
-#include "pyvm/memory/value.h"
+#include "pyvm/modules/time/duration.h"
 
 typedef struct Latch {
     bool is_held, has_semaphore;
@@ -30,7 +30,7 @@ static inline void latch_release(Latch *latch) {
     if (UNLIKELY(latch->waiting)) latch_wake(latch);
 }
 
-/* By the monotonic clock. */
-struct timespec deadline_after(int64_t timeout);
-/* From a number of seconds. A negative one gives a negative timeout. */
-MUST_USE bool timeout_from_seconds(Value seconds, int64_t *timeout);
+/* A negative number of seconds gives a negative timeout. */
+MUST_USE static inline bool timeout_from_seconds(Value seconds, int64_t *timeout) {
+    return value_to_nanoseconds(seconds, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, timeout);
+}

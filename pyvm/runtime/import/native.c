@@ -86,10 +86,10 @@ static bool locate(Value name, Value folders, Location *location) {
 static void *raise_not_found(Value name) {
     raise_import_error(ModuleNotFoundError, name, NULL, "No module named %R", name);
     if (!library_is_present())
-        error_add_note("The standard library is not in %s. To put it there, run `make library` in "
-                       "pyvm's source folder, or name the folder of a Python " LANGUAGE_VERSION
-                       " library with `make library STDLIB=FOLDER`.",
-                       paths.library);
+        error_add_note(
+            "The standard library is not in %s. In pyvm's source folder, `make run` "
+            "fetches it, and `make STDLIB=FOLDER` copies that of any Python " LANGUAGE_VERSION ".",
+            paths.library);
     return NULL;
 }
 

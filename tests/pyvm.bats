@@ -1,0 +1,163 @@
+#!/usr/bin/env bats
+# pyvm's command line, its place at the end of a pipe, and how it ends.
+
+bats_require_minimum_version 1.5.0
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    printf 'import sys\nprint(__name__, sys.argv, __file__ == sys.path[0] + "/t.py")\n' > t.py
+}
+
+@test "a file, a command and standard input get their arguments" {
+    run -0 pyvm t.py a -b
+    [ "$output" = "__main__ ['t.py', 'a', '-b'] True" ]
+    run -0 pyvm -c 'import sys; print(sys.argv, repr(sys.path[0]))' -a
+    [ "$output" = "['-c', '-a'] ''" ]
+    run -0 pyvm - a <<< 'import sys; print(sys.argv, __file__)'
+    [ "$output" = "['-', 'a'] <stdin>" ]
+}
+
+@test "the output of every stage runs as its file would" {
+    for stage in pytok pyparse pyast pycomp; do
+        run -0 bash -c "$stage t.py | pyvm - a"
+        [ "$output" = "__main__ ['t.py', 'a'] True" ]
+    done
+}
+
+@test "a piped program imports its neighbours and keeps standard input" {
+    mkdir app
+    echo 'WORD = "near"' > app/neighbour.py
+    echo 'import neighbour; print(neighbour.WORD, input())' > app/main.py
+    run -0 pyvm <(pycomp app/main.py) <<< typed
+    [ "$output" = "near typed" ]
+}
+
+@test "a failure earlier in the pipe runs nothing" {
+    printf 'print("ran")\nx = (\n' > bad.py
+    run -1 --separate-stderr bash -c 'pytok bad.py | pyparse | pyast | pycomp | pyvm'
+    [ -z "$output" ]
+}
+
+@test "a .pyc that is cut short runs nothing" {
+    pycomp t.py | head -c 60 > short.pyc
+    run -1 --separate-stderr pyvm short.pyc
+    [ -z "$output" ]
+}
+
+@test "the exit status is python's" {
+    run -0 pyvm -c 'raise SystemExit'
+    run -3 pyvm -c 'exit(3)'
+    run -1 pyvm -c 'raise SystemExit("why")'
+    [ "$output" = why ]
+    run -1 pyvm -c '1 +'
+    run -2 pyvm missing.py
+    [[ $output == *"can't open file"* ]]
+    run -2 pyvm -Z
+    run -130 pyvm -c 'raise KeyboardInterrupt'
+    run -120 bash -c 'pyvm -c "print(1)" > /dev/full'
+}
+
+@test "options and variables reach sys.flags" {
+    show='import sys; print(sys.flags.optimize, sys.flags.isolated, sys.warnoptions, sys._xoptions)'
+    run -0 pyvm -OO -Wignore -X a=b -Xc -c "$show"
+    [ "$output" = "2 0 ['ignore'] {'a': 'b', 'c': True}" ]
+    PYTHONOPTIMIZE=1 PYTHONWARNINGS=once,ignore run -0 pyvm -c "$show"
+    [ "$output" = "1 0 ['once', 'ignore'] {}" ]
+    PYTHONOPTIMIZE=1 run -0 pyvm -I -c "$show"
+    [ "$output" = "0 1 [] {}" ]
+}
+
+@test "PYTHONHASHSEED fixes the hashes of strings" {
+    PYTHONHASHSEED=42 run -0 pyvm -c 'print(hash("abc"))'
+    [ "$output" = 3869580338025362921 ]
+}
+
+@test "a module, a folder and a zip file can be the program" {
+    mkdir app
+    echo 'print(__name__, __spec__.name)' > app/__main__.py
+    run -0 pyvm -m app
+    [ "$output" = "__main__ app.__main__" ]
+    run -0 pyvm app
+    [ "$output" = "__main__ __main__" ]
+    pyvm -m zipapp app
+    run -0 pyvm app.pyz
+    [ "$output" = "__main__ __main__" ]
+}
+
+@test "start-up and ordinary imports run no library code" {
+    touch plain.py
+    run -0 pyvm -c 'import plain, sys; print(*sorted(sys.modules))'
+    [[ $output != *importlib* && $output != *site* && $output != *encodings* ]]
+}
+
+@test "importlib takes over in the middle of an import" {
+    echo 'import importlib.machinery as m; print(type(__loader__) is m.SourceFileLoader)' > late.py
+    run -0 pyvm -c 'import late; print(late.__spec__._initializing, late.__spec__.name)'
+    [ "$output" = $'True\nFalse late' ]
+}
+
+@test "a finder on sys.meta_path is asked" {
+    run -1 pyvm -c '
+import sys
+class Finder:
+    def find_spec(name, path, target): sys.exit("asked for " + name)
+sys.meta_path.insert(0, Finder)
+import t'
+    [ "$output" = "asked for t" ]
+}
+
+@test "a cache is written, used, and never stale" {
+    echo 'print(1)' > cached.py
+    run -0 pyvm -c 'import cached'
+    [ -f __pycache__/cached.pyvm-313.pyc ]
+    sleep 0.02
+    echo 'print(2)' > cached.py
+    run -0 pyvm -c 'import cached'
+    [ "$output" = 2 ]
+    truncate -s 30 __pycache__/cached.pyvm-313.pyc
+    run -0 pyvm -c 'import cached'
+    [ "$output" = 2 ]
+}
+
+@test "-B writes no cache" {
+    touch plain.py
+    pyvm -B -c 'import plain'
+    [ ! -e __pycache__ ]
+}
+
+@test "a program's own io.py does not hide the library's" {
+    echo 'raise SystemExit("wrong one")' > io.py
+    run -0 pyvm -c 'import io; print(io.StringIO("right").read())'
+    [ "$output" = right ]
+}
+
+@test "a traceback has carets and suggestions" {
+    printf 'value = 1\nprint(valeu + 1)\n' > slip.py
+    run -1 pyvm slip.py
+    [ "${lines[3]}" = "          ^^^^^" ]
+    [ "${lines[4]}" = "NameError: name 'valeu' is not defined. Did you mean: 'value'?" ]
+}
+
+@test "without the library, the language runs and a failed import says what to do" {
+    printf 'import math\nprint(math.sqrt(4))\nimport json\n' > bare.py
+    PYTHONHOME=$PWD run -1 pyvm -u bare.py
+    [ "${lines[0]}" = 2.0 ]
+    [ "${lines[2]}" = "  File \"$PWD/bare.py\", line 3, in <module>" ]
+    [ "${lines[3]}" = "    import json" ]
+    [[ ${lines[5]} == *"make STDLIB=FOLDER"* ]]
+}
+
+@test "the prompt reads statements from a pipe" {
+    run -0 --separate-stderr pyvm -qi <<< $'if 1:\n    x = 6\n\n1 / 0\nx * 7\n_ + 1'
+    [ "$output" = $'42\n43' ]
+}
+
+@test "a virtual environment has its own site-packages, and obeys .pth files" {
+    pyvm -m venv --without-pip env
+    echo 'WORD = "inside"' > env/lib/python3.13/site-packages/mine.py
+    run -0 env/bin/python -c 'import mine, sys; print(mine.WORD, sys.prefix)'
+    [ "$output" = "inside $PWD/env" ]
+    echo "$PWD/env/bin" > env/lib/python3.13/site-packages/extra.pth
+    run -0 env/bin/python -c 'import sys; print(sys.path[-1])'
+    [ "$output" = "$PWD/env/bin" ]
+}
