@@ -73,7 +73,7 @@ $(addprefix $(BUILD)/bin/,$(TOOLS)): $(BUILD)/bin/%: $(BUILD)/objects/%/main.o
 	@echo "link $@"
 	@$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -o $@
 
-include lib/make/library.mk tests/rules.mk
+include lib/make/library.mk tests/rules.mk tests/fuzz/rules.mk
 
 # $(call set_up,GROUPS) installs those groups of packages, and fetches the standard library.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

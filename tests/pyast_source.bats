@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pyast: what it makes of source. Literals, names, positions and warnings.
 
-load helpers
+bats_require_minimum_version 1.5.0
 
 SAMPLE=$BATS_TEST_DIRNAME/syntax/every_rule.txt
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pyparse: trees, the published grammar, errors, tolerant runs and trees that have been edited.
 
-load helpers
+bats_require_minimum_version 1.5.0
 
 SAMPLES=$BATS_TEST_DIRNAME/syntax
 SAMPLE=$SAMPLES/every_rule.txt
@@ -69,7 +69,8 @@ SyntaxError: invalid syntax. Perhaps you forgot a comma?' ]
     cd "$BATS_TEST_TMPDIR"
     number=1000
     while IFS= read -r -d '' source; do
-        printf %s "$source" >$((number++)).py
+        printf %s "$source" >"$number.py"
+        number=$((number + 1))
     done < <(jq -j '.[0] + "\u0000"' "$SAMPLES/errors.jsonl")
     pyast ./*.py 2>/dev/null | jq -c '[.type, .message, .line, .column]' |
         diff - <(jq -c '.[1:]' "$SAMPLES/errors.jsonl")

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # pytok: tokens, source as people save it, and token streams that have been edited.
 
-load helpers
+bats_require_minimum_version 1.5.0
 
 SAMPLE=$BATS_TEST_DIRNAME/syntax/every_rule.txt
 
