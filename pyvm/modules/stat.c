@@ -37,13 +37,13 @@ static Value describe_mode(mode_t mode) {
     X(S_ISDOOR, FALSE, "Return False: this system has no doors.")                                  \
     X(S_ISPORT, FALSE, "Return False: this system has no event ports.")                            \
     X(S_ISWHT, FALSE, "Return False: this system has no whiteouts.")                               \
-    X(S_IMODE, small_int(mode & ALLPERMS), "Return the part of a mode that chmod() sets.")         \
-    X(S_IFMT, small_int(mode & S_IFMT), "Return the part of a mode that gives the file's type.")   \
+    X(S_IMODE, small_int(mode &ALLPERMS), "Return the part of a mode that chmod() sets.")          \
+    X(S_IFMT, small_int(mode &S_IFMT), "Return the part of a mode that gives the file's type.")    \
     X(filemode, describe_mode(mode), "Write a mode in the form '-rwxr-xr-x'.")
 
 #define X(name, result, doc)                                                                       \
     static Value stat_##name(Value module, const Arg *args) {                                      \
-        mode_t mode;                                                                               \
+        mode_t mode = 0;                                                                           \
         return read_mode(args[0].value, &mode) ? (result) : FAILURE;                               \
     }
 MODE_FUNCTIONS(X)
@@ -55,20 +55,62 @@ static const NativeDef functions[] = {MODE_FUNCTIONS(X){0}};
 
 /* The UF_ and SF_ flags are those of BSD systems, which archives carry everywhere. */
 static const IntConstant constants[] = {
-    INT_CONSTANT(S_IFDIR), INT_CONSTANT(S_IFCHR), INT_CONSTANT(S_IFBLK), INT_CONSTANT(S_IFREG),
-    INT_CONSTANT(S_IFIFO), INT_CONSTANT(S_IFLNK), INT_CONSTANT(S_IFSOCK), INT_CONSTANT(S_ISUID),
-    INT_CONSTANT(S_ISGID), INT_CONSTANT(S_ISVTX), INT_CONSTANT(S_IREAD), INT_CONSTANT(S_IWRITE),
-    INT_CONSTANT(S_IEXEC), INT_CONSTANT(S_IRWXU), INT_CONSTANT(S_IRUSR), INT_CONSTANT(S_IWUSR),
-    INT_CONSTANT(S_IXUSR), INT_CONSTANT(S_IRWXG), INT_CONSTANT(S_IRGRP), INT_CONSTANT(S_IWGRP),
-    INT_CONSTANT(S_IXGRP), INT_CONSTANT(S_IRWXO), INT_CONSTANT(S_IROTH), INT_CONSTANT(S_IWOTH),
-    INT_CONSTANT(S_IXOTH), {"S_ENFMT", S_ISGID}, {"S_IFDOOR", 0}, {"S_IFPORT", 0}, {"S_IFWHT", 0},
-    {"ST_MODE", 0}, {"ST_INO", 1}, {"ST_DEV", 2}, {"ST_NLINK", 3}, {"ST_UID", 4}, {"ST_GID", 5},
-    {"ST_SIZE", 6}, {"ST_ATIME", 7}, {"ST_MTIME", 8}, {"ST_CTIME", 9},
-    {"UF_SETTABLE", 0xFFFF}, {"UF_NODUMP", 0x1}, {"UF_IMMUTABLE", 0x2}, {"UF_APPEND", 0x4},
-    {"UF_OPAQUE", 0x8}, {"UF_NOUNLINK", 0x10}, {"UF_COMPRESSED", 0x20}, {"UF_TRACKED", 0x40},
-    {"UF_DATAVAULT", 0x80}, {"UF_HIDDEN", 0x8000}, {"SF_SETTABLE", 0xFFFF0000},
-    {"SF_ARCHIVED", 0x10000}, {"SF_IMMUTABLE", 0x20000}, {"SF_APPEND", 0x40000},
-    {"SF_NOUNLINK", 0x100000}, {"SF_SNAPSHOT", 0x200000}, {"SF_FIRMLINK", 0x800000},
+    INT_CONSTANT(S_IFDIR),
+    INT_CONSTANT(S_IFCHR),
+    INT_CONSTANT(S_IFBLK),
+    INT_CONSTANT(S_IFREG),
+    INT_CONSTANT(S_IFIFO),
+    INT_CONSTANT(S_IFLNK),
+    INT_CONSTANT(S_IFSOCK),
+    INT_CONSTANT(S_ISUID),
+    INT_CONSTANT(S_ISGID),
+    INT_CONSTANT(S_ISVTX),
+    INT_CONSTANT(S_IREAD),
+    INT_CONSTANT(S_IWRITE),
+    INT_CONSTANT(S_IEXEC),
+    INT_CONSTANT(S_IRWXU),
+    INT_CONSTANT(S_IRUSR),
+    INT_CONSTANT(S_IWUSR),
+    INT_CONSTANT(S_IXUSR),
+    INT_CONSTANT(S_IRWXG),
+    INT_CONSTANT(S_IRGRP),
+    INT_CONSTANT(S_IWGRP),
+    INT_CONSTANT(S_IXGRP),
+    INT_CONSTANT(S_IRWXO),
+    INT_CONSTANT(S_IROTH),
+    INT_CONSTANT(S_IWOTH),
+    INT_CONSTANT(S_IXOTH),
+    {"S_ENFMT", S_ISGID},
+    {"S_IFDOOR", 0},
+    {"S_IFPORT", 0},
+    {"S_IFWHT", 0},
+    {"ST_MODE", 0},
+    {"ST_INO", 1},
+    {"ST_DEV", 2},
+    {"ST_NLINK", 3},
+    {"ST_UID", 4},
+    {"ST_GID", 5},
+    {"ST_SIZE", 6},
+    {"ST_ATIME", 7},
+    {"ST_MTIME", 8},
+    {"ST_CTIME", 9},
+    {"UF_SETTABLE", 0xFFFF},
+    {"UF_NODUMP", 0x1},
+    {"UF_IMMUTABLE", 0x2},
+    {"UF_APPEND", 0x4},
+    {"UF_OPAQUE", 0x8},
+    {"UF_NOUNLINK", 0x10},
+    {"UF_COMPRESSED", 0x20},
+    {"UF_TRACKED", 0x40},
+    {"UF_DATAVAULT", 0x80},
+    {"UF_HIDDEN", 0x8000},
+    {"SF_SETTABLE", 0xFFFF0000},
+    {"SF_ARCHIVED", 0x10000},
+    {"SF_IMMUTABLE", 0x20000},
+    {"SF_APPEND", 0x40000},
+    {"SF_NOUNLINK", 0x100000},
+    {"SF_SNAPSHOT", 0x200000},
+    {"SF_FIRMLINK", 0x800000},
     {"SF_DATALESS", 0x40000000},
     {0},
 };

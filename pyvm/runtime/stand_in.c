@@ -4,7 +4,7 @@
 #include "pyvm/objects/api.h"
 
 static const StandInType *type_of_stand_in(Value self) {
-    return (const StandInType *)type_of(self);
+    return (const StandInType *)as_object(self)->type;
 }
 
 Value stand_in_new_steal(StandInType *type, Value details) {

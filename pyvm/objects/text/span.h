@@ -96,6 +96,8 @@ uint32_t span_ceiling(Span span);
 static ALWAYS_INLINE void copy_bytes(void *restrict to, const void *restrict from, size_t size) {
     uint8_t *target = to;
     const uint8_t *source = from;
+    /* Hides the source, or GCC warns of the branches that a short literal's size rules out. */
+    __asm__("" : "+r"(source));
     if (size > 16) {
         memcpy(target, source, size);
     } else if (size >= 8) {
@@ -116,7 +118,7 @@ void span_convert(void *target, int width, Span span);
 /* Copies the span into storage of the given width, which its contents must fit. */
 static ALWAYS_INLINE void span_copy(void *target, int width, Span span) {
     if (LIKELY(span.width == width))
-        copy_bytes(target, span.data, (size_t)span.length * (size_t)width);
+        copy_bytes(target, span.data, (size_t)((ssize_t)span.length * width));
     else
         span_convert(target, width, span);
 }
