@@ -76,7 +76,13 @@ Value dispatch_compare(Value self, Value other, Relation relation) {
     static const char *const texts[] = {"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"};
     static Value names[COUNT_OF(texts)];
     if (UNLIKELY(!names[relation])) str_intern_forever(&names[relation], texts[relation]);
-    return call_operator(self, names[relation], other);
+    Value method = type_lookup_peek(type_of(self), names[relation]);
+    if (!method) return NOT_IMPLEMENTED;
+    if (has_type_flag(method, TYPE_METHOD_DESCRIPTOR))
+        return descriptor_call(method, self, ARGUMENTS(other));
+    OWNED Value bound = descriptor_bind(method, self);
+    if (bound) return value_call(bound, ARGUMENTS(other));
+    return error_catch(AttributeError) ? NOT_IMPLEMENTED : FAILURE;
 }
 
 Value dispatch_iter(Value self) {

@@ -33,7 +33,8 @@ static Value wrapper_create(Value type, const Arg *args) {
 
 static Value wrapper_initialize(Value self, const Arg *args) {
     replace(&as_wrapper(self)->callable, args[0].value);
-    const Value copied[] = {NAME(__module__), NAME(__name__), NAME(__qualname__), NAME(__doc__)};
+    const Value copied[] = {NAME(__module__), NAME(__name__), NAME(__qualname__), NAME(__doc__),
+                            NAME(__annotations__)};
     for (size_t index = 0; index < COUNT_OF(copied); index++) {
         OWNED Value value = NULL;
         if (value_find_attribute(args[0].value, copied[index], &value) < 0) return FAILURE;

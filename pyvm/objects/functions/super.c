@@ -16,7 +16,8 @@ static Super *as_super(Value value) {
 }
 
 static Value class_to_search(Value owner, Value instance) {
-    if (is_type(instance) && is_subtype(as_type(instance), as_type(owner))) return retain(instance);
+    if (is_type(instance) && type_is_subtype(as_type(instance), as_type(owner)))
+        return retain(instance);
     if (is_instance(instance, as_type(owner))) return retain_object(type_of(instance));
     OWNED Value claimed = value_claimed_class(instance);
     if (!claimed || (is_type(claimed) && is_subtype(as_type(claimed), as_type(owner))))
