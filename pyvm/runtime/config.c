@@ -193,8 +193,9 @@ static void read_switches(void) {
     config.no_debug_ranges = is_switched_on("no_debug_ranges", "PYTHONNODEBUGRANGES");
     config.warn_default_encoding =
         is_switched_on("warn_default_encoding", "PYTHONWARNDEFAULTENCODING");
-    int *switches[] = {&config.isolated, &config.ignore_environment, &config.no_user_site,
-                       &config.no_site, &config.dont_write_bytecode};
+    int *switches[] = {&config.isolated,     &config.ignore_environment,
+                       &config.no_user_site, &config.debug,
+                       &config.no_site,      &config.dont_write_bytecode};
     for (size_t index = 0; index < sizeof switches / sizeof *switches; index++)
         *switches[index] = *switches[index] > 0;
 }

@@ -75,12 +75,17 @@ static Value compile_statement(const Session *session, Value text, Value filenam
     if (!holder) return FAILURE;
     request.source.length -= !session->has_ended;
     Value code = compile_source(&request);
+    if (code || !error_catch(_IncompleteInputError)) return code;
+    /* With the line end, as after `1 +`, it may be wrong rather than unfinished. */
+    request.source.length++;
+    release(compile_source(&request));
     error_catch(_IncompleteInputError);
-    return code;
+    return NULL;
 }
 
 static bool append_line(Session *session, Value *text) {
     OWNED Value line = read_line(str_length(*text) > 0 ? NAME(ps2) : NAME(ps1));
+    if (error_matches(KeyboardInterrupt)) error_stream_printf("\n");
     if (!line) return false;
     session->has_ended = str_length(line) == 0;
     if (session->has_ended) error_stream_printf("\n");
@@ -136,10 +141,13 @@ static bool run_interactive_hook(void) {
     return result != NULL;
 }
 
-static bool run_library_prompt(Value console) {
-    OWNED Value main = retain_or_none(imported_module_peek(NAME(__main__)));
-    OWNED Value result = value_call(console, ARGUMENTS(main));
-    return result != NULL;
+/* NULL if the plain loop has to do. */
+static Value find_editor(void) {
+    if (!isatty(STDIN_FILENO) || config_variable("PYTHON_BASIC_REPL") || !library_is_present())
+        return NULL;
+    Value run = import_attribute("_prompt", "run");
+    error_clear();
+    return run;
 }
 
 bool prompt_run(bool is_whole_session) {
@@ -148,11 +156,10 @@ bool prompt_run(bool is_whole_session) {
                             config.no_site ? ""
                                            : "Type \"help\", \"copyright\", \"credits\" or "
                                              "\"license\" for more information.\n");
+    OWNED Value editor = find_editor();
     if ((is_whole_session && !survive(run_startup_file())) || !survive(run_interactive_hook()))
         return false;
-    bool is_plain =
-        !isatty(STDIN_FILENO) || config_variable("PYTHON_BASIC_REPL") || !library_is_present();
-    OWNED Value console = is_plain ? NULL : import_attribute("_pyrepl.main", "interactive_console");
-    error_clear();
-    return console ? survive(run_library_prompt(console)) : run_plain_loop();
+    if (!editor) return run_plain_loop();
+    OWNED Value result = value_call(editor, NO_ARGUMENTS);
+    return survive(result);
 }

@@ -4,6 +4,7 @@
 #include "pyvm/modules/io/streams.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
+#include "pyvm/objects/functions/code_parts.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/hash.h"
@@ -34,6 +35,7 @@ static void start_object_model(void) {
     types_initialize();
     threads_start_main();
     int_digit_limit = config.int_max_str_digits;
+    code_drops_columns = config.no_debug_ranges;
     bytes_warnings_are_on = config.bytes_warning;
     codec_names_are_checked = config.dev_mode;
 }

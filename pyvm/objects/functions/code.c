@@ -55,12 +55,13 @@ bool code_set_body(Code *code, const Code *parts) {
     if (problem) return raise_error(ValueError, "%s", problem);
     OWNED Value names = interned_names(parts->names);
     OWNED Value local_names = names ? interned_names(parts->local_names) : NULL;
-    if (!local_names) return false;
+    OWNED Value lines = local_names ? code_accept_line_table(code, parts->line_table) : NULL;
+    if (!lines) return false;
     code->names = take(&names);
     code->local_names = take(&local_names);
     code->local_kinds = retain(parts->local_kinds);
     code->constants = retain(parts->constants);
-    code->line_table = retain(parts->line_table);
+    code->line_table = take(&lines);
     code->exception_table = retain(parts->exception_table);
     code->bytecode = retain(parts->bytecode);
     code->local_count = (int)kinds.length;

@@ -9,6 +9,19 @@ static LineCursor cursor_of(const Code *code) {
     return line_cursor(bytes_text(code->line_table), code->first_line);
 }
 
+bool code_drops_columns;
+
+Value code_accept_line_table(const Code *code, Value table) {
+    if (LIKELY(!code_drops_columns)) return retain(table);
+    SCOPED_BUFFER out = {0};
+    LineWriter writer = {&out, code->first_line};
+    for (LineCursor run = line_cursor(bytes_text(table), code->first_line); line_cursor_next(&run);)
+        line_writer_add(&writer, (CodePosition){run.position.line, run.position.line, -1, -1},
+                        run.end - run.start);
+    return out.failed ? raise_memory_error()
+                      : bytes_from(buffer_text(&out).data, (ssize_t)out.length);
+}
+
 int code_line_at(const Code *code, int offset) {
     if (offset < 0) return code->first_line;
     LineCursor cursor = cursor_of(code);

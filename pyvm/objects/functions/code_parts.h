@@ -21,6 +21,11 @@ Value code_names_of_kind(Code *code, int kinds);
 Value code_create(Value type, const Arg *args);
 Value code_replace(Value self, const Arg *args);
 
+/* For -X no_debug_ranges. */
+extern bool code_drops_columns;
+/* The line table that new code with this one gets. */
+Value code_accept_line_table(const Code *code, Value table);
+
 /* The views of the line table. */
 Value code_lines(Value self, const Arg *args);
 Value code_positions(Value self, const Arg *args);

@@ -45,6 +45,7 @@ static Value package_from_name(Value globals) {
 
 /* The package that a relative import in these globals starts from. */
 static Value package_of(Value globals) {
+    if (!globals) return raise_error(KeyError, "'__name__' not in globals");
     if (!is_dict(globals)) return raise_error(TypeError, "globals must be a dict");
     OWNED Value package = retain_or_none(dict_peek_name(globals, NAME(__package__)));
     OWNED Value spec = retain_or_none(dict_peek_name(globals, NAME(__spec__)));

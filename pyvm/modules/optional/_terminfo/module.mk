@@ -1,0 +1,1 @@
+OPTIONAL__terminfo := term.h -ltinfo libncurses-dev
