@@ -44,17 +44,13 @@ $(BUILD)/library-compiled: $(BUILD)/bin/pycomp $(BUILD)/library-copied $(BUILD)/
 
 $(BUILD)/objects/$(OPTIONAL_FOLDER)/%.o: private ALL_CFLAGS += -fPIC
 
-# pyvm finds a module's definitions by the bounds of their sections, which GNU ld exports on request.
-SECTION_BOUNDS := __start_pyvm_modules __start_pyvm_types __stop_pyvm_types
-
 $(foreach module,$(PRESENT_MODULES),$(eval $(LIBRARY)/lib-dynload/$(module).so: \
-    $(call objects,$(wildcard $(OPTIONAL_FOLDER)/$(module)/*.c))))
+    $(call objects,$(OPTIONAL_FOLDER)/exports.c $(wildcard $(OPTIONAL_FOLDER)/$(module)/*.c))))
 
 $(LIBRARY)/lib-dynload/%.so: $(OPTIONAL_FOLDER)/%/module.mk
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(CC) $(ALL_CFLAGS) -fPIC -shared $(LDFLAGS) -fuse-ld=bfd $(addprefix -u ,$(SECTION_BOUNDS)) \
-	    $(filter %.o,$^) $(filter -%,$(OPTIONAL_$*)) -o $@
+	@$(CC) $(ALL_CFLAGS) -fPIC -shared $(LDFLAGS) $(filter %.o,$^) $(filter -%,$(OPTIONAL_$*)) -o $@
 
 $(BUILD)/left-out/%:
 	@echo "Leaving out the $* module: <$(call header_of,$*)> is missing ($(lastword $(OPTIONAL_$*)))."

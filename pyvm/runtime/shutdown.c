@@ -5,6 +5,7 @@
 #include "pyvm/memory/generations.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
+#include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 #include "pyvm/objects/lifecycle/weakref.h"
 #include "pyvm/runtime/import/import.h"
@@ -166,16 +167,24 @@ typedef struct Census {
     bool has_finalizer;
 } Census;
 
+static bool has_callback(Value object) {
+    if (!is_instance(object, &weakref_type) && !has_type(object, &weak_proxy_type) &&
+        !has_type(object, &weak_callable_proxy_type))
+        return false;
+    Value callback = ((WeakRef *)object)->callback;
+    return callback && !has_type(callback, &native_function_type);
+}
+
 static void look_for_finalizer(Value object, void *context) {
     Census *census = context;
-    const Type *type = type_of(object);
-    if (!type->finalize || census->has_finalizer) return;
+    if (census->has_finalizer || !(type_of(object)->finalize || has_callback(object))) return;
     for (ssize_t index = 0; index < list_length(census->exempt); index++)
         if (list_peek(census->exempt, index) == object) return;
     census->has_finalizer = true;
 }
 
-/* Freeing objects one by one shows only through finalizers, and most programs leave none. */
+/* Freeing objects one by one shows only through finalizers and callbacks. Many programs leave none.
+ */
 static bool any_finalizer_waits(void) {
     OWNED Value layers = stream_layers();
     Census census = {layers};

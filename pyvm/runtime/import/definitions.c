@@ -4,6 +4,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/text/raw.h"
+#include "pyvm/runtime/import/exports.h"
 #include "pyvm/runtime/import/machinery.h"
 
 int extension_open_flags = RTLD_NOW;
@@ -34,14 +35,13 @@ static void *refuse_extension(Value name, Value file, const char *cause) {
         name, cause);
 }
 
-static bool register_types(void *library) {
-    static Value registered; /* a set of the libraries' handles */
-    Value handle = small_int((int64_t)(uintptr_t)library);
+static bool register_types(const Exports *exports) {
+    static Value registered; /* a set of the addresses of exports */
+    Value address = small_int((intptr_t)exports);
     if (!registered && !(registered = set_new(NULL))) return false;
-    if (set_contains(registered, handle)) return true;
-    Type *const *first = dlsym(library, "__start_pyvm_types");
-    Type *const *end = dlsym(library, "__stop_pyvm_types");
-    return (!first || types_register(first, end)) && set_add(registered, handle);
+    if (set_contains(registered, address) || !exports->first_type) return true;
+    return types_register(exports->first_type, exports->end_of_types) &&
+           set_add(registered, address);
 }
 
 const ModuleDef *extension_definition(Value name, Value file) {
@@ -54,7 +54,7 @@ const ModuleDef *extension_definition(Value name, Value file) {
             return refuse_extension(name, file, cause);
         return raise_import_error(ImportError, name, file, "%s", cause);
     }
-    const ModuleDef *const *entry = dlsym(library, "__start_pyvm_modules");
-    if (!entry) return refuse_extension(name, file, "the file defines no pyvm module");
-    return register_types(library) ? *entry : NULL;
+    const Exports *exports = dlsym(library, "pyvm_exports");
+    if (!exports) return refuse_extension(name, file, "the file defines no pyvm module");
+    return register_types(exports) ? *exports->definition : NULL;
 }

@@ -26,6 +26,10 @@ static Value resolve_loader(Value details) {
 }
 
 DEFINE_STAND_IN(importer_stand_in, "_frozen_importlib.Importer", NULL, .resolve = resolve_loader);
+DEFINE_STAND_IN(source_loader_stand_in, "_frozen_importlib_external.SourceFileLoader", NULL,
+                .resolve = resolve_loader);
+DEFINE_STAND_IN(file_loader_stand_in, "_frozen_importlib_external.FileLoader", NULL,
+                .resolve = resolve_loader);
 
 static Value resolve_file_spec(Value details, Value loader) {
     OWNED Value make = importlib_external_attribute(NAME(spec_from_file_location));
@@ -98,7 +102,9 @@ Value frozen_loader_peek(void) {
 }
 
 Value file_loader_new(Value class_name, Value name, Value path) {
-    OWNED Value loader = stand_in_new_steal(&importer_stand_in, TUPLE(class_name, name, path));
+    bool is_source = class_name == NAME(SourceFileLoader);
+    OWNED Value loader = stand_in_new_steal(
+        is_source ? &source_loader_stand_in : &file_loader_stand_in, TUPLE(class_name, name, path));
     return loader && (!importlib_is_active() || stand_in_settle(&loader)) ? take(&loader) : FAILURE;
 }
 
