@@ -7,13 +7,8 @@ typedef struct Count {
     Value next, step;
 } Count;
 
-static bool is_number(Value value) {
-    const Type *type = type_of(value);
-    return type->to_index || type->to_int || type->to_float || is_instance(value, &complex_type);
-}
-
 static Value count_create(Value type, const Arg *args) {
-    if (!is_number(args[0].value) || !is_number(args[1].value))
+    if (!value_is_number(args[0].value) || !value_is_number(args[1].value))
         return raise_error(TypeError, "a number is required");
     Count *count = object_new(as_type(type));
     if (!count) return FAILURE;

@@ -5,13 +5,12 @@
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/walk.h"
 
-#define TOOLS(X)                                                                                   \
-    X(count)                                                                                       \
-    X(repeat)                                                                                      \
-    X(cycle) X(takewhile) X(dropwhile) X(filterfalse) X(compress) X(islice) X(starmap)             \
-        X(accumulate) X(chain) X(zip_longest) X(pairwise) X(batched) X(groupby) X(group)           \
-            X(product) X(permutations) X(combinations) X(combinations_with_replacement) X(tee)     \
-                X(tee_block)
+/* clang-format off */
+#define TOOLS(X) \
+    X(count) X(repeat) X(cycle) X(takewhile) X(dropwhile) X(filterfalse) X(compress) X(islice) \
+    X(starmap) X(accumulate) X(chain) X(zip_longest) X(pairwise) X(batched) X(groupby) X(group) \
+    X(product) X(permutations) X(combinations) X(combinations_with_replacement) X(tee) X(tee_block)
+/* clang-format on */
 
 #define X(name) extern Type name##_tool_type;
 TOOLS(X)

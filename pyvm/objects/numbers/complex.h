@@ -15,6 +15,12 @@ static inline bool is_complex(Value value) {
     return is_instance(value, &complex_type);
 }
 
+/* Whether a value is complex, or converts to an int or a float. */
+static inline bool value_is_number(Value value) {
+    const Type *type = type_of(value);
+    return type->to_index || type->to_int || type->to_float || is_complex(value);
+}
+
 Value complex_from(Complex number);
 
 /* Of a complex or an instance of a subclass. */
