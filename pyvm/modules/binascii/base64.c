@@ -1,6 +1,8 @@
 /* The encodings with six bits to a character: base 64 and uuencode. */
 #include "pyvm/modules/binascii/base64.h"
 
+#include <endian.h>
+
 #include "pyvm/modules/binascii/binascii.h"
 
 enum { UU_LINE_BYTES = 45 };
@@ -31,11 +33,33 @@ static uint8_t *write_groups(uint8_t *restrict out, const uint8_t *bytes, ssize_
     return out;
 }
 
+/* Twelve bits at a time, for as long as a whole word can be read. Returns how many bytes it took.
+ */
+static ssize_t write_long_run(uint8_t *restrict out, const uint8_t *bytes, ssize_t length) {
+    static char pairs[64 * 64][2];
+    if (length < 256) return 0;
+    for (size_t index = pairs[0][0] ? COUNT_OF(pairs) : 0; index < COUNT_OF(pairs); index++) {
+        pairs[index][0] = BASE64_DIGITS[index / 64];
+        pairs[index][1] = BASE64_DIGITS[index % 64];
+    }
+    ssize_t done = 0;
+    for (uint64_t word; length - done >= (ssize_t)sizeof word; done += 6, out += 8) {
+        memcpy(&word, bytes + done, sizeof word);
+#pragma GCC unroll 4
+        for (ssize_t pair = 0; pair < 4; pair++)
+            memcpy(out + 2 * pair, pairs[be64toh(word) >> (52 - 12 * pair) & 0xFFF], 2);
+    }
+    return done;
+}
+
 Value binascii_b2a_base64(Value module, const Arg *args) {
+    const uint8_t *bytes = args[0].view->data;
     ssize_t length = args[0].view->length, groups = (length + 2) / 3;
     Value text = bytes_new(groups * 4 + args[1].truth);
     if (!text) return FAILURE;
-    uint8_t *end = write_groups(as_bytes(text)->data, args[0].view->data, length, BASE64_DIGITS);
+    ssize_t done = write_long_run(as_bytes(text)->data, bytes, length);
+    uint8_t *end = write_groups(as_bytes(text)->data + done / 3 * 4, bytes + done, length - done,
+                                BASE64_DIGITS);
     memset(end - (groups * 3 - length), '=', (size_t)(groups * 3 - length));
     if (args[1].truth) *end = '\n';
     return text;

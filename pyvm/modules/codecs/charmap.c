@@ -1,5 +1,6 @@
 /* Codecs that are a table: each byte stands for a character, or for whatever a mapping says. */
 #include "pyvm/modules/codecs/codecs.h"
+#include "pyvm/objects/text/lanes.h"
 
 enum { UNDEFINED = 0xFFFE, PAGE_SIZE = 256, NO_BYTE = -1 };
 
@@ -154,23 +155,29 @@ static int append_mapped(Builder *out, Value mapping, uint8_t byte) {
     return character != UNDEFINED;
 }
 
-/* Stops at the first byte that has no mapping. */
-static bool decode_run(Decoding *self, Value mapping) {
-    ssize_t position = self->position;
-    int outcome = 1;
-    if (is_exact_str(mapping)) {
-        Span table = str_span(mapping);
-        for (; position < self->length && self->bytes[position] < table.length; position++) {
-            uint32_t character = span_at(table, self->bytes[position]);
-            if (character == UNDEFINED) break;
-            builder_append_character(self->out, character);
+/* Both stop at the first byte that has no mapping. */
+static ALWAYS_INLINE void decode_by_table(int width, Decoding *self, Span table) {
+    uint32_t batch[BATCH_LENGTH];
+    for (ssize_t count = BATCH_LENGTH; count == BATCH_LENGTH; self->position += count) {
+        const uint8_t *bytes = self->bytes + self->position;
+        ssize_t limit = batch_limit(self->length - self->position), size = table.length;
+        for (count = 0; count < limit && bytes[count] < size; count++) {
+            batch[count] = unit_read(table.data, width, bytes[count]);
+            if (batch[count] == UNDEFINED) break;
         }
-    } else {
-        while (position < self->length &&
-               (outcome = append_mapped(self->out, mapping, self->bytes[position])) > 0)
-            position++;
+        builder_append_batch(self->out, batch, count);
     }
-    self->position = position;
+}
+
+static bool decode_run(Decoding *self, Value mapping) {
+    if (is_exact_str(mapping)) {
+        BY_WIDTH(as_str(mapping)->width, decode_by_table, self, str_span(mapping));
+        return true;
+    }
+    int outcome = 1;
+    while (self->position < self->length &&
+           (outcome = append_mapped(self->out, mapping, self->bytes[self->position])) > 0)
+        self->position++;
     return outcome >= 0;
 }
 

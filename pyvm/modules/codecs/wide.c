@@ -1,6 +1,8 @@
 /* UTF-16 and UTF-32. */
 #include "lib/unicode/utf8.h"
 #include "pyvm/modules/codecs/codecs.h"
+#include "pyvm/objects/text/lanes.h"
+#include "pyvm/objects/text/storage.h"
 
 enum { BYTE_ORDER_MARK = 0xFEFF };
 
@@ -20,31 +22,41 @@ static const char *form_name(int size, ByteOrder order) {
     return names[size == 4][(order > 0) + (order >= 0)];
 }
 
-static ALWAYS_INLINE ssize_t append_units(Builder *out, Span span, ssize_t index, int size,
-                                          bool big_endian) {
-    enum { BATCH = 1024 };
-    ssize_t end = span.length - index > BATCH ? index + BATCH : span.length;
-    if (!builder_reserve(out, (end - index) * 4, 0)) return span.length;
-    uint8_t *cursor = builder_end(out);
-    for (; index < end && !unicode_is_surrogate(span_at(span, index)); index++, cursor += size) {
-        uint32_t unit = span_at(span, index);
-        if (size == 2 && unit > CEILING_BMP) {
-            ordered_unit_write(cursor, size, big_endian, high_surrogate_of(unit));
-            cursor += size;
+static void append_with_pairs(Builder *out, Span run, bool big_endian) {
+    for (ssize_t index = 0; index < run.length && builder_reserve(out, 4, 0); index++) {
+        uint32_t unit = span_at(run, index);
+        if (unit > CEILING_BMP) {
+            ordered_unit_write(builder_end(out), 2, big_endian, high_surrogate_of(unit));
+            out->length += 2;
             unit = low_surrogate_of(unit);
         }
-        ordered_unit_write(cursor, size, big_endian, unit);
+        ordered_unit_write(builder_end(out), 2, big_endian, unit);
+        out->length += 2;
     }
-    out->length = cursor - out->data;
-    return index;
 }
 
-/* Appends the characters from `index` up to the first surrogate, and returns where that is. */
-static ssize_t append_run(Builder *out, Span span, ssize_t index, WideForm form) {
-    while (index < span.length && !unicode_is_surrogate(span_at(span, index)))
-        index = form.size == 2 ? append_units(out, span, index, 2, form.big_endian)
-                               : append_units(out, span, index, 4, form.big_endian);
-    return index;
+static ALWAYS_INLINE void swap_units(int size, uint8_t *units, ssize_t count) {
+    for (ssize_t index = 0; index < count; index++)
+        unit_write(units, size, index,
+                   __builtin_bswap32(unit_read(units, size, index)) >> (32 - 8 * size));
+}
+
+static void append_whole_units(Builder *out, Span run, WideForm form) {
+    if (!builder_reserve(out, run.length * form.size, 0)) return;
+    span_copy(builder_end(out), form.size, run);
+    if (form.big_endian != form_of(form.size, ORDER_MARKED).big_endian)
+        BY_WIDTH(form.size, swap_units, builder_end(out), run.length);
+    out->length += run.length * form.size;
+}
+
+/* Appends the characters from `start` up to the first surrogate, and returns where that is. */
+static ssize_t append_run(Builder *out, Span span, ssize_t start, WideForm form) {
+    ssize_t end = span_find_surrogate(span, start);
+    if (span.width > form.size)
+        append_with_pairs(out, span_slice(span, start, end), form.big_endian);
+    else
+        append_whole_units(out, span_slice(span, start, end), form);
+    return end;
 }
 
 static bool write_replacement(Encoder *encoder, Value replacement) {
@@ -72,13 +84,18 @@ Value wide_encode(Value string, const char *errors, int size, ByteOrder order) {
 }
 
 static ALWAYS_INLINE void decode_plain_units(Decoding *self, int size, bool big_endian) {
-    ssize_t position = self->position;
-    for (; position + size <= self->length; position += size) {
-        uint32_t unit = ordered_unit_read(self->bytes + position, size, big_endian);
-        if (unicode_is_surrogate(unit) || unit > CEILING_UNICODE) break;
-        builder_append_character(self->out, unit);
+    uint32_t batch[BATCH_LENGTH];
+    for (ssize_t count = BATCH_LENGTH; count == BATCH_LENGTH; self->position += count * size) {
+        const uint8_t *bytes = self->bytes + self->position;
+        ssize_t limit = batch_limit((self->length - self->position) / size);
+        for (count = 0; count < limit; count++) {
+            uint32_t unit = big_endian ? ordered_unit_read(bytes + count * size, size, true)
+                                       : ordered_unit_read(bytes + count * size, size, false);
+            if (unicode_is_surrogate(unit) || unit > CEILING_UNICODE) break;
+            batch[count] = unit;
+        }
+        builder_append_batch(self->out, batch, count);
     }
-    self->position = position;
 }
 
 /* Deals with a whole unit that is not a character by itself. */

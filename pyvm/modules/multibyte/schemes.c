@@ -13,6 +13,8 @@ static bool is_four_byte_form(Text bytes) {
 }
 
 static int plain_decode(const MultibyteCodec *codec, ShiftState *state, Text bytes, Builder *out) {
+    int known = table_decode_known(codec->table, bytes, out);
+    if (known > 0) return known;
     size_t size = encoding_sequence_length(table_encoding(codec->table), bytes);
     if (size > bytes.length) return NEEDS_MORE;
     if (table_decode(codec->table, sequence_read(bytes.data, size), out)) return (int)size;
@@ -21,6 +23,8 @@ static int plain_decode(const MultibyteCodec *codec, ShiftState *state, Text byt
 
 static int plain_encode(const MultibyteCodec *codec, ShiftState *state, Span text, bool is_final,
                         Builder *out) {
+    int known = table_encode_known(codec->table, text, out);
+    if (known > 0) return known;
     Encoded found = table_encode(codec->table, text, is_final);
     if (found.sequence == NO_MAPPING) return -found.taken;
     builder_append_sequence(out, found.sequence);

@@ -2,7 +2,7 @@
  * cost nothing, until they are used. */
 #include "pyvm/modules/multibyte/tables.h"
 
-#include "pyvm/objects/api.h"
+#include "pyvm/objects/text/codecs/recovery.h"
 
 enum { CACHE_SIZE = 1 << 16, MAX_PAIRS = 32 };
 
@@ -61,6 +61,44 @@ bool table_decode(TableName name, uint32_t sequence, Builder *out) {
     builder_append_character(out, (uint32_t)found);
     if (UNLIKELY(found >> 32)) builder_append_character(out, (uint32_t)(found >> 32));
     return true;
+}
+
+static ALWAYS_INLINE bool is_known(uint32_t entry) {
+    return entry != 0 && entry != NO_MAPPING;
+}
+
+/* A byte that leads a longer sequence is never in the cache by itself. */
+int table_decode_known(TableName name, Text text, Builder *out) {
+    const uint32_t *decoded = tables[name]->decoded;
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    uint32_t batch[BATCH_LENGTH];
+    int at = 0, count = 0;
+    for (ssize_t limit = batch_limit((ssize_t)text.length - 1); at < limit; count++) {
+        uint32_t single = decoded[bytes[at]];
+        batch[count] =
+            single || bytes[at] <= CEILING_ASCII ? single : decoded[bytes[at] << 8 | bytes[at + 1]];
+        if (!is_known(batch[count])) break;
+        at += single ? 1 : 2;
+    }
+    builder_append_batch(out, batch, count);
+    return at;
+}
+
+int table_encode_known(TableName name, Span text, Builder *out) {
+    const uint32_t *encoded = tables[name]->encoded;
+    ssize_t limit = batch_limit(text.length);
+    if (tables[name]->pair_count > 0 || text.width == 4 || !builder_reserve(out, 2 * limit, 0))
+        return 0;
+    uint8_t *target = builder_end(out);
+    int count = 0;
+    for (; count < limit; count++) {
+        uint32_t sequence = encoded[span_at(text, count)];
+        if (sequence == 0 || sequence >= CACHE_SIZE) break;
+        if (sequence > UINT8_MAX) *target++ = (uint8_t)(sequence >> 8);
+        *target++ = (uint8_t)sequence;
+    }
+    out->length = target - out->data;
+    return count;
 }
 
 Encoded table_encode(TableName name, Span text, bool is_final) {

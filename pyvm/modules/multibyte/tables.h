@@ -6,9 +6,9 @@
 
 #define TABLES(X)                                                                                  \
     X(big5)                                                                                        \
-    X(big5hkscs) X(cp932) X(cp949) X(cp950) X(euc_jis_2004) X(euc_jisx0213) X(euc_jp) X(euc_kr)    \
-        X(gb18030) X(gb2312) X(gbk) X(iso8859_7) X(johab) X(shift_jis) X(shift_jis_2004)           \
-            X(shift_jisx0213)
+    X(big5hkscs)                                                                                   \
+    X(cp932) X(cp949) X(cp950) X(euc_jis_2004) X(euc_jisx0213) X(euc_jp) X(euc_kr) X(gb18030)      \
+        X(gb2312) X(gbk) X(iso8859_7) X(johab) X(shift_jis) X(shift_jis_2004) X(shift_jisx0213)
 
 typedef enum {
 #define X(name) TABLE_##name,
@@ -24,6 +24,11 @@ const Encoding *table_encoding(TableName name);
 
 /* Appends what the sequence stands for, or returns false. */
 bool table_decode(TableName name, uint32_t sequence, Builder *out);
+
+/* These convert a batch from the start of the input, as far as its characters have been met before,
+ * and return how much of it that was. */
+int table_decode_known(TableName name, Text bytes, Builder *out);
+int table_encode_known(TableName name, Span text, Builder *out);
 
 typedef struct Encoded {
     uint32_t sequence; /* or NO_MAPPING */

@@ -33,6 +33,19 @@ static ALWAYS_INLINE void lanes_store(void *data, Lanes lanes) {
     memcpy(data, &lanes, sizeof lanes);
 }
 
+/* Stores the sixteen bytes as units of the given width. */
+static ALWAYS_INLINE void lanes_store_widened(int width, void *data, Lanes lanes) {
+    typedef uint16_t Halves __attribute__((vector_size(2 * LANES_SIZE)));
+    typedef uint32_t Words __attribute__((vector_size(4 * LANES_SIZE)));
+    Halves halves = __builtin_convertvector(lanes, Halves);
+    Words words = __builtin_convertvector(halves, Words);
+    memcpy(data,
+           width == 1   ? (void *)&lanes
+           : width == 2 ? (void *)&halves
+                        : (void *)&words,
+           LANES_SIZE * (size_t)width);
+}
+
 /* All ones in each lane that holds `unit`. */
 static ALWAYS_INLINE Lanes lanes_equal(int width, Lanes lanes, uint32_t unit) {
     if (width == 1) return (Lanes)(lanes == (uint8_t)unit);

@@ -94,20 +94,33 @@ static ALWAYS_INLINE unsigned candidates(int width, const uint8_t *data, ssize_t
     return mask;
 }
 
+/* How many characters agree, given that the first does. */
+static ALWAYS_INLINE ssize_t agreement(int width, Span haystack, ssize_t place, Span needle) {
+    if (needle.length > LANES_SIZE)
+        return span_common_prefix(span_slice(haystack, place, haystack.length), needle);
+    ssize_t same = 1;
+    while (same < needle.length &&
+           unit_read(haystack.data, width, place + same) == span_at(needle, same))
+        same++;
+    return same;
+}
+
+/* The last block overlaps the one before it, so that only a very short haystack is filtered a
+ * character at a time. */
 static ALWAYS_INLINE ssize_t search(int width, Span haystack, Span needle, Direction direction) {
     const ssize_t reach = needle.length - 1, places = haystack.length - reach;
+    const ssize_t count = places < LANES_SIZE / width ? places : LANES_SIZE / width;
     const uint32_t first = span_at(needle, 0), last = span_at(needle, reach);
     if (width < 4 && (first | last) >> 8 * width % 32) return -1;
     ssize_t compared = 0;
-    for (ssize_t passed = 0; passed < places; passed += LANES_SIZE / width) {
-        ssize_t count = places - passed < LANES_SIZE / width ? places - passed : LANES_SIZE / width;
+    for (ssize_t passed = 0; passed < places; passed += count) {
+        if (passed > places - count) passed = places - count;
         ssize_t base = direction == FORWARD ? passed : places - passed - count;
         unsigned mask = candidates(width, haystack.data, base, count, reach, first, last);
         while (UNLIKELY(mask)) {
             int bit = direction == FORWARD ? __builtin_ctz(mask) : 31 - __builtin_clz(mask);
             ssize_t place = base + bit / width;
-            if (reach < 2) return place;
-            ssize_t same = span_common_prefix(span_slice(haystack, place, haystack.length), needle);
+            ssize_t same = agreement(width, haystack, place, needle);
             if (same == needle.length) return place;
             compared += same;
             if (compared > 8 * (passed + needle.length)) {
@@ -120,6 +133,16 @@ static ALWAYS_INLINE ssize_t search(int width, Span haystack, Span needle, Direc
     return -1;
 }
 
+/* A function of its own, so that the usual case does not pay for the registers of the others. */
+static NOINLINE ssize_t search_bytes(const uint8_t *text, ssize_t length, const uint8_t *part,
+                                     ssize_t size) {
+    return search(1, byte_span(text, length), byte_span(part, size), FORWARD);
+}
+
+static NOINLINE ssize_t search_any_widths(Span haystack, Span needle) {
+    return BY_WIDTH(haystack.width, search, haystack, needle, FORWARD);
+}
+
 static ALWAYS_INLINE ssize_t find_byte(Span haystack, uint32_t byte) {
     if (byte > 0xFF) return -1;
     const uint8_t *found = memchr(haystack.data, (int)byte, (size_t)haystack.length);
@@ -130,7 +153,8 @@ ssize_t span_find(Span haystack, Span needle) {
     if (needle.length > haystack.length) return -1;
     if (needle.length == 0) return 0;
     if (needle.length == 1 && haystack.width == 1) return find_byte(haystack, span_at(needle, 0));
-    return BY_WIDTH(haystack.width, search, haystack, needle, FORWARD);
+    if (haystack.width > 1 || needle.width > 1) return search_any_widths(haystack, needle);
+    return search_bytes(haystack.data, haystack.length, needle.data, needle.length);
 }
 
 ssize_t span_find_last(Span haystack, Span needle) {

@@ -8,12 +8,12 @@ static ALWAYS_INLINE uint32_t combined_bits(int width, const uint8_t *data, ssiz
     uint64_t highest = width == 1   ? 0x8080808080808080
                        : width == 2 ? 0xFF00FF00FF00FF00
                                     : 0xFFFF0000FFFF0000;
-    uint64_t words = 0;
+    uint64_t words = 0, block[4];
+    const ssize_t step = (ssize_t)sizeof block / width;
     ssize_t index = 0;
-    for (; index + 8 / width <= length && !(words & highest); index += 8 / width) {
-        uint64_t word;
-        memcpy(&word, data + index * width, sizeof word);
-        words |= word;
+    for (; index + step <= length && !(words & highest); index += step) {
+        memcpy(block, data + index * width, sizeof block);
+        words |= block[0] | block[1] | block[2] | block[3];
     }
     if (words & highest) return UINT32_MAX >> (32 - 8 * width);
     for (; index < length; index++)

@@ -30,5 +30,10 @@ Value str_remembered_utf8_peek(Value string);
 Value str_to_utf8_bytes(Value string);
 /* The index of the first surrogate at or after `start`, or the length. */
 ssize_t span_find_surrogate(Span span, ssize_t start);
-/* Appends the span to a bytes builder as UTF-8, with surrogates let through. */
-void builder_append_as_utf8(Builder *out, Span span);
+
+typedef enum { SURROGATES_STOP, SURROGATES_PASS } Surrogates;
+
+/* Both convert as much as they can, and return how much of the input that was. */
+ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates);
+ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t length,
+                                 Surrogates surrogates);

@@ -81,16 +81,32 @@ static bool append_translation(Builder *out, Value table, uint32_t character, ui
     return true;
 }
 
+/* The usual case, with its state in registers. Returns the index of the first other character. */
+static ssize_t translate_known(Builder *out, Span span, ssize_t index, const uint8_t *known) {
+    if (span.width > 1 || out->width > 1 || !builder_reserve(out, span.length - index, 0))
+        return index;
+    uint8_t *target = builder_end(out);
+    for (const ssize_t length = span.length; index < length; index++) {
+        uint8_t result = known[span.data[index]];
+        if (LIKELY(result <= CEILING_ASCII))
+            *target++ = result;
+        else if (result == NOT_KNOWN)
+            break;
+    }
+    out->length = target - out->data;
+    return index;
+}
+
 Value str_translate(Value self, const Arg *args) {
     Span span = str_span(self);
-    uint8_t known[CEILING_ASCII + 1];
+    uint8_t known[CEILING_LATIN1 + 1];
     memset(known, NOT_KNOWN, sizeof known);
     STR_BUILDER(out);
-    builder_reserve(&out, span.length, 0);
-    for (ssize_t index = 0; index < span.length; index++) {
+    for (ssize_t index = 0; index < span.length;
+         index = translate_known(&out, span, index + 1, known)) {
         uint32_t character = span_at(span, index);
         uint8_t result = character <= CEILING_ASCII ? known[character] : NOT_KNOWN;
-        if (LIKELY(result <= CEILING_ASCII))
+        if (result <= CEILING_ASCII)
             builder_append_character(&out, result);
         else if (result == NOT_KNOWN && !append_translation(&out, args[0].value, character, known))
             return FAILURE;

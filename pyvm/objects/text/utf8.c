@@ -1,5 +1,4 @@
-/* Between strings and UTF-8 that is known to be valid. Surrogates pass here; refusing them is the
- * job of the codec. */
+/* Between strings and UTF-8, in one pass each way. What is at fault is left to the codec. */
 #include "lib/unicode/utf8.h"
 
 #include "pyvm/objects/api.h"
@@ -7,95 +6,142 @@
 #include "pyvm/objects/text/lanes.h"
 #include "pyvm/objects/text/storage.h"
 
-typedef struct Measure {
-    ssize_t length;
-    uint32_t ceiling;
-} Measure;
-
-/* The largest leading byte tells the ceiling, so nothing has to be decoded. */
-static Measure measure_text(Text text) {
-    const uint8_t *bytes = (const uint8_t *)text.data;
-    size_t at = 0, continuations = 0;
-    unsigned beyond_latin1 = 0, beyond_bmp = 0;
-    for (; at + LANES_SIZE <= text.length; at += LANES_SIZE) {
-        Lanes lanes = lanes_load(bytes + at);
-        if (!lanes_mask(1, lanes)) continue;
-        continuations += (size_t)__builtin_popcount(lanes_mask(1, (Lanes)((lanes & 0xC0) == 0x80)));
-        beyond_latin1 |= lanes_mask(1, (Lanes)(lanes >= 0xC4));
-        beyond_bmp |= lanes_mask(1, (Lanes)(lanes >= 0xF0));
-    }
-    for (; at < text.length; at++) {
-        continuations += utf8_is_continuation(text.data[at]);
-        beyond_latin1 |= bytes[at] >= 0xC4;
-        beyond_bmp |= bytes[at] >= 0xF0;
-    }
-    uint32_t ceiling = beyond_bmp      ? CEILING_UNICODE
-                       : beyond_latin1 ? CEILING_BMP
-                       : continuations ? CEILING_LATIN1
-                                       : CEILING_ASCII;
-    return (Measure){(ssize_t)(text.length - continuations), ceiling};
+static ALWAYS_INLINE bool continues(uint8_t byte) {
+    return (byte & 0xC0) == 0x80;
 }
 
-static ALWAYS_INLINE void decode_units(int width, uint8_t *restrict target, Text text) {
-    const char *cursor = text.data, *end = text.data + text.length;
-    for (ssize_t index = 0; cursor < end;) {
-        if (end - cursor >= LANES_SIZE && !lanes_mask(1, lanes_load(cursor))) {
-            Lanes lanes = lanes_load(cursor);
-            for (int lane = 0; lane < LANES_SIZE; lane++)
-                unit_write(target, width, index + lane, lanes[lane]);
-            index += LANES_SIZE;
-            cursor += LANES_SIZE;
+/* Reads a character beyond ASCII. Returns its size, or 0 if it is not valid or not whole. */
+static ALWAYS_INLINE int read_sequence(const uint8_t *at, ssize_t left, Surrogates surrogates,
+                                       uint32_t *character) {
+    uint32_t lead = at[0];
+    if (lead < 0xE0) {
+        if (lead < 0xC2 || left < 2 || !continues(at[1])) return 0;
+        *character = (lead << 6) + at[1] - 0x3080;
+        return 2;
+    }
+    if (left < 3 || !continues(at[1]) || !continues(at[2])) return 0;
+    uint32_t sum = (lead << 12) + ((uint32_t)at[1] << 6) + at[2];
+    if (lead < 0xF0) {
+        *character = sum - 0xE2080;
+        return *character >= 0x800 &&
+                       (!unicode_is_surrogate(*character) || surrogates == SURROGATES_PASS)
+                   ? 3
+                   : 0;
+    }
+    if (left < 4 || !continues(at[3])) return 0;
+    *character = (sum << 6) + at[3] - 0x3C82080;
+    return *character > CEILING_BMP && *character <= CEILING_UNICODE ? 4 : 0;
+}
+
+/* Stops at a fault, or at a character above the builder's ceiling. There is room for a character
+ * for each byte, so sixteen can be stored before it is known how many of them are ASCII. */
+static ALWAYS_INLINE const uint8_t *decode_units(int width, Builder *out, const uint8_t *at,
+                                                 const uint8_t *end, Surrogates surrogates) {
+    uint8_t *target = builder_end(out);
+    const uint32_t ceiling = out->ceiling;
+    while (at < end) {
+        uint32_t character = *at;
+        int size = 1;
+        if (character > CEILING_ASCII) {
+            size = read_sequence(at, end - at, surrogates, &character);
+            if (size == 0 || character > ceiling) break;
+        } else if (end - at >= LANES_SIZE && !((at[1] | at[2] | at[3]) & 0x80)) {
+            Lanes lanes = lanes_load(at);
+            lanes_store_widened(width, target, lanes);
+            size = __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
+            at += size;
+            target += size * width;
             continue;
         }
-        const char *stop = end - cursor > LANES_SIZE ? cursor + LANES_SIZE : end;
-        while (cursor < stop)
-            unit_write(target, width, index++, utf8_next(&cursor));
+        unit_write(target, width, 0, character);
+        target += width;
+        at += size;
     }
+    out->length = (target - out->data) / width;
+    return at;
 }
 
-Value str_from_text(Text text) {
-    Measure measure = measure_text(text);
-    if (measure.ceiling == CEILING_ASCII) return str_from_ascii(text.data, measure.length);
-    if (measure.length == 1) return str_from_character(utf8_next(&text.data));
-    Value string = str_new(measure.length, measure.ceiling);
-    if (string) BY_WIDTH(as_str(string)->width, decode_units, as_str(string)->data, text);
-    return string;
+ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t length,
+                                 Surrogates surrogates) {
+    const uint8_t *at = bytes, *end = bytes + length;
+    for (uint32_t largest = 0; builder_reserve(out, end - at, largest);) {
+        at = BY_WIDTH(out->width, decode_units, out, at, end, surrogates);
+        if (at == end || read_sequence(at, end - at, surrogates, &largest) == 0) return at - bytes;
+    }
+    return length;
 }
 
 void builder_append_text(Builder *builder, Text text) {
-    Measure measure = measure_text(text);
-    if (measure.ceiling == CEILING_ASCII) {
-        builder_append_under(builder, ascii_span(text.data, measure.length), 0);
-    } else if (builder_reserve(builder, measure.length, measure.ceiling)) {
-        BY_WIDTH(builder->width, decode_units, builder_end(builder), text);
-        builder->length += measure.length;
+    builder_append_from_utf8(builder, (const uint8_t *)text.data, (ssize_t)text.length,
+                             SURROGATES_PASS);
+}
+
+Value str_from_text(Text text) {
+    if (utf8_ascii_prefix(text) == text.length)
+        return str_from_ascii(text.data, (ssize_t)text.length);
+    STR_BUILDER(out);
+    builder_append_text(&out, text);
+    return builder_finish(&out);
+}
+
+static ALWAYS_INLINE uint8_t *write_sequence(uint8_t *target, uint32_t character) {
+    if (character < 0x800) {
+        *target++ = (uint8_t)(0xC0 | character >> 6);
+    } else if (character <= CEILING_BMP) {
+        *target++ = (uint8_t)(0xE0 | character >> 12);
+        *target++ = (uint8_t)(0x80 | (character >> 6 & 0x3F));
+    } else {
+        return target + utf8_encode(character, (char *)target);
     }
+    *target++ = (uint8_t)(0x80 | (character & 0x3F));
+    return target;
 }
 
-static ALWAYS_INLINE ssize_t encoded_size(int width, Span span) {
-    ssize_t size = 0;
-    for (ssize_t index = 0; index < span.length; index++)
-        size += utf8_encoded_length(unit_read(span.data, width, index));
-    return size;
+/* There is room for the worst case. Returns how many characters it took. */
+static ALWAYS_INLINE ssize_t encode_units(int width, Builder *out, Span span,
+                                          Surrogates surrogates) {
+    uint8_t *target = builder_end(out);
+    const ssize_t length = span.length;
+    ssize_t index = 0;
+    while (index < length) {
+        uint32_t character = unit_read(span.data, width, index);
+        if (character > CEILING_ASCII) {
+            if (unicode_is_surrogate(character) && surrogates == SURROGATES_STOP) break;
+            target = write_sequence(target, character);
+            index++;
+        } else if (width == 1 && length - index >= LANES_SIZE) {
+            Lanes lanes = lanes_load(span.data + index);
+            lanes_store(target, lanes);
+            int run = __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
+            target += run;
+            index += run;
+        } else {
+            *target++ = (uint8_t)character;
+            index++;
+        }
+    }
+    out->length = target - out->data;
+    return index;
 }
 
-static ALWAYS_INLINE void encode_units(int width, uint8_t *restrict target, Span span) {
-    for (ssize_t index = 0; index < span.length; index++)
-        target += utf8_encode(unit_read(span.data, width, index), (char *)target);
-}
-
-void builder_append_as_utf8(Builder *out, Span span) {
-    ssize_t size = BY_WIDTH(span.width, encoded_size, span);
-    if (!builder_reserve(out, size, 0)) return;
-    BY_WIDTH(span.width, encode_units, builder_end(out), span);
-    out->length += size;
+ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates) {
+    enum { BATCH = 4096 };
+    const ssize_t most_bytes = span.width == 4 ? 4 : span.width + 1;
+    for (ssize_t done = 0; done < span.length; done += BATCH) {
+        Span batch =
+            span_slice(span, done, span.length - done < BATCH ? span.length : done + BATCH);
+        if (!builder_reserve(out, batch.length * most_bytes, 0)) break;
+        ssize_t taken = BY_WIDTH(span.width, encode_units, out, batch, surrogates);
+        if (taken < batch.length) return done + taken;
+    }
+    return span.length;
 }
 
 Value str_to_utf8_bytes(Value string) {
     Span span = str_span(string);
     if (span.is_ascii) return bytes_from(span.data, span.length);
     BYTES_BUILDER(out);
-    builder_append_as_utf8(&out, span);
+    builder_append_as_utf8(&out, span, SURROGATES_PASS);
     return builder_finish(&out);
 }
 

@@ -38,22 +38,21 @@ static Text undecoded(const Decoding *self) {
 /* The first two bytes of a surrogate may yet be completed, and let through by the handler. */
 static bool may_be_unfinished(Text rest, Utf8Check check) {
     if (check.problem == UTF8_TRUNCATED) return true;
-    return rest.length - check.start == 2 &&
-           utf8_check(text_slice(rest, check.start, rest.length), true).problem == UTF8_TRUNCATED;
+    return rest.length == 2 && utf8_check(rest, true).problem == UTF8_TRUNCATED;
 }
 
 static bool decode_utf8(Decoding *self, bool is_final) {
-    while (self->position < self->length) {
+    for (;;) {
+        self->position += builder_append_from_utf8(self->out, self->bytes + self->position,
+                                                   self->length - self->position, SURROGATES_STOP);
+        if (self->position == self->length) return true;
         Text rest = undecoded(self);
         Utf8Check check = utf8_check(rest, false);
-        builder_append_text(self->out, text_slice(rest, 0, check.start));
-        ssize_t end = self->position + (ssize_t)check.end;
-        self->position += (ssize_t)check.start;
-        if (check.problem == UTF8_VALID || (!is_final && may_be_unfinished(rest, check))) break;
-        if (!decoding_recover(self, self->position, end, utf8_problem_reason(check.problem)))
+        if (!is_final && may_be_unfinished(rest, check)) return true;
+        if (!decoding_recover(self, self->position, self->position + (ssize_t)check.end,
+                              utf8_problem_reason(check.problem)))
             return false;
     }
-    return true;
 }
 
 static bool decode_ascii(Decoding *self) {
@@ -101,8 +100,8 @@ static bool can_encode(CoreCodec codec, uint32_t character) {
 static void encode_run(Encoder *self, CoreCodec codec, Span span) {
     ssize_t start = self->position, end = start;
     if (codec == CODEC_UTF8) {
-        end = span_find_surrogate(span, start);
-        builder_append_as_utf8(self->out, span_slice(span, start, end));
+        end += builder_append_as_utf8(self->out, span_slice(span, start, span.length),
+                                      SURROGATES_STOP);
     } else {
         while (end < span.length && can_encode(codec, span_at(span, end)))
             end++;

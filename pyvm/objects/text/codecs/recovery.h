@@ -47,6 +47,18 @@ bool write_ascii_replacement(Encoder *encoder, Value replacement);
 /* The standard handlers, ending with an empty entry. Each is named with "_errors" or without. */
 extern const NativeDef standard_error_handlers[];
 
+/* A decoder's inner loop fills a local array, so that it need not ask how wide each character is.
+ */
+enum { BATCH_LENGTH = 512 };
+
+static inline ssize_t batch_limit(ssize_t available) {
+    return available < BATCH_LENGTH ? available : BATCH_LENGTH;
+}
+
+static inline void builder_append_batch(Builder *out, const uint32_t *batch, ssize_t count) {
+    builder_append_span(out, (Span){(const uint8_t *)batch, count, sizeof *batch});
+}
+
 /* A unit of UTF-16 or UTF-32. */
 static ALWAYS_INLINE uint32_t ordered_unit_read(const uint8_t *bytes, int size, bool big_endian) {
     uint32_t unit = 0;

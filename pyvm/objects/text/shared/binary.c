@@ -7,6 +7,7 @@
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/core/memoryview.h"
 #include "pyvm/objects/text/codec.h"
+#include "pyvm/objects/text/lanes.h"
 
 bool bytes_warnings_are_on;
 
@@ -159,6 +160,24 @@ static bool read_hex_separator(Value separator, uint8_t *unit, Family family) {
            raise_error(ValueError, "sep must be ASCII.");
 }
 
+static ALWAYS_INLINE void write_hex_byte(uint8_t *target, uint8_t byte) {
+    uint8_t high = byte >> 4, low = byte & 0xF;
+    target[0] = high + (high > 9 ? 'a' - 10 : '0');
+    target[1] = low + (low > 9 ? 'a' - 10 : '0');
+}
+
+/* The inner loop has a fixed length so that it is vectorized at -O2. */
+static NOINLINE void write_hex(uint8_t *restrict target, const uint8_t *restrict bytes,
+                               ssize_t length) {
+    for (; length >= LANES_SIZE;
+         length -= LANES_SIZE, bytes += LANES_SIZE, target += 2 * LANES_SIZE) {
+        for (ssize_t lane = 0; lane < LANES_SIZE; lane++)
+            write_hex_byte(target + 2 * lane, bytes[lane]);
+    }
+    for (ssize_t index = 0; index < length; index++)
+        write_hex_byte(target + 2 * index, bytes[index]);
+}
+
 Value hex_from_span(Span bytes, Family family, Value separator, int group) {
     uint8_t between = 0;
     if (separator && !read_hex_separator(separator, &between, family)) return FAILURE;
@@ -167,14 +186,12 @@ Value hex_from_span(Span bytes, Family family, Value separator, int group) {
     uint8_t *data;
     Value result = family_new(family, 2 * bytes.length + separators, CEILING_ASCII, &data);
     if (!result) return FAILURE;
-    ssize_t boundary = group > 0 ? bytes.length - separators * size : size;
-    for (ssize_t index = 0; index < bytes.length; index++) {
-        if (UNLIKELY(index == boundary)) {
-            *data++ = between;
-            boundary += size;
-        }
-        *data++ = (uint8_t) "0123456789abcdef"[bytes.data[index] >> 4];
-        *data++ = (uint8_t) "0123456789abcdef"[bytes.data[index] & 0xF];
+    ssize_t run = group > 0 ? bytes.length - separators * size : size;
+    for (ssize_t index = 0; index < bytes.length; index += run, run = size) {
+        if (index > 0) *data++ = between;
+        if (run > bytes.length - index) run = bytes.length - index;
+        write_hex(data, bytes.data + index, run);
+        data += 2 * run;
     }
     return result;
 }
