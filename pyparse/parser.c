@@ -138,6 +138,8 @@ const Cst *cst_parse(Diagnostics *diagnostics, const TokenList *tokens,
     Mark start = mark(&p);
     if (!parse_input(&p)) return NULL;
     take(&p);
+    if (p.top == start.top + 1 && diagnostics->error)
+        wrap(&p, start, RULE_ERROR); /* no other token to blame */
     wrap(&p, start, roots[options->mode]);
     Cst tree = {tokens, last_node(&p), .has_errors = diagnostics->error != NULL};
     return arena_copy(arena, &tree, sizeof tree);

@@ -161,3 +161,13 @@ SyntaxError: invalid syntax. Perhaps you forgot a comma?' ]
 @test "--dot is a graph that Graphviz accepts, whatever the strings hold" {
     pyparse --dot -c 'a = "\" ]; \N{BULLET} <b>"' | dot -Tsvg | grep -qF '\N{BULLET} &lt;b&gt;'
 }
+
+@test "brackets left open by errors do not count towards the limit when tokens are read" {
+    source=$(repeat $'(]\nf(\npass\n' 250)
+    run -1 pyparse --tolerant --check < <(pytok --tolerant -c "$source" 2>/dev/null)
+    [[ $output != *'too many nested'* ]]
+}
+
+@test "a tolerant tree with no tokens reads back" {
+    [ "$(pyparse --tolerant --mode eval -c '# a' 2>/dev/null | pyparse --source)" = '# a' ]
+}

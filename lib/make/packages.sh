@@ -31,6 +31,11 @@ needs_of_lint() {
         'shellcheck shellcheck' 'ccache ccache' 'mypy mypy'
 }
 
+needs_of_fuzz() {
+    echo 'clang clang'
+    echo "libclang-rt-dev $(clang -print-resource-dir 2>/dev/null)/include/fuzzer"
+}
+
 needs_of_bench() {
     printf '%s\n' 'hyperfine hyperfine' 'jq jq'
 }

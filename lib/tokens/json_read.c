@@ -60,6 +60,7 @@ static bool holds_no_code(const TokenReader *reader, Text prefix) {
 
 static bool track_depth(TokenReader *reader, Symbol type, const JsonPath *path) {
     if (symbol_closes_bracket(type) && reader->bracket_depth > 0) reader->bracket_depth--;
+    if (type == TOKEN_NEWLINE || type == TOKEN_ERRORTOKEN) reader->bracket_depth = 0;
     if (type == TOKEN_DEDENT && reader->indent_depth > 0) reader->indent_depth--;
     if (symbol_opens_bracket(type) && ++reader->bracket_depth > MAX_BRACKET_DEPTH)
         return json_path_error(reader->diagnostics, path, "too many nested parentheses");

@@ -18,7 +18,7 @@ static void check_reads_back(const Cst *tree, bool full) {
     /* A large tree has been flushed, and a deep one is beyond jansson. */
     json_t *root = output.error ? NULL : json_stream_next(&stream, &diagnostics);
     const Cst *copy = root ? cst_read_json(&diagnostics, token_is_well_formed, root) : NULL;
-    if (root && !copy && !tree->has_errors) abort();
+    if (root && !copy) abort();
     if (copy && !text_equal(copy->tokens->source.text, tree->tokens->source.text)) abort();
     buffer_free(&output.buffer);
 }
