@@ -3,6 +3,7 @@
 
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/attribute.h"
+#include "pyvm/objects/core/class.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/functions/function.h"
 
@@ -48,32 +49,43 @@ static bool starts_with_usual_lookup(Type *type, const Type *usual) {
            (usual == &object_type && type->get_attribute == object_get_attribute_or_hook);
 }
 
+static bool is_foreign_field(Value descriptor, const Type *type) {
+    return has_type(descriptor, &computed_descriptor_type) &&
+           !type_is_subtype(type, ((ComputedDescriptor *)descriptor)->owner);
+}
+
 static void resolve_data_descriptor(AttributeCache *cache, const Type *type, Value descriptor) {
     if (is_plain_member(descriptor, type))
         return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)descriptor)->member.offset);
-    if (type->get_attribute != object_get_attribute || may_become_descriptor(descriptor) ||
-        !type_of(descriptor)->descriptor_get)
+    if (type->get_attribute == object_get_attribute_or_hook || may_become_descriptor(descriptor) ||
+        !type_of(descriptor)->descriptor_get || is_foreign_field(descriptor, type))
         return;
     use_value(cache, has_type(descriptor, &property_type) ? ACCESS_PROPERTY : ACCESS_DESCRIPTOR,
               descriptor);
 }
 
-static void resolve_class_attribute(AttributeCache *cache, Value found, bool on_instance) {
-    if (has_type(found, &classmethod_type))
+static void resolve_class_attribute(AttributeCache *cache, Type *class, Value name, Value found,
+                                    bool on_instance) {
+    if ((cache->entry = class_variable_entry(class, name, found)))
+        cache->access = ACCESS_CLASS_VARIABLE;
+    else if (has_type(found, &classmethod_type))
         use_value(cache, ACCESS_CLASS_METHOD, found);
     else if (on_instance && has_type_flag(found, TYPE_METHOD_DESCRIPTOR))
         use_value(cache, ACCESS_METHOD, found);
     else if (!type_of(found)->descriptor_get || has_type(found, &staticmethod_type) ||
-             (!on_instance && is_function(found)))
+             has_type_flag(found, TYPE_METHOD_DESCRIPTOR))
         use_value(cache, ACCESS_CONSTANT, found);
 }
 
 static void resolve_on_class(AttributeCache *cache, Type *class, Value name) {
     Type *metaclass = class->header.type;
-    if (!starts_with_usual_lookup(metaclass, &type_type) || type_lookup_peek(metaclass, name))
-        return;
+    if (!starts_with_usual_lookup(metaclass, &type_type)) return;
+    Value of_metaclass = type_lookup_peek(metaclass, name);
+    if (of_metaclass && type_of(of_metaclass)->descriptor_set)
+        return resolve_data_descriptor(cache, metaclass, of_metaclass);
+    if (of_metaclass && may_become_descriptor(of_metaclass)) return;
     Value found = type_lookup_peek(class, name);
-    if (found) resolve_class_attribute(cache, found, false);
+    if (found) resolve_class_attribute(cache, class, name, found, false);
 }
 
 static void resolve_on_module(AttributeCache *cache, Value module, Value name) {
@@ -95,7 +107,7 @@ static void resolve_load(AttributeCache *cache, Value owner, Value name) {
         return;
     }
     int slot = shape ? shape_find(shape, name) : -1;
-    if (slot < 0 && found) resolve_class_attribute(cache, found, true);
+    if (slot < 0 && found) resolve_class_attribute(cache, type, name, found, true);
     if (slot >= 0 && !(found && may_become_descriptor(found)))
         use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
 }
@@ -108,6 +120,7 @@ static void resolve_store(AttributeCache *cache, Value owner, Value name) {
     Value found = type_lookup_peek(type, name);
     if (found && is_plain_member(found, type) && ((MemberDescriptor *)found)->member.writable)
         return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)found)->member.offset);
+    if (found && has_type(found, &property_type)) return use_value(cache, ACCESS_PROPERTY, found);
     Shape *shape = shape_of(cache);
     if (!shape || (found && (type_of(found)->descriptor_set || may_become_descriptor(found))))
         return;

@@ -6,17 +6,19 @@
 #include "pyvm/objects/functions/module.h"
 
 typedef enum {
-    ACCESS_GENERAL,      /* no short cut */
-    ACCESS_SLOT,         /* at `offset` in the instance */
-    ACCESS_NEW_SLOT,     /* a store that gives the instance `next_shape` */
-    ACCESS_MEMBER,       /* at `offset` in the instance, unless that is NULL */
-    ACCESS_DICT,         /* in the instance's dict, if anywhere */
-    ACCESS_MODULE,       /* in `entry` */
-    ACCESS_CONSTANT,     /* `value`, from the class */
-    ACCESS_METHOD,       /* `value`, bound to the instance */
-    ACCESS_CLASS_METHOD, /* the function in the classmethod `value`, bound to the class */
-    ACCESS_PROPERTY,     /* by the getter of the property `value` */
-    ACCESS_DESCRIPTOR,   /* by the built-in data descriptor `value` */
+    ACCESS_GENERAL,        /* no short cut */
+    ACCESS_SLOT,           /* at `offset` in the instance */
+    ACCESS_NEW_SLOT,       /* a store that gives the instance `next_shape` */
+    ACCESS_MEMBER,         /* at `offset` in the instance, unless that is NULL */
+    ACCESS_DICT,           /* in the instance's dict, if anywhere */
+    ACCESS_MODULE,         /* in `entry` */
+    ACCESS_CONSTANT,       /* `value`, from the class */
+    ACCESS_METHOD,         /* `value`, bound to the instance */
+    ACCESS_CLASS_METHOD,   /* the function in the classmethod `value`, bound to the class */
+    ACCESS_PROPERTY,       /* by the getter or setter of the property `value` */
+    ACCESS_DESCRIPTOR,     /* by the built-in data descriptor `value`, which applies to the owner */
+    ACCESS_CLASS_VARIABLE, /* in `entry`, of a class's dict */
+    ACCESS_COUNT,
 } Access;
 
 /* What it points to is lent by the class, and lasts while the version does. */

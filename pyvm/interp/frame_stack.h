@@ -52,6 +52,27 @@ static ALWAYS_INLINE void frame_release_contents(Frame *frame) {
 Frame *frame_reserve(Value function);
 /* A frame with the arguments bound. `self` goes before them, unless it is NULL. */
 Frame *frame_for_call(Value function, Value self, const Call *call);
+
+/* The routine of a function that takes just `count` positional arguments and has room, or NULL. */
+static ALWAYS_INLINE Routine *plain_routine(Value function, ssize_t count) {
+    Routine *routine = as_function(function)->code->routine;
+    bool plain = routine && routine->plain_count == count && frame_fits(current_thread, routine);
+    return plain ? routine : NULL;
+}
+
+/* `frame_for_call`, with the usual case in line. */
+static ALWAYS_INLINE Frame *frame_for_usual_call(Value function, Value self, const Call *call) {
+    Routine *routine = call->keywords ? NULL : plain_routine(function, call->count + !!self);
+    if (!routine) return frame_for_call(function, self, call);
+    Frame *frame = frame_claim_steal(current_thread, routine, retain_object(function));
+    int bound = 0;
+    if (self) frame->registers[bound++] = retain(self);
+    for (ssize_t index = 0; index < call->count; index++)
+        frame->registers[bound++] = retain(call->items[index]);
+    frame_unbind_from(frame, bound);
+    return frame;
+}
+
 /* The same from a tuple, and from NULL or a dict whose keys are exact str. */
 Frame *frame_for_unpacked_call(Value function, Value self, Value positional, Value keywords);
 

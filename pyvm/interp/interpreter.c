@@ -12,17 +12,7 @@ static ALWAYS_INLINE Value run_frame(Frame *frame) {
 
 Value interpreter_call_with_self(Value function, Value self, const Call *call) {
     if (!stack_has_room("")) return FAILURE;
-    Routine *routine = as_function(function)->code->routine;
-    if (!routine || routine->plain_count != call->count + !!self || call->keywords ||
-        !frame_fits(current_thread, routine))
-        return run_frame(frame_for_call(function, self, call));
-    Frame *frame = frame_claim_steal(current_thread, routine, retain_object(function));
-    int bound = 0;
-    if (self) frame->registers[bound++] = retain(self);
-    for (ssize_t index = 0; index < call->count; index++)
-        frame->registers[bound++] = retain(call->items[index]);
-    frame_unbind_from(frame, bound);
-    return run_frame(frame);
+    return run_frame(frame_for_usual_call(function, self, call));
 }
 
 Value interpreter_call(Value function, const Call *call) {

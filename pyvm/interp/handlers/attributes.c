@@ -1,5 +1,6 @@
 /* Loading and storing attributes. A step first keeps one cache of its own; after a few misses it
  * uses the shared table instead. */
+#include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/objects/functions/descriptors.h"
 
@@ -52,9 +53,10 @@ static ALWAYS_INLINE Value cached_value_peek(const AttributeCache *cache, Value 
     if (LIKELY(cache->access == ACCESS_SLOT || cache->access == ACCESS_MEMBER))
         return *field(owner, cache);
     if (cache->access == ACCESS_MODULE) return cache->entry->value;
-    if (cache->access != ACCESS_CONSTANT) return NULL;
+    if (cache->access != ACCESS_CONSTANT)
+        return cache->access == ACCESS_CLASS_VARIABLE ? cache->entry->value : NULL;
     const Type *type = type_of(cache->value);
-    if (!type->descriptor_get || type == &function_type) return cache->value;
+    if (!type->descriptor_get || type->flags & TYPE_METHOD_DESCRIPTOR) return cache->value;
     return type == &staticmethod_type ? ((MethodWrapper *)cache->value)->callable : NULL;
 }
 
@@ -63,7 +65,9 @@ static Value load_by(const AttributeCache *cache, Value owner, Value name) {
     if (cache->access == ACCESS_DICT) {
         Value dict = instance_dict_peek(owner);
         found = dict ? dict_peek_name(dict, name) : NULL;
-    } else if (cache->access == ACCESS_DESCRIPTOR) {
+    } else if (cache->access == ACCESS_DESCRIPTOR || cache->access == ACCESS_METHOD) {
+        if (has_type(cache->value, &computed_descriptor_type))
+            return ((ComputedDescriptor *)cache->value)->definition->get(owner);
         OWNED Value descriptor = retain(cache->value);
         return type_of(descriptor)->descriptor_get(descriptor, owner, as_value(type_of(owner)));
     }
@@ -103,11 +107,31 @@ static Step *load_shared(Frame *frame, Step *step) {
     return deliver_attribute(frame, step, owner, cache ? cached_value_peek(cache, owner) : NULL);
 }
 
+static Step *load_property(Frame *frame, Step *step) {
+    if (UNLIKELY(!matches(source_peek(frame, step->left), cache_of(step))))
+        return handle_load_attribute(frame, step);
+    Value getter = ((Property *)cache_of(step)->value)->getter;
+    Routine *routine = getter && is_function(getter) ? plain_routine(getter, 1) : NULL;
+    if (UNLIKELY(!routine)) return handle_load_attribute(frame, step);
+    frame->step = step;
+    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(getter));
+    callee->registers[0] = source_take(frame, step->left);
+    frame_unbind_from(callee, 1);
+    return dispatch(callee, frame_enter(callee, frame));
+}
+
+ENCLOSED(load_with_call) {
+    Value owner = source_peek(frame, step->left);
+    if (UNLIKELY(!matches(owner, cache_of(step)))) return run_load_attribute(frame, step);
+    return conclude(frame, step, load_by(cache_of(step), owner, name_of(step)));
+}
+
 Step *run_load_attribute(Frame *frame, Step *step) {
-    static const Handler handlers[ACCESS_DESCRIPTOR + 1] = {
-        [ACCESS_SLOT] = load_slot,
-        [ACCESS_MEMBER] = load_member,
-        [ACCESS_MODULE] = load_cached,
+    static const Handler handlers[ACCESS_COUNT] = {
+        [ACCESS_DICT] = load_with_call,        [ACCESS_METHOD] = load_with_call,
+        [ACCESS_DESCRIPTOR] = load_with_call,  [ACCESS_PROPERTY] = load_property,
+        [ACCESS_CLASS_VARIABLE] = load_cached, [ACCESS_SLOT] = load_slot,
+        [ACCESS_MEMBER] = load_member,         [ACCESS_MODULE] = load_cached,
         [ACCESS_CONSTANT] = load_cached,
     };
     Value owner = source_peek(frame, step->left);
@@ -128,15 +152,24 @@ static ALWAYS_INLINE void store_method(Frame *frame, const Step *step, Value cal
     *(Value *)((char *)frame + step->right) = self;
 }
 
+static ALWAYS_INLINE Value class_method_function_peek(const AttributeCache *cache) {
+    if (cache->access != ACCESS_CLASS_METHOD) return NULL;
+    Value function = ((MethodWrapper *)cache->value)->callable;
+    return function && is_function(function) ? function : NULL;
+}
+
 static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, const AttributeCache *cache,
                                           Value owner) {
     if (LIKELY(cache->access == ACCESS_METHOD)) {
         store_method(frame, step, retain_object(cache->value), source_take(frame, step->left));
         return dispatch(frame, NEXT(AttributeStep, step));
     }
-    Value found = cached_value_peek(cache, owner);
-    if (UNLIKELY(!found)) return handle_load_method(frame, step);
-    store_method(frame, step, retain(found), UNBOUND);
+    Value found = cached_value_peek(cache, owner), self = UNBOUND;
+    if (!found) {
+        if (!(found = class_method_function_peek(cache))) return handle_load_method(frame, step);
+        self = retain(is_type(owner) ? owner : as_value(type_of(owner)));
+    }
+    store_method(frame, step, retain(found), self);
     return release_and_dispatch(frame, step, NEXT(AttributeStep, step),
                                 step->left & SOURCE_OWNED ? owner : small_int(0));
 }
@@ -154,18 +187,12 @@ static Step *load_shared_method(Frame *frame, Step *step) {
     return deliver_method(frame, step, cache, owner);
 }
 
-static Value class_method_function_peek(const AttributeCache *cache) {
-    if (cache->access != ACCESS_CLASS_METHOD) return NULL;
-    Value function = ((MethodWrapper *)cache->value)->callable;
-    return function && is_function(function) ? function : NULL;
-}
-
 Step *run_load_method(Frame *frame, Step *step) {
     Value owner = source_peek(frame, step->left), self = UNBOUND;
     const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
-    if (cache->access == ACCESS_METHOD || cached_value_peek(cache, owner))
-        adopt(step, cache, is_object(owner) ? load_cached_method : NULL, load_shared_method);
     Value callable = class_method_function_peek(cache);
+    if (callable || cache->access == ACCESS_METHOD || cached_value_peek(cache, owner))
+        adopt(step, cache, is_object(owner) ? load_cached_method : NULL, load_shared_method);
     if (callable) {
         retain(callable);
         self = retain(is_type(owner) ? owner : as_value(type_of(owner)));
@@ -292,6 +319,10 @@ Step *run_store_attribute(Frame *frame, Step *step) {
         adopt(step, cache, handlers[cache->access], store_shared);
         release(store_in_place_steal(cache, owner, retain(value)));
         return conclude_effect(frame, step, true);
+    }
+    if (cache->access == ACCESS_PROPERTY) {
+        OWNED Value property = retain(cache->value);
+        return conclude_effect(frame, step, property_type.descriptor_set(property, owner, value));
     }
     OWNED Value dict =
         cache->access == ACCESS_DICT ? retain_optional(instance_dict_peek(owner)) : NULL;

@@ -20,12 +20,6 @@ static ALWAYS_INLINE void consume_call(const Frame *frame, const ListStep *call)
 
 /* Functions with just their positional parameters: the arguments move straight to the frame. */
 
-static ALWAYS_INLINE Routine *plain_routine(Value function, int count) {
-    Routine *routine = as_function(function)->code->routine;
-    bool plain = routine && routine->plain_count == count && frame_fits(current_thread, routine);
-    return plain ? routine : NULL;
-}
-
 static ALWAYS_INLINE void move_arguments(Frame *callee, int first, const Frame *frame,
                                          const ListStep *call) {
     for (int index = 0; index < call->count; index++)
@@ -234,7 +228,7 @@ static ALWAYS_INLINE Step *call_any(Frame *frame, Step *step, Value *values) {
     PythonCallee target = python_callee(callable);
     if (!target.function) return conclude_call(frame, step, value_call(callable, &call));
     bool ready = target.self || !target.initializes;
-    Frame *callee = ready ? frame_for_call(target.function, target.self, &call) : NULL;
+    Frame *callee = ready ? frame_for_usual_call(target.function, target.self, &call) : NULL;
     if (callee && !call.keywords && callee->routine->plain_count == call.count + !!target.self) {
         if (target.initializes) specialise(step, call_plain_class);
         if (!target.self) specialise(step, call_plain_function);
@@ -303,13 +297,8 @@ Step *run_call_unpacked(Frame *frame, Step *step) {
 
 /* Special methods */
 
-Value python_method_peek(Value self, Value name) {
-    Value found = type_lookup_peek(type_of(self), name);
-    return found && is_function(found) ? found : NULL;
-}
-
 Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags) {
-    Frame *callee = frame_for_call(function, NULL, call);
+    Frame *callee = frame_for_usual_call(function, NULL, call);
     if (!callee) return conclude(frame, step, FAILURE);
     callee->flags |= flags;
     if (!(flags & FRAME_OPERATES)) source_consume(frame, step->left);

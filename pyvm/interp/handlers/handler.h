@@ -111,7 +111,10 @@ static ALWAYS_INLINE Step *conclude_effect(Frame *frame, Step *step, bool succee
  * operands stay with the step; otherwise the left one is consumed now. */
 Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags);
 /* A class's special method, if that is a Python function. */
-Value python_method_peek(Value self, Value name);
+static ALWAYS_INLINE Value python_method_peek(Value self, Value name) {
+    Value found = type_lookup_peek(type_of(self), name);
+    return found && is_function(found) ? found : NULL;
+}
 
 /* How BINARY goes on when its operator method has returned. Consumes the result. */
 Step *resume_binary(Frame *frame, Step *step, Value result);

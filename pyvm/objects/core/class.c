@@ -95,16 +95,15 @@ static bool complete_dict(Type *type) {
 }
 
 static bool enter_hierarchy(Type *type) {
+    bool has_usual_mro = !custom_mro_method_peek(type);
     if (mro_install(type) < 0 || !subclass_link(type) || !layout_choose_capacity(type))
         return false;
     const uint32_t kinds = TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING;
     type->flags &= ~kinds;
     for (ssize_t index = 1; index < tuple_length(type->mro) && !(type->flags & kinds); index++)
         type->flags |= as_type(tuple_peek(type->mro, index))->flags & kinds;
-    if (tuple_length(type->bases) == 1 && type->header.type == &type_type)
-        special_resolve_own(type);
-    else
-        special_resolve_all(type);
+    if (has_usual_mro && type->base->mro) return special_resolve_additions(type);
+    special_resolve_all(type);
     return true;
 }
 

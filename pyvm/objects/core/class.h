@@ -1,7 +1,7 @@
 /* Classes made at run time. */
 #pragma once
 
-#include "pyvm/objects/core/type.h"
+#include "pyvm/objects/containers/dict.h"
 
 /* One entry in the list of a base's subclasses. It does not keep the subclass alive. */
 typedef struct SubclassLink {
@@ -14,6 +14,7 @@ typedef struct HeapType {
     Type type;
     Value name, qualified_name;
     Value slot_names;    /* a sorted tuple of what this class's own __slots__ adds, or NULL */
+    Value variables;     /* a dict whose keys are its class variables, or NULL; see below */
     SubclassLink *links; /* one for each base */
     ssize_t link_count;
 } HeapType;
@@ -39,6 +40,11 @@ Value type_bases_peek(Type *type);
 /* Changes an entry of a class's dict, or with a NULL value deletes it, and keeps slots and caches
  * in step: 1, 0 if there was none to delete, or -1 on failure. */
 int type_store(Type *type, Value name, Value value);
+/* An attribute whose plain value has been replaced by another, as a counter's is, becomes a class
+ * variable: it then changes without the class losing its version, so nothing may cache its value.
+ * Given what a lookup found, returns the entry of such an attribute, which stays in place while the
+ * version holds, or NULL for any other. */
+DictEntry *class_variable_entry(Type *type, Value name, Value found);
 /* __subclasses__(). */
 Value type_subclasses(Type *type);
 /* Sets the TYPE_MATCH_SEQUENCE or TYPE_MATCH_MAPPING flag of a heap type and its subclasses. */

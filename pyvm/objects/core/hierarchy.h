@@ -14,6 +14,8 @@ MUST_USE bool type_list_builtin_subclasses(const Type *base, Value list);
 
 /* type.mro(), as a tuple. */
 Value mro_linearize(Type *type);
+/* The mro() of the class's metaclass, or NULL if that is type's. */
+Value custom_mro_method_peek(const Type *type);
 /* Sets a heap type's MRO by its metaclass's mro(). 1, 0 if that changed the bases and so has set
  * one already, or -1 on failure. */
 int mro_install(Type *type);

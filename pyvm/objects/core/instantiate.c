@@ -13,6 +13,9 @@ static Native *creator_of(const Type *type) {
 }
 
 static Value create_builtin(Type *type, const Call *call) {
+    bool is_plain = type->native_base == &object_type &&
+                    (type->flags & (TYPE_ABSTRACT | TYPE_BASE)) == TYPE_BASE;
+    if (is_plain && call->count == 0 && !call->keywords) return object_new(type);
     Native *creator = creator_of(type);
     bool is_complete = !(type->flags & TYPE_HEAP) || type->flags & TYPE_BASE;
     if (LIKELY(creator && is_complete)) return native_call(creator, as_value(type), call);

@@ -79,6 +79,7 @@ Value type_lookup_and_remember_peek(Type *type, Value name) {
     uint32_t version = type_version(type);
     Value found = type_search_peek(type, name);
     if (!version || type->version != version || !as_str(name)->is_interned) return found;
+    if (class_variable_entry(type, name, found)) return found;
     LookupEntry *entry = lookup_entry(version, name);
     entry->version = version;
     entry->found = found;

@@ -110,10 +110,16 @@ static bool mro_follows_bases(const Type *type) {
     return true;
 }
 
+Value custom_mro_method_peek(const Type *type) {
+    if (type->header.type == &type_type) return NULL;
+    Value method = type_lookup_peek(type->header.type, NAME(mro));
+    return method == type_lookup_peek(&type_type, NAME(mro)) ? NULL : method;
+}
+
 int mro_install(Type *type) {
     OWNED Value earlier = retain_optional(type->mro);
-    Value method = type_lookup_peek(type->header.type, NAME(mro));
-    bool is_custom = method && method != type_lookup_peek(&type_type, NAME(mro));
+    Value method = custom_mro_method_peek(type);
+    bool is_custom = method != NULL;
     OWNED Value mro =
         is_custom ? descriptor_call(method, as_value(type), NO_ARGUMENTS) : mro_linearize(type);
     if (mro && is_custom) replace_steal(&mro, tuple_from_iterable(mro));

@@ -153,6 +153,10 @@ static bool count_is_possible(const Signature *signature, const Call *call) {
     return signature->rest_place >= 0 || call->count + call_keyword_count(call) <= signature->count;
 }
 
+static NOINLINE Value call_unbound(const Native *native, Value self, const Call *call) {
+    return native->body(self, &(Arg){.rest = call});
+}
+
 /* A __new__ that takes no keywords leaves them to a subclass's own __init__, and the reverse. */
 static bool keywords_are_for_subclass(const Native *native, Value self) {
     const Signature *signature = native->signature;
@@ -168,7 +172,7 @@ static bool keywords_are_for_subclass(const Native *native, Value self) {
 static NOINLINE Value call_in_general(Native *native, Value self, const Call *call) {
     const Signature *signature = native_signature(native);
     if (!signature) return FAILURE;
-    if (signature->is_unbound) return native->body(self, &(Arg){.rest = call});
+    if (signature->is_unbound) return call_unbound(native, self, call);
     if (call->keywords && keywords_are_for_subclass(native, self))
         return call_in_general(native, self, &(Call){call->items, call->count});
     Invocation invocation = {native, self, call};
@@ -191,14 +195,12 @@ static NOINLINE Value call_with_binding(Native *native, Value self, const Call *
     if (LIKELY(signature && signature->is_simple && !call->keywords &&
                call->count >= signature->required_count && takes_as_many(signature, call)))
         return call_by_position(native, self, call);
-    if (signature && signature->is_unbound) return native->body(self, &(Arg){.rest = call});
     return call_in_general(native, self, call);
 }
 
 Value native_call(Native *native, Value self, const Call *call) {
-    Value result = call->count == native->direct_count && !call->keywords
-                       ? native->body(self, (const Arg *)call->items)
-                       : call_with_binding(native, self, call);
-    assert(result || error_pending());
-    return result;
+    if (call->count == native->direct_count && !call->keywords)
+        return native->body(self, (const Arg *)call->items);
+    if (native->signature && native->signature->is_unbound) return call_unbound(native, self, call);
+    return call_with_binding(native, self, call);
 }

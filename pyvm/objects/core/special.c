@@ -159,11 +159,19 @@ static bool update_slots_named(Type *type, Value name) {
     return is_special;
 }
 
-void special_resolve_own(Type *type) {
-    DictEntry entry;
-    for (ssize_t position = 0; dict_next(type->dict, &position, &entry);)
-        if (is_str(entry.key)) update_slots_named(type, entry.key);
+bool special_resolve_additions(Type *type) {
+    OWNED Value mro = retain(type->mro);
+    for (ssize_t index = 0; index < tuple_length(mro); index++) {
+        Type *class = as_type(tuple_peek(mro, index));
+        if (type_is_subtype(type->base, class)) continue;
+        Value dict = type_dict_peek(class);
+        if (!dict) return false;
+        DictEntry entry;
+        for (ssize_t position = 0; dict_next(dict, &position, &entry);)
+            if (is_str(entry.key)) update_slots_named(type, entry.key);
+    }
     update_what_follows(type);
+    return true;
 }
 
 void special_update(Type *type, Value name) {

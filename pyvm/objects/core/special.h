@@ -38,8 +38,8 @@ Value special_call(const Special *special, Type *owner, Value self, const Call *
 
 /* Fills in a heap type's slots from its MRO. */
 void special_resolve_all(Type *type);
-/* The same where the slots of its only base have been copied already. */
-void special_resolve_own(Type *type);
+/* The same where its base's slots have been copied, and its MRO keeps the order of the base's. */
+MUST_USE bool special_resolve_additions(Type *type);
 /* After a heap type's attribute has changed: updates the slots of it and its subclasses. */
 void special_update(Type *type, Value name);
 
@@ -48,8 +48,9 @@ int64_t refuse_hash(Value self);
 
 #define SLOT_CONVENTIONS(X)                                                                        \
     X(unary)                                                                                       \
-    X(next) X(hash) X(truth) X(length) X(finalize) X(compare) X(call) X(binary) X(reflected)       \
-        X(power) X(reflected_power) X(repeat) X(contains) X(get_item) X(set_item) X(delete_item)   \
+    X(next)                                                                                        \
+    X(hash) X(truth) X(length) X(finalize) X(compare) X(call) X(binary) X(reflected) X(power)      \
+        X(reflected_power) X(repeat) X(contains) X(get_item) X(set_item) X(delete_item)            \
             X(get_attribute) X(set_attribute) X(delete_attribute) X(descriptor_get)                \
                 X(descriptor_set) X(descriptor_delete) X(get_buffer) X(release_buffer)
 

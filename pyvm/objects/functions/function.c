@@ -22,6 +22,15 @@ Value function_new(Value code, Value globals) {
     return as_value(function);
 }
 
+static void function_destroy(Object *self) {
+    Function *function = (Function *)self;
+    Attributes *attributes = (Attributes *)(function + 1);
+    if (attributes->shape->count) attributes_clear(attributes);
+    for (Value *field = (Value *)&function->code; field <= &function->type_parameters; field++)
+        release(*field);
+    collector_free(self);
+}
+
 static bool check_closure(Code *code, Value closure) {
     if (!code_load(code)) return false;
     if (closure && !is_tuple(closure))
@@ -226,6 +235,7 @@ DEFINE_TYPE(function_type) = {
     .flags = TYPE_WEAKREFS | TYPE_ATTRIBUTES | TYPE_METHOD_DESCRIPTOR,
     .size = sizeof(Function),
     .references = FIELDS(Function, code, type_parameters),
+    .destroy = function_destroy,
     .repr = function_repr,
     .call = interpreter_call,
     .descriptor_get = function_get,

@@ -50,6 +50,13 @@ static NativeFunction *as_native_function(Value value) {
     return (NativeFunction *)value;
 }
 
+static void native_function_destroy(Object *self) {
+    NativeFunction function = *(NativeFunction *)self;
+    collector_free(self);
+    release(function.self);
+    release(function.module);
+}
+
 static bool is_bound(Value self) {
     Value receiver = as_native_function(self)->self;
     return receiver && (!is_module(receiver) || as_native_function(self)->native->owner);
@@ -143,6 +150,7 @@ DEFINE_TYPE(native_function_type) = {
     .flags = TYPE_WEAKREFS,
     .size = sizeof(NativeFunction),
     .references = FIELDS(NativeFunction, self, module),
+    .destroy = native_function_destroy,
     .repr = native_function_repr,
     .hash = native_function_hash,
     .compare = native_function_compare,

@@ -89,3 +89,28 @@ print(Fallback().present, Fallback().absent, Fallback().broken)
 attempt(lambda: setattr(object(), "x", 1))
 attempt(lambda: getattr(1, 2))
 attempt(lambda: object.__setattr__(Other, "x", 1))
+
+
+class Counted:
+    total = 0
+
+    def __init__(self):
+        Counted.total += 1
+
+
+class Heir(Counted):
+    pass
+
+
+seen = []
+for step in range(3000):
+    instance = Heir()
+    if step == 1000:
+        Counted.other = "a new key moves the entries"
+    if step == 2000:
+        Heir.total = -1
+    if step == 2500:
+        del Heir.total
+    seen.append(instance.total + Heir.total + getattr(Counted, "total"))
+Counted.total = property(lambda self: "computed")
+print(sum(seen), instance.total)
