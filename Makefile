@@ -5,6 +5,7 @@
 #   make test              install what is missing, build, and run the tests
 #   make conformance       run CPython's own tests
 #   make bench             time the tools against CPython
+#   make lint              check the format, and run the linters
 #   make install           also uninstall, dist and deb
 #
 # MODE is release, quick (assertions and stress switches) or debug (those, and sanitizers). Give
@@ -73,7 +74,7 @@ $(addprefix $(BUILD)/bin/,$(TOOLS)): $(BUILD)/bin/%: $(BUILD)/objects/%/main.o
 	@echo "link $@"
 	@$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -o $@
 
-include lib/make/library.mk tests/rules.mk tests/fuzz/rules.mk
+include lib/make/library.mk lib/make/install.mk tests/rules.mk tests/fuzz/rules.mk
 
 # $(call set_up,GROUPS) installs those groups of packages, and fetches the standard library.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

@@ -1,10 +1,34 @@
-# The tests. A release build has no stress switches, so a second pyvm is built beside it for those.
+# Tests, benchmarks and linters. A release build has no stress switches, so the tests build a second
+# pyvm beside it for those.
 
 STRESS_BUILD := $(if $(filter release,$(MODE)),$(BUILD)/quick,$(BUILD))
 
-.PHONY: test
+.PHONY: test test-install conformance bench lint
 
 test:
 	+@$(call set_up,build modules test)
 	+@$(if $(filter release,$(MODE)),$(MAKE) $(JOBS) MODE=quick BUILD=$(STRESS_BUILD) CFLAGS=-g0 pyvm)
-	@BUILD=$(BUILD) STRESS_BUILD=$(STRESS_BUILD) tests/run
+	@BUILD=$(BUILD) STRESS_BUILD=$(STRESS_BUILD) tests/run $(TESTS)
+
+# These build the project again, from an archive and from a clone.
+test-install:
+	+@$(call set_up,build modules test)
+	@CC='$(CC)' BUILD=$(BUILD) tests/run tests/slow
+
+MODULES ?= language
+
+conformance:
+	+@$(call set_up,build modules test)
+	@BUILD=$(BUILD) tests/conformance/run $(MODULES)
+
+BENCHMARKS ?= tools core
+
+bench:
+	+@$(call set_up,build modules bench)
+	@BUILD=$(BUILD) tests/benchmarks/run $(BENCHMARKS)
+
+lint:
+	@lib/make/packages.sh install build modules lint
+	@$(MAKE) $(GENERATED_HEADERS)
+	@COMPILE_FLAGS='$(ALL_CPPFLAGS) -std=gnu11 $(WARNINGS) -DDEBUG_BUILD=1' \
+	    ABSENT='$(ABSENT_MODULES:%=$(OPTIONAL_FOLDER)/%/)' tests/lint $(LINTERS)

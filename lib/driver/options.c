@@ -3,7 +3,7 @@
 
 #include <getopt.h>
 
-enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 28 };
+enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 33 };
 
 static bool is_end(const Option *option) {
     return !option->name && !option->letter;

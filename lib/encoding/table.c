@@ -157,7 +157,6 @@ static const Encoding ENCODINGS[] = {
     {"cp861", "CP861", SINGLE_BYTE, "cpis"},
     {"cp862", "CP862", SINGLE_BYTE},
     {"cp863", "CP863", SINGLE_BYTE},
-    {"cp864", "CP864", SINGLE_BYTE},
     {"cp865", "CP865", SINGLE_BYTE},
     {"cp866", "CP866", SINGLE_BYTE},
     {"cp869", "CP869", SINGLE_BYTE, "cpgr"},

@@ -9,8 +9,7 @@ set -euo pipefail
 shopt -s nullglob
 
 release=3.13.13
-archive_url=${PYTHON_ARCHIVE_URL:-https://www.python.org/ftp/python/$release/Python-$release.tar.xz}
-archive_sha256=${PYTHON_ARCHIVE_SHA256:-2ab91ff401783ccca64f75d10c882e957bdfd60e2bf5a72f8421793729b78a71}
+sha256=${PYTHON_ARCHIVE_SHA256:-2ab91ff401783ccca64f75d10c882e957bdfd60e2bf5a72f8421793729b78a71}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/pyvm
 
 # _pyrepl came with 3.13, and annotationlib with 3.14.
@@ -52,20 +51,7 @@ fetch_with_conda() {
 }
 
 fetch_source_release() {
-    echo "Fetching Python 3.13's standard library from $archive_url into $cache."
-    local work
-    work=$(mktemp -d "$cache/download.XXXXXX")
-    # shellcheck disable=SC2064 # the folder is known now
-    trap "rm -rf '$work'" EXIT
-    curl --fail --silent --show-error --location --output "$work/archive" "$archive_url" || return 1
-    if ! sha256sum --check --status <<<"$archive_sha256  $work/archive"; then
-        echo "The download does not have the expected SHA-256, and was not used." >&2
-        return 1
-    fi
-    mkdir "$work/tree" &&
-        tar -xf "$work/archive" -C "$work/tree" --strip-components 1 --no-same-owner \
-            --wildcards --no-wildcards-match-slash '*/Lib' '*/LICENSE' &&
-        mv "$work/tree" "$cache/Python-$release"
+    "$(dirname "$0")/fetch-release.sh" "$release" "$sha256" "$cache/Python-$release"
 }
 
 copy_library() {

@@ -23,12 +23,16 @@ needs_of_modules() {
 }
 
 needs_of_test() {
-    printf '%s\n' 'bats bats' 'jq jq' 'graphviz dot' 'iproute2 ip' 'bsdutils script' 'man-db man'
+    printf '%s\n' 'bats bats' 'jq jq' 'graphviz dot' 'iproute2 ip' 'bsdutils script' 'man-db man' 'zsh zsh' 'git git'
 }
 
 needs_of_lint() {
     printf '%s\n' 'clang clang' 'clang-format clang-format' 'clang-tidy clang-tidy' \
-        'shellcheck shellcheck' 'ccache ccache' 'mypy mypy'
+        'shellcheck shellcheck' 'ccache ccache'
+}
+
+needs_of_fuzz() {
+    printf '%s\n' 'clang clang' "libclang-rt-dev $(clang --print-runtime-dir 2>/dev/null || echo /absent)"
 }
 
 needs_of_fuzz() {

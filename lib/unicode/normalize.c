@@ -146,6 +146,12 @@ void unicode_normalize_3_2(Buffer *out, Text text, NormalForm form) {
 }
 
 void unicode_append_decomposition(Buffer *out, uint32_t c) {
+    if (c - HANGUL_FIRST < HANGUL_COUNT) {
+        HangulParts parts = hangul_parts(c);
+        buffer_format(out, "%04X %04X", parts.lead, parts.vowel);
+        if (parts.tail != HANGUL_NO_TAIL) buffer_format(out, " %04X", parts.tail);
+        return;
+    }
     const UnicodeDecomposition *entry = find_decomposition(c);
     if (!entry) return;
     buffer_append_string(out, UNICODE_WORDS[entry->tag]);

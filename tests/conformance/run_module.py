@@ -1,0 +1,104 @@
+"""Runs one of CPython's test modules, and logs each outcome as it comes: run_module.py MODULE LOG
+
+A line of the log is an event, a test and a detail, between tabs.
+"""
+
+import importlib
+import os
+import sys
+import unittest
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+
+class KnownFailures:
+    """Patterns of test names, each under a heading that gives the reason."""
+
+    def __init__(self, text: str) -> None:
+        self.failing: list[str] = []
+        self.not_run: list[str] = []
+        patterns = self.failing
+        for line in text.splitlines():
+            if line.startswith("["):
+                patterns = self.not_run if line.startswith("[Not run:") else self.failing
+            else:
+                patterns += line.partition("#")[0].split()
+
+
+def matches(name: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
+
+
+class Log(unittest.TestResult):
+    def __init__(self, module: str, path: str, known: KnownFailures) -> None:
+        super().__init__()
+        self.module = module
+        self.known = known
+        self.process = os.getpid()
+        self.descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
+        self.reported: set[str] = set()
+
+    def name_of(self, test: unittest.TestCase) -> str:
+        name = test.id().replace(" (test.", ".").rstrip(")").removeprefix("test.")
+        return name if name.startswith(self.module) else f"{self.module}.{name}"
+
+    def write(self, event: str, name: str = "", detail: str = "") -> None:
+        if os.getpid() == self.process:  # some tests fork
+            line = f"{event}\t{name}\t{' '.join(detail.split())[:200]}\n"
+            os.write(self.descriptor, line.encode(errors="replace"))
+
+    def fail(self, name: str, detail: str) -> None:
+        if name not in self.reported:
+            self.reported.add(name)
+            self.write("known" if matches(name, self.known.failing) else "failed", name, detail)
+
+    def startTest(self, test: unittest.TestCase) -> None:
+        self.write("start", self.name_of(test))
+
+    def addSuccess(self, test: unittest.TestCase) -> None:
+        name = self.name_of(test)
+        self.write("fixed" if name in self.known.failing else "passed", name)
+
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
+        self.write("skipped", self.name_of(test), reason)
+
+    def addError(self, test: unittest.TestCase, err: Any) -> None:
+        sys.excepthook(*err)
+        self.fail(self.name_of(test), f"{err[0].__name__}: {err[1]}")
+
+    addFailure = addError
+
+    def addSubTest(self, test: unittest.TestCase, subtest: unittest.TestCase, err: Any) -> None:
+        if err:
+            self.addError(test, err)
+
+
+def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
+    for test in suite:
+        if isinstance(test, unittest.TestSuite):
+            yield from cases(test)
+        else:
+            yield test
+
+
+def main(module: str, path: str) -> None:
+    known = KnownFailures(Path(__file__).with_name("known-failures.txt").read_text())
+    log = Log(module, path, known)
+    support: Any = importlib.import_module("test.support")
+    support.use_resources = []
+    support.verbose = 0
+    try:
+        loaded = unittest.defaultTestLoader.loadTestsFromName(f"test.{module}")
+    except unittest.SkipTest as skip:
+        log.fail(module, f"the whole module was skipped: {skip}")
+    else:
+        chosen = [test for test in cases(loaded) if not matches(log.name_of(test), known.not_run)]
+        del loaded
+        unittest.TestSuite(chosen).run(log)
+    log.write("end")
+
+
+if __name__ == "__main__":
+    main(sys.argv.pop(1), sys.argv.pop(1))
