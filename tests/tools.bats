@@ -155,9 +155,12 @@ on_terminal() {
     done
 }
 
-@test "a tree too deep to read back points to the route that works" {
+@test "a tree too deep for JSON points to the route that works" {
     printf 'x = 1%s\n' "$(printf ' + x%.0s' {1..2100})" >deep.py
     run -1 bash -c 'pyast deep.py | pycomp >/dev/null'
+    [[ $output == *"give the source straight to"* ]]
+    printf '{"format": "ast/1", "body": %s' "$(printf '[%.0s' {1..2100})" >deep.json
+    run -1 pycomp deep.json
     [[ $output == *"give this tool the source"* ]]
     pycomp deep.py >/dev/null
 }

@@ -32,10 +32,6 @@ needs_of_lint() {
 }
 
 needs_of_fuzz() {
-    printf '%s\n' 'clang clang' "libclang-rt-dev $(clang --print-runtime-dir 2>/dev/null || echo /absent)"
-}
-
-needs_of_fuzz() {
     echo 'clang clang'
     echo "libclang-rt-dev $(clang -print-resource-dir 2>/dev/null)/include/fuzzer"
 }
