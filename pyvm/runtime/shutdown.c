@@ -6,10 +6,12 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/functions/descriptors.h"
+#include "pyvm/objects/functions/function.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 #include "pyvm/objects/lifecycle/weakref.h"
 #include "pyvm/runtime/import/import.h"
 #include "pyvm/runtime/lifetime.h"
+#include "pyvm/runtime/paths.h"
 #include "pyvm/runtime/signals.h"
 #include "pyvm/runtime/state.h"
 #include "pyvm/runtime/streams.h"
@@ -125,24 +127,6 @@ static void blank_survivors(Value references) {
     }
 }
 
-/* Returns false if output was lost. */
-static bool finalize_objects(void) {
-    collector_collect(GENERATION_OLD);
-    drop_special_attributes();
-    OWNED Value references = unregister_modules();
-    collector_collect(GENERATION_OLD);
-    if (references) blank_survivors(references);
-    thread_clear(current_thread);
-    collector_collect(GENERATION_OLD);
-    bool is_written = flush_output();
-    OWNED Value streams =
-        value_build("vv", sys_attribute_peek(NAME(stdout)), sys_attribute_peek(NAME(stderr)));
-    blank_globals(runtime.sys);
-    blank_globals(runtime.builtins);
-    collector_collect(GENERATION_OLD);
-    return is_written;
-}
-
 /* The layers of the three original streams, which need only a flush. */
 static Value stream_layers(void) {
     OWNED Value layers = list_new(0);
@@ -167,17 +151,26 @@ typedef struct Census {
     bool has_finalizer;
 } Census;
 
+/* The library's own callbacks only keep its tables tidy. */
+static bool is_library_function(Value callable) {
+    if (!is_function(callable)) return has_type(callable, &native_function_type);
+    Text file = str_text(as_function(callable)->code->filename),
+         library = text_from_string(paths.library);
+    return file.data && text_starts_with(file, library) && !strstr(file.data, "/site-packages/");
+}
+
 static bool has_callback(Value object) {
     if (!is_instance(object, &weakref_type) && !has_type(object, &weak_proxy_type) &&
         !has_type(object, &weak_callable_proxy_type))
         return false;
     Value callback = ((WeakRef *)object)->callback;
-    return callback && !has_type(callback, &native_function_type);
+    return callback && !is_library_function(callback);
 }
 
 static void look_for_finalizer(Value object, void *context) {
     Census *census = context;
-    if (census->has_finalizer || !(type_of(object)->finalize || has_callback(object))) return;
+    bool is_due = type_of(object)->finalize && !(*collector_state(object) & STATE_FINALIZED);
+    if (census->has_finalizer || !(is_due || has_callback(object))) return;
     for (ssize_t index = 0; index < list_length(census->exempt); index++)
         if (list_peek(census->exempt, index) == object) return;
     census->has_finalizer = true;
@@ -190,6 +183,26 @@ static bool any_finalizer_waits(void) {
     Census census = {layers};
     if (layers) generations_visit(GENERATION_YOUNG, GENERATION_FROZEN, look_for_finalizer, &census);
     return !layers || census.has_finalizer;
+}
+
+/* Each step is more drastic than the last, and is taken only if a finalizer is still waiting.
+ * Returns false if output was lost. */
+static bool finalize_objects(void) {
+    collector_collect(GENERATION_OLD);
+    drop_special_attributes();
+    OWNED Value references = unregister_modules();
+    collector_collect(GENERATION_OLD);
+    if (references && any_finalizer_waits()) {
+        blank_survivors(references);
+        thread_clear(current_thread);
+        collector_collect(GENERATION_OLD);
+    }
+    bool is_written = flush_output();
+    if (!any_finalizer_waits()) return is_written;
+    blank_globals(runtime.sys);
+    blank_globals(runtime.builtins);
+    collector_collect(GENERATION_OLD);
+    return is_written;
 }
 
 static void flush_original_streams(void) {

@@ -30,14 +30,13 @@ static void *raise_problem(const MarshalReader *reader) {
 }
 
 static void move_to(Decoder *decoder, ImagePlace place) {
-    decoder->reader.next = as_bytes(decoder->image->data)->data + place.offset;
+    decoder->reader.next = decoder->image->start + place.offset;
     decoder->number = place.number;
     decoder->code_index = place.code_index;
 }
 
 static Decoder decoder_at(Image *image, ImagePlace place) {
-    const Bytes *data = as_bytes(image->data);
-    Decoder decoder = {.reader.limit = data->data + data->length, .image = image};
+    Decoder decoder = {.reader.limit = image->limit, .image = image};
     decoder.options.filename = image->filename;
     move_to(&decoder, place);
     return decoder;
@@ -300,7 +299,7 @@ static Value decode_value(Decoder *decoder) {
 }
 
 Value marshal_load(Text data, const MarshalOptions *options) {
-    OWNED Image *image = options->refuses_code ? NULL : image_scan(data);
+    OWNED Image *image = options->refuses_code ? NULL : image_scan(data, options->holder);
     if (image) {
         image->filename = retain_optional(options->filename);
         Decoder decoder = decoder_at(image, (ImagePlace){0});

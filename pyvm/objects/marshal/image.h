@@ -18,8 +18,9 @@ typedef struct CodeExtent {
 
 typedef struct Image {
     Object header;
-    Value data; /* bytes */
+    Value holder; /* the bytes that the data lies in */
     Value filename;
+    const uint8_t *start, *limit;
     CodeExtent *extents;
     uint32_t *offsets; /* of each remembered value */
     Value *remembered; /* NULL until decoded, and for good if there is code in it */
@@ -35,5 +36,6 @@ static inline void marshal_read_code_numbers(MarshalReader *reader, Code *parts)
     parts->flags = marshal_read_int32(reader);
 }
 
-/* NULL, with nothing raised, unless `data` starts with code that is sure to decode. */
-Image *image_scan(Text data);
+/* NULL, with nothing raised, unless `data` starts with code that is sure to decode. Without a
+ * holder, the data is copied. */
+Image *image_scan(Text data, Value holder);

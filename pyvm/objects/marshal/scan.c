@@ -16,24 +16,21 @@ enum {
     HOLDS_CODE = 1 << 5,
 };
 
-/* Eight bytes, so that it travels in a register. */
+/* What is known of a value. Eight bytes, so that it travels in a register. */
 typedef struct Summary {
-    uint32_t size : 26; /* of bytes or a tuple */
-    uint32_t kind : 6;
+    uint32_t kind;
     uint32_t offset; /* of the tag */
 } Summary;
-
-enum { LARGEST_IMAGE = (1 << 26) - 1, BYTES_PREFIX = 5 };
 
 typedef struct Scanner {
     MarshalReader reader;
     const uint8_t *start;
-    Buffer summaries, extents; /* of Summary and of CodeExtent */
+    Buffer summaries, extents; /* of Summary, for each remembered value, and of CodeExtent */
     int depth;
     ImagePlace first_item; /* of the tuple scanned last, if that item is a str */
 } Scanner;
 
-static Summary scan_value(Scanner *scanner);
+static Summary scan_any_value(Scanner *scanner);
 
 static ImagePlace current_place(const Scanner *scanner) {
     return (ImagePlace){(uint32_t)(scanner->reader.next - scanner->start),
@@ -45,11 +42,63 @@ static Summary *summary_at(const Scanner *scanner, uint32_t number) {
     return (Summary *)scanner->summaries.data + number;
 }
 
+static ALWAYS_INLINE Summary scan_reference(const Scanner *scanner, uint32_t number) {
+    if (number >= current_place(scanner).number || summary_at(scanner, number)->kind & HOLDS_CODE)
+        return (Summary){0};
+    return *summary_at(scanner, number);
+}
+
+/* Nine values in ten are references, short names and bytes. Far from the end of the data, those
+ * take a third of the time that the general way does. */
+static ALWAYS_INLINE Summary scan_value(Scanner *scanner) {
+    enum { LONGEST_SHORT_FORM = 2 + UINT8_MAX, PREFIX = 1 + sizeof(uint32_t) };
+    const uint8_t *next = scanner->reader.next;
+    size_t left = (size_t)(scanner->reader.limit - next);
+    if (UNLIKELY(left < LONGEST_SHORT_FORM)) return scan_any_value(scanner);
+    uint32_t operand;
+    memcpy(&operand, next + 1, sizeof operand);
+    if (*next == MARSHAL_REFERENCE) {
+        scanner->reader.next += PREFIX;
+        return scan_reference(scanner, operand);
+    }
+    MarshalTag tag = *next & ~MARSHAL_REMEMBER;
+    Summary summary = {IS_CONSTANT, (uint32_t)(next - scanner->start)};
+    if (tag == MARSHAL_SHORT_ASCII_INTERNED || tag == MARSHAL_SHORT_ASCII) {
+        summary.kind |= IS_STR;
+        scanner->reader.next += 2 + next[1];
+    } else if (tag == MARSHAL_BYTES && operand <= left - PREFIX) {
+        summary.kind |= IS_BYTES;
+        scanner->reader.next += PREFIX + operand;
+    } else {
+        return scan_any_value(scanner);
+    }
+    if (*next & MARSHAL_REMEMBER) buffer_append(&scanner->summaries, &summary, sizeof summary);
+    return summary;
+}
+
+/* A reader after the tag of a value that has been scanned, and that tag. */
+static MarshalReader reader_for(const Scanner *scanner, Summary value, MarshalTag *tag) {
+    *tag = scanner->start[value.offset] & ~MARSHAL_REMEMBER;
+    return (MarshalReader){scanner->start + value.offset + 1, scanner->reader.limit};
+}
+
+static Text contents_of(const Scanner *scanner, Summary bytes) {
+    MarshalTag tag;
+    MarshalReader reader = reader_for(scanner, bytes, &tag);
+    return marshal_read_text(&reader, tag);
+}
+
+static size_t length_of(const Scanner *scanner, Summary tuple) {
+    MarshalTag tag;
+    MarshalReader reader = reader_for(scanner, tuple, &tag);
+    return marshal_read_size(&reader, tag);
+}
+
 static Summary scan_str(Scanner *scanner, MarshalTag tag) {
     Text text = marshal_read_text(&scanner->reader, tag);
     bool is_utf8 = tag == MARSHAL_STR || tag == MARSHAL_INTERNED;
     if (is_utf8 && utf8_check(text, true).problem != UTF8_VALID) return (Summary){0};
-    return (Summary){.kind = IS_CONSTANT | IS_STR};
+    return (Summary){IS_CONSTANT | IS_STR};
 }
 
 static Summary scan_items(Scanner *scanner, MarshalTag tag) {
@@ -66,7 +115,7 @@ static Summary scan_items(Scanner *scanner, MarshalTag tag) {
     scanner->first_item = count > 0 ? first : (ImagePlace){0};
     unsigned kind = IS_CONSTANT | (any & HOLDS_CODE);
     if (tag != MARSHAL_FROZENSET) kind |= IS_TUPLE | (all ? IS_NAMES : 0);
-    return (Summary){.size = (uint32_t)count, .kind = kind};
+    return (Summary){kind};
 }
 
 static bool scan_field(Scanner *scanner, unsigned kind, Summary *summary) {
@@ -100,8 +149,8 @@ static bool scan_code_fields(Scanner *scanner, CodeExtent *extent) {
     if (!scan_field(scanner, IS_BYTES, &other) || !scan_field(scanner, IS_BYTES, &other))
         return false;
     extent->end = current_place(scanner);
-    Text local_kinds = {(const char *)scanner->start + kinds.offset + BYTES_PREFIX, kinds.size};
-    return !code_body_problem(&numbers, bytecode.size, local_names.size, local_kinds);
+    return !code_body_problem(&numbers, contents_of(scanner, bytecode).length,
+                              length_of(scanner, local_names), contents_of(scanner, kinds));
 }
 
 static NOINLINE Summary scan_code(Scanner *scanner) {
@@ -110,7 +159,7 @@ static NOINLINE Summary scan_code(Scanner *scanner) {
     buffer_append(&scanner->extents, &extent, sizeof extent);
     if (scanner->extents.failed || !scan_code_fields(scanner, &extent)) return (Summary){0};
     ((CodeExtent *)scanner->extents.data)[index] = extent;
-    return (Summary){.kind = IS_CONSTANT | HOLDS_CODE};
+    return (Summary){IS_CONSTANT | HOLDS_CODE};
 }
 
 static Summary scan_container(Scanner *scanner, MarshalTag tag) {
@@ -124,12 +173,12 @@ static Summary scan_container(Scanner *scanner, MarshalTag tag) {
 static NOINLINE Summary scan_big_int(Scanner *scanner) {
     SCRATCH_MPZ(number);
     marshal_read_big(&scanner->reader, number);
-    return (Summary){.kind = IS_CONSTANT};
+    return (Summary){IS_CONSTANT};
 }
 
 static Summary skip_bytes(Scanner *scanner, size_t size) {
     marshal_read_bytes(&scanner->reader, size);
-    return (Summary){.kind = IS_CONSTANT};
+    return (Summary){IS_CONSTANT};
 }
 
 static ALWAYS_INLINE Summary scan_contents(Scanner *scanner, MarshalTag tag) {
@@ -139,8 +188,8 @@ static ALWAYS_INLINE Summary scan_contents(Scanner *scanner, MarshalTag tag) {
     case MARSHAL_COMPLEX: return skip_bytes(scanner, 16);
     case MARSHAL_BIG_INT: return scan_big_int(scanner);
     case MARSHAL_BYTES:
-        return (Summary){.size = (uint32_t)marshal_read_text(&scanner->reader, tag).length,
-                         .kind = IS_CONSTANT | IS_BYTES};
+        marshal_read_text(&scanner->reader, tag);
+        return (Summary){IS_CONSTANT | IS_BYTES};
     case MARSHAL_STR:
     case MARSHAL_INTERNED:
     case MARSHAL_ASCII:
@@ -155,26 +204,20 @@ static ALWAYS_INLINE Summary scan_contents(Scanner *scanner, MarshalTag tag) {
     }
 }
 
-static Summary scan_reference(Scanner *scanner) {
-    uint32_t number = (uint32_t)marshal_read_int32(&scanner->reader);
-    if (number >= current_place(scanner).number || summary_at(scanner, number)->kind & HOLDS_CODE)
-        return (Summary){0};
-    return *summary_at(scanner, number);
-}
-
-static Summary scan_value(Scanner *scanner) {
+static Summary scan_any_value(Scanner *scanner) {
     ImagePlace place = current_place(scanner);
     unsigned tag = marshal_read_byte(&scanner->reader);
-    if (tag == MARSHAL_REFERENCE) return scan_reference(scanner);
+    if (tag == MARSHAL_REFERENCE)
+        return scan_reference(scanner, (uint32_t)marshal_read_int32(&scanner->reader));
     if (tag == MARSHAL_NONE || tag == MARSHAL_TRUE || tag == MARSHAL_FALSE ||
         tag == MARSHAL_ELLIPSIS)
-        return (Summary){.kind = IS_CONSTANT};
+        return (Summary){IS_CONSTANT};
     if (tag & MARSHAL_REMEMBER) {
         buffer_append(&scanner->summaries, &(Summary){0}, sizeof(Summary));
         if (scanner->summaries.failed) return (Summary){0};
     }
     Summary summary = scan_contents(scanner, tag & ~MARSHAL_REMEMBER);
-    if (scanner->reader.problem) return (Summary){0};
+    if (scanner->reader.problem || scanner->summaries.failed) return (Summary){0};
     summary.offset = place.offset;
     if (tag & MARSHAL_REMEMBER) *summary_at(scanner, place.number) = summary;
     return summary;
@@ -192,20 +235,23 @@ static void image_clear(Value self) {
 DEFINE_TYPE(image_type) = {
     TYPE_HEADER("marshal_image"),
     .size = sizeof(Image),
-    .references = FIELDS(Image, data, filename),
+    .references = FIELDS(Image, holder, filename),
     .clear = image_clear,
 };
 
-static Image *image_new(const Scanner *scanner) {
+static Image *image_new(const Scanner *scanner, Value holder) {
     ImagePlace end = current_place(scanner);
     OWNED Image *image = object_new(&image_type);
-    if (!image || !(image->data = bytes_from(scanner->start, end.offset)) ||
+    if (!image ||
+        !(image->holder = holder ? retain(holder) : bytes_from(scanner->start, end.offset)) ||
         !(image->extents = memory_allocate(scanner->extents.length)) ||
         !(image->offsets = memory_allocate_array(end.number, sizeof(uint32_t))) ||
         !(image->remembered = memory_allocate_zeroed(end.number * sizeof(Value)))) {
         error_clear();
         return NULL;
     }
+    image->start = holder ? scanner->start : as_bytes(image->holder)->data;
+    image->limit = image->start + end.offset;
     memcpy(image->extents, scanner->extents.data, scanner->extents.length);
     for (uint32_t number = 0; number < end.number; number++)
         image->offsets[number] = summary_at(scanner, number)->offset;
@@ -213,8 +259,8 @@ static Image *image_new(const Scanner *scanner) {
     return take(&image);
 }
 
-Image *image_scan(Text data) {
-    if (data.length == 0 || data.length > LARGEST_IMAGE ||
+Image *image_scan(Text data, Value holder) {
+    if (data.length == 0 || data.length > INT32_MAX ||
         (data.data[0] & (MARSHAL_REMEMBER - 1)) != MARSHAL_CODE)
         return NULL;
     Summary summaries[1024];
@@ -223,7 +269,7 @@ Image *image_scan(Text data) {
                        (const uint8_t *)data.data,
                        {(char *)summaries, .capacity = sizeof summaries, .borrowed = true},
                        {(char *)extents, .capacity = sizeof extents, .borrowed = true}};
-    Image *image = scan_value(&scanner).kind != IS_REFUSED ? image_new(&scanner) : NULL;
+    Image *image = scan_value(&scanner).kind != IS_REFUSED ? image_new(&scanner, holder) : NULL;
     buffer_free(&scanner.summaries);
     buffer_free(&scanner.extents);
     return image;

@@ -26,23 +26,31 @@ static PycHeader header_for(const struct stat *source) {
     return pyc_header((uint32_t)source->st_mtime, (uint32_t)source->st_size);
 }
 
+/* The header counts whole seconds, and so misses an edit in the second that it was written. */
+static bool was_overtaken(const struct stat *cache, const struct stat *source) {
+    return cache->st_mtime == source->st_mtime && cache->st_mtim.tv_nsec < source->st_mtim.tv_nsec;
+}
+
+static Value read_unless_overtaken(int descriptor, const struct stat *source) {
+    struct stat cache;
+    if (fstat(descriptor, &cache) < 0 || was_overtaken(&cache, source)) return NULL;
+    OWNED Value data = bytes_new(cache.st_size);
+    return data && read(descriptor, as_bytes(data)->data, (size_t)cache.st_size) == cache.st_size
+               ? take(&data)
+               : NULL;
+}
+
 /* NULL if the cache is missing, stale or damaged. */
-static Value read_cache(const char *path, const struct stat *source,
-                        const MarshalOptions *options) {
+static Value read_cache(const char *path, const struct stat *source, Value shown_name) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return NULL;
-    SCOPED_BUFFER data = {0};
-    struct stat cache;
-    bool was_read = fstat(descriptor, &cache) == 0 && file_read_descriptor(descriptor, &data);
+    OWNED Value data = read_unless_overtaken(descriptor, source);
     close(descriptor);
     PycHeader header = header_for(source);
-    if (!was_read || data.length <= sizeof header || memcmp(data.data, &header, sizeof header) != 0)
-        return NULL;
-    /* The header counts whole seconds, and so misses an edit in the second that it was written. */
-    if (cache.st_mtime == source->st_mtime && cache.st_mtim.tv_nsec < source->st_mtim.tv_nsec)
-        return NULL;
-    OWNED Value code =
-        marshal_load(text_slice(buffer_text(&data), sizeof header, data.length), options);
+    OWNED Value code = NULL;
+    if (data && text_starts_with(bytes_text(data), (Text){(const char *)&header, sizeof header}))
+        code = marshal_load(text_slice(bytes_text(data), sizeof header, bytes_text(data).length),
+                            &(MarshalOptions){.filename = shown_name, .holder = data});
     error_clear();
     return code && is_code(code) ? take(&code) : NULL;
 }
@@ -77,11 +85,11 @@ Value source_code(Value file, Value shown_name) {
     pyc_append_cache_path(&cache_path, bytes_text(encoded), config.optimize);
     struct stat source;
     if (stat(bytes_text(encoded).data, &source) < 0) return raise_os_error(file, NULL);
-    const MarshalOptions options = {.filename = shown_name};
-    Value code = read_cache(buffer_string(&cache_path), &source, &options);
+    Value code = read_cache(buffer_string(&cache_path), &source, shown_name);
     if (code) return code;
     OWNED Value marshalled = compile_file(bytes_text(encoded).data, file);
     if (!marshalled) return FAILURE;
     write_cache(buffer_string(&cache_path), &source, marshalled);
-    return marshal_load(bytes_text(marshalled), &options);
+    return marshal_load(bytes_text(marshalled),
+                        &(MarshalOptions){.filename = shown_name, .holder = marshalled});
 }
