@@ -158,6 +158,43 @@ ENCLOSED(call_native) {
     return conclude_call(frame, step, invoke(method->native, values[0], &call));
 }
 
+/* The same with no loops, for the usual shapes of call: a method on an instance of exactly its
+ * type, or a function, with `count` positional arguments. */
+static ALWAYS_INLINE Step *call_short_native(Frame *frame, Step *step, int count) {
+    const Source *items = ((ListStep *)step)->items;
+    Value callable = source_peek(frame, step->left), self = self_peek(frame, step);
+    Native *native;
+    if (self == UNBOUND && has_type(callable, &native_function_type)) {
+        native = ((NativeFunction *)callable)->native;
+        self = ((NativeFunction *)callable)->self;
+    } else if (self != UNBOUND && has_type(callable, &native_method_type) &&
+               has_type(self, ((NativeMethod *)callable)->owner)) {
+        native = ((NativeMethod *)callable)->native;
+    } else {
+        specialise(step, call_native);
+        return call_native_body(frame, step);
+    }
+    const Value values[] = {count > 0 ? source_peek(frame, items[0]) : NULL,
+                            count > 1 ? source_peek(frame, items[1]) : NULL};
+    Value result = invoke(native, self, &(Call){values, count});
+    assert(!result == error_pending());
+    consume_operands(frame, step);
+    consume_items(frame, items, count);
+    return produce(frame, step, result);
+}
+
+ENCLOSED(call_native_with_none) {
+    return call_short_native(frame, step, 0);
+}
+
+ENCLOSED(call_native_with_one) {
+    return call_short_native(frame, step, 1);
+}
+
+ENCLOSED(call_native_with_two) {
+    return call_short_native(frame, step, 2);
+}
+
 /* The built-in itself is kept alive by `known_callables`, so dropping it frees nothing. */
 static ALWAYS_INLINE bool calls_known(const Frame *frame, const Step *step, Known known) {
     return source_peek(frame, step->left) == known_callables[known];
@@ -208,16 +245,19 @@ static Step *call_list_append(Frame *frame, Step *step) {
 }
 
 static Handler native_handler(const ListStep *call, Value callable) {
-    if (call->keywords) return call_native;
+    static const Handler by_count[] = {call_native_with_none, call_native_with_one,
+                                       call_native_with_two};
+    if (call->keywords || call->count >= (int)COUNT_OF(by_count)) return call_native;
+    Handler usual = by_count[call->count];
     bool has_self = call->step.right != NO_SOURCE;
     switch (known_identify(callable)) {
-    case KNOWN_LEN: return !has_self && call->count == 1 ? call_len : call_native;
-    case KNOWN_ISINSTANCE: return !has_self && call->count == 2 ? call_isinstance : call_native;
+    case KNOWN_LEN: return !has_self && call->count == 1 ? call_len : usual;
+    case KNOWN_ISINSTANCE: return !has_self && call->count == 2 ? call_isinstance : usual;
     case KNOWN_LIST_APPEND:
         return has_self && call->count == 1 && call->step.target == TARGET_DISCARD
                    ? call_list_append
-                   : call_native;
-    default: return call_native;
+                   : usual;
+    default: return usual;
     }
 }
 

@@ -1,6 +1,6 @@
-/* Binds a call to a built-in function's parameters. There are three paths, cheapest first: the
- * argument vector as it is; positional arguments with converters and defaults; and the general one,
- * for keywords and for converters that hold something. */
+/* Binds a call to a built-in function's parameters. There are four paths, cheapest first: the
+ * argument vector as it is; a few arguments that convert without a call; any positional arguments;
+ * and the general one, for keywords and for converters that hold something. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/binder.h"
 
@@ -9,9 +9,13 @@ Text native_name(const Native *native) {
     return (Text){signature, strcspn(signature, "(")};
 }
 
+static bool has_fixed_parameters(const Signature *signature) {
+    return signature->is_simple && signature->rest_place < 0 && signature->keywords_place < 0;
+}
+
 static bool needs_no_binding(const Signature *signature) {
-    if (!signature->is_simple || signature->positional_count != signature->count) return false;
-    if (signature->rest_place >= 0 || signature->keywords_place >= 0) return false;
+    if (!has_fixed_parameters(signature) || signature->positional_count != signature->count)
+        return false;
     for (int index = 0; index < signature->count; index++) {
         const Parameter *parameter = &signature->parameters[index];
         if (parameter->converter != CONVERTER_ANY || parameter->accepts_none) return false;
@@ -21,28 +25,39 @@ static bool needs_no_binding(const Signature *signature) {
 
 Signature *native_signature(Native *native) {
     if (native->signature) return native->signature;
-    native->signature = signature_parse(native->definition->signature);
-    if (native->signature && needs_no_binding(native->signature))
-        native->direct_count = native->signature->count;
-    return native->signature;
+    Signature *signature = signature_parse(native->definition->signature);
+    if (!signature) return NULL;
+    if (needs_no_binding(signature)) native->direct_count = signature->count;
+    if (has_fixed_parameters(signature) && signature->count <= QUICK_ARGS) {
+        signature->quick_range =
+            (unsigned)(signature->positional_count - signature->required_count + 1);
+        for (int index = 0; index < signature->count; index++)
+            signature->quick_fallbacks[index] = signature->parameters[index].fallback;
+    }
+    return native->signature = signature;
+}
+
+/* False, with nothing raised, if it takes `convert_argument`. */
+static ALWAYS_INLINE bool convert_quickly(const Parameter *parameter, Value value, Arg *arg) {
+    Converter converter = parameter->converter;
+    if (converter == CONVERTER_ANY ? value != NONE || !parameter->accepts_none
+                                   : has_type_flag(value, parameter->kind))
+        arg->value = value;
+    else if (is_small_int(value) && (converter == CONVERTER_INDEX || converter == CONVERTER_BOUND))
+        arg->integer = small_int_value(value);
+    else if (converter == CONVERTER_FLOAT && is_small_float(value))
+        arg->real = small_float_value(value);
+    else if (converter == CONVERTER_BOOL && is_bool(value))
+        arg->integer = value == TRUE;
+    else
+        return false;
+    return true;
 }
 
 static ALWAYS_INLINE bool convert(const Invocation *invocation, const Parameter *parameter,
                                   Value value, Arg *arg, BufferView *held) {
-    Converter converter = parameter->converter;
-    if (converter == CONVERTER_ANY ? value != NONE : has_type_flag(value, parameter->kind)) {
-        arg->value = value;
-        return true;
-    }
-    if (is_small_int(value) && (converter == CONVERTER_INDEX || converter == CONVERTER_BOUND)) {
-        arg->integer = small_int_value(value);
-        return true;
-    }
-    if (converter == CONVERTER_FLOAT && is_small_float(value)) {
-        arg->real = small_float_value(value);
-        return true;
-    }
-    return convert_argument(invocation, parameter, value, arg, held);
+    return convert_quickly(parameter, value, arg) ||
+           convert_argument(invocation, parameter, value, arg, held);
 }
 
 static ALWAYS_INLINE Call extra_arguments(const Signature *signature, const Call *call) {
@@ -192,15 +207,27 @@ static NOINLINE Value call_in_general(Native *native, Value self, const Call *ca
 
 static NOINLINE Value call_with_binding(Native *native, Value self, const Call *call) {
     const Signature *signature = native->signature;
-    if (LIKELY(signature && signature->is_simple && !call->keywords &&
+    if (LIKELY(signature->is_simple && !call->keywords &&
                call->count >= signature->required_count && takes_as_many(signature, call)))
         return call_by_position(native, self, call);
     return call_in_general(native, self, call);
 }
 
 Value native_call(Native *native, Value self, const Call *call) {
-    if (call->count == native->direct_count && !call->keywords)
-        return native->body(self, (const Arg *)call->items);
-    if (native->signature && native->signature->is_unbound) return call_unbound(native, self, call);
-    return call_with_binding(native, self, call);
+    const Signature *signature = native->signature;
+    if (UNLIKELY(!signature)) return call_in_general(native, self, call);
+    if (!call->keywords &&
+        (size_t)(call->count - signature->required_count) < signature->quick_range) {
+        if (call->count == native->direct_count)
+            return native->body(self, (const Arg *)call->items);
+        Arg args[QUICK_ARGS];
+        memcpy(args, signature->quick_fallbacks, sizeof args);
+        ssize_t index = 0;
+        while (index < call->count &&
+               convert_quickly(&signature->parameters[index], call->items[index], &args[index]))
+            index++;
+        if (LIKELY(index == call->count)) return native->body(self, args);
+    }
+    return signature->is_unbound ? call_unbound(native, self, call)
+                                 : call_with_binding(native, self, call);
 }

@@ -33,6 +33,8 @@ typedef enum {
 
 /* The most Args that a body can have. */
 enum { MOST_ARGS = 32 };
+/* The most that it can have for the binder's quick path. */
+enum { QUICK_ARGS = 4 };
 
 typedef struct Parameter {
     Arg fallback;  /* what the body sees when the argument is absent */
@@ -53,6 +55,9 @@ typedef struct Signature {
     Text rest_name, keywords_name;
     bool is_unbound; /* (...) */
     bool is_simple;  /* a call with enough positional arguments needs nothing but converters */
+    /* The quick path serves calls with `required_count` arguments, or fewer than this many more. */
+    unsigned quick_range;
+    Arg quick_fallbacks[QUICK_ARGS];
     Parameter parameters[];
 } Signature;
 
