@@ -24,6 +24,7 @@ typedef struct Compiler {
     const CompileOptions *options;
     uint32_t future_flags; /* those of the options and those of the source */
     AstSpan last_future;   /* where the source's leading future imports end */
+    Buffer concatenation;  /* the items or text of the last sum that was folded */
     PoolSlot *pool;
     size_t pool_count, pool_capacity;
     jmp_buf on_error;

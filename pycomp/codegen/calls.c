@@ -86,18 +86,11 @@ void generate_attribute(Generator *generator, const AstNode *node) {
 }
 
 static void check_keywords(Generator *generator, AstList keywords) {
-    OrderedMap seen = {0};
-    AST_EACH (keyword, keywords) {
-        Text name = keyword->keyword.arg;
-        if (!name.data) continue;
-        check_assignable(generator, keyword->span, name);
-        if (keywords.count == 1) return;
-        int count = seen.count;
-        Atom atom = intern_text(generator->compiler, name);
-        if (ordered_map_number(generator->arena, &seen, atom) < count)
-            generator_fail(generator, keyword->span, "keyword argument repeated: %.*s",
-                           TEXT_ARG(name));
-    }
+    if (!keywords.count) return;
+    AstNames names = {ARENA_ARRAY(generator->arena, Text, keywords.count), keywords.count};
+    for (size_t i = 0; i < keywords.count; i++)
+        names.items[i] = keywords.items[i]->keyword.arg;
+    check_distinct(generator, names, keywords, "keyword argument repeated");
 }
 
 static bool has_unpacking(AstList arguments, AstList keywords) {

@@ -160,20 +160,23 @@ static void restore_variables(Generator *generator, AstSpan span, const Inlining
         emit_variable(generator, span, OP_STORE_FAST_MAYBE_NULL, inlining->saved.items[i]);
 }
 
+/* The first iterator is on the stack. */
 static void generate_inlined(Generator *generator, const AstNode *node, const Scope *scope) {
     Inlining inlining = {0};
+    Region region = {REGION_PLAIN, node->span};
     Label on_error = label_new(generator), end = label_new(generator);
-    generate_iterator(generator, &ast_generators(node).items[0]->comprehension);
     take_over_names(generator, node->span, scope, &inlining);
     if (inlining.saved.count) {
         emit_with(generator, node->span, OP_SWAP, (int)inlining.saved.count + 1);
         emit_with(generator, node->span, OP_SETUP_FINALLY, on_error);
+        region_enter(generator, &region);
     }
     emit_empty_result(generator, node);
     emit_with(generator, node->span, OP_SWAP, 2);
     generate_clauses(generator, node, 0, 0);
     give_back_names(generator, &inlining);
     if (!inlining.saved.count) return;
+    region_leave(generator);
     emit(generator, NOWHERE, OP_POP_BLOCK);
     emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
     label_place(generator, on_error);
@@ -207,6 +210,8 @@ static void generate_as_function(Generator *generator, const AstNode *node, cons
 
 void generate_comprehension(Generator *generator, const AstNode *node) {
     const Scope *scope = generator_scope(generator, node);
+    if (scope->is_inlined)
+        generate_iterator(generator, &ast_generators(node).items[0]->comprehension);
     UnitKind outer = generator->unit->kind;
     if (scope->is_coroutine && !scope->is_generator && outer != UNIT_ASYNC_FUNCTION &&
         outer != UNIT_COMPREHENSION && !allows_top_level_await(generator))

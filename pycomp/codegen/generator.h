@@ -113,6 +113,8 @@ void emit_unbind(Generator *generator, AstSpan span, Text name); /* whether or n
 void emit_cell(Generator *generator, AstSpan span, Opcode opcode, Atom name, bool is_free);
 void emit_variable(Generator *generator, AstSpan span, Opcode opcode, Atom name);
 void check_assignable(Generator *generator, AstSpan span, Text name);
+/* The same for keywords, which may be absent and must differ. Each has a node in `places`. */
+void check_distinct(Generator *generator, AstNames names, AstList places, const char *complaint);
 
 /* expressions.c */
 void generate_expression(Generator *generator, const AstNode *node);

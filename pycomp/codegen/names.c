@@ -10,6 +10,26 @@ void check_assignable(Generator *generator, AstSpan span, Text name) {
         generator_fail(generator, span, "cannot assign to __debug__");
 }
 
+void check_distinct(Generator *generator, AstNames names, AstList places, const char *complaint) {
+    OrderedMap repeats = {0}; /* from each name to the place of its second use */
+    for (size_t i = 0; i < names.count; i++) {
+        if (!names.items[i].data) continue;
+        check_assignable(generator, places.items[i]->span, names.items[i]);
+        Atom name = intern_text(generator->compiler, names.items[i]);
+        int known = ordered_map_find(&repeats, name);
+        if (known < 0)
+            ordered_map_append(generator->arena, &repeats, name, NULL);
+        else if (!repeats.entries[known].value)
+            repeats.entries[known].value = places.items[i];
+    }
+    for (int i = 0; i < repeats.count; i++) {
+        const AstNode *place = repeats.entries[i].value;
+        if (place)
+            generator_fail(generator, place->span, "%s: %.*s", complaint,
+                           TEXT_ARG(((Atom)repeats.entries[i].key)->text));
+    }
+}
+
 void emit_variable(Generator *generator, AstSpan span, Opcode opcode, Atom name) {
     emit_with(generator, span, opcode,
               ordered_map_number(generator->arena, &generator->unit->draft.variables, name));

@@ -241,19 +241,6 @@ static void match_mapping(Matcher *matcher, const AstNode *node) {
     capture(matcher, node->span, mapping->rest);
 }
 
-static void check_attributes(Generator *generator, const AstMatchClassFields *class) {
-    OrderedMap seen = {0};
-    for (size_t i = 0; i < class->kwd_attrs.count; i++) {
-        Text name = class->kwd_attrs.items[i];
-        AstSpan span = class->kwd_patterns.items[i]->span;
-        check_assignable(generator, span, name);
-        Atom atom = intern_text(generator->compiler, name);
-        if ((size_t)ordered_map_number(generator->arena, &seen, atom) < i)
-            generator_fail(generator, span, "attribute name repeated in class pattern: %.*s",
-                           TEXT_ARG(name));
-    }
-}
-
 static void match_attributes(Matcher *matcher, AstSpan span, AstList patterns) {
     AST_EACH (pattern, patterns) {
         matcher->working--;
@@ -267,7 +254,8 @@ static void match_attributes(Matcher *matcher, AstSpan span, AstList patterns) {
 static void match_class(Matcher *matcher, const AstNode *node) {
     Generator *generator = matcher->generator;
     const AstMatchClassFields *class = &node->match_class;
-    check_attributes(generator, class);
+    check_distinct(generator, class->kwd_attrs, class->kwd_patterns,
+                   "attribute name repeated in class pattern");
     generate_expression(generator, class->cls);
     emit_texts(generator, node->span, class->kwd_attrs.items, class->kwd_attrs.count);
     emit_with(generator, node->span, OP_MATCH_CLASS, (int)class->patterns.count);

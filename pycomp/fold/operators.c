@@ -73,7 +73,7 @@ static size_t bit_length(mpz_srcptr value) {
 }
 
 static bool power_in_place(mpz_ptr a, mpz_srcptr b) {
-    if (!mpz_fits_ulong_p(b)) return false;
+    if (!mpz_fits_ulong_p(b)) return !mpz_sgn(a);
     unsigned long exponent = mpz_get_ui(b);
     if (exponent && bit_length(a) > MAX_BITS / exponent) return false;
     mpz_pow_ui(a, a, exponent);
@@ -191,19 +191,25 @@ static const Constant *fold_repetition(Arena *arena, const Constant *sequence, i
     return sequence_from(arena, sequence->kind, buffer_text(&storage));
 }
 
-static const Constant *fold_concatenation(Arena *arena, const Constant *left,
+/* If `left` is the last result, it grows in place, so that a long sum takes linear time. */
+static const Constant *fold_concatenation(Compiler *compiler, const Constant *left,
                                           const Constant *right) {
-    Buffer storage = {.arena = arena};
-    buffer_reserve(&storage, storage_of(left).length + storage_of(right).length);
-    buffer_append_text(&storage, storage_of(left));
-    buffer_append_text(&storage, storage_of(right));
-    return sequence_from(arena, left->kind, buffer_text(&storage));
+    Buffer *sum = &compiler->concatenation;
+    Text start = storage_of(left);
+    if (!sum->data || start.data != sum->data || start.length != sum->length) {
+        *sum = (Buffer){.arena = compiler->arena};
+        buffer_append_text(sum, start);
+    }
+    buffer_append_text(sum, storage_of(right));
+    return sequence_from(compiler->arena, left->kind, buffer_text(sum));
 }
 
-const Constant *fold_binary(Arena *arena, AstKind op, const Constant *left, const Constant *right) {
+const Constant *fold_binary(Compiler *compiler, AstKind op, const Constant *left,
+                            const Constant *right) {
+    Arena *arena = compiler->arena;
     if (is_number(left) && is_number(right)) return fold_numbers(arena, op, left, right);
     if (op == AST_ADD && is_sequence(left) && left->kind == right->kind)
-        return fold_concatenation(arena, left, right);
+        return fold_concatenation(compiler, left, right);
     if (op == AST_MULT && is_sequence(left) && is_word(right))
         return fold_repetition(arena, left, right->integer);
     if (op == AST_MULT && is_word(left) && is_sequence(right))

@@ -55,7 +55,8 @@ static AstNode *fold_unary_op(Arena *arena, AstNode *node) {
     return replace(arena, node, fold_unary(arena, node->unary_op.op, operand));
 }
 
-static AstNode *fold_bin_op(Arena *arena, AstNode *node) {
+static AstNode *fold_bin_op(Compiler *compiler, AstNode *node) {
+    Arena *arena = compiler->arena;
     const Constant *left = constant_of(node->bin_op.left);
     const AstNode *right = node->bin_op.right;
     if (!left) return node;
@@ -65,7 +66,8 @@ static AstNode *fold_bin_op(Arena *arena, AstNode *node) {
         return joined ? joined : node;
     }
     if (right->kind != AST_CONSTANT) return node;
-    return replace(arena, node, fold_binary(arena, node->bin_op.op, left, right->constant.value));
+    return replace(arena, node,
+                   fold_binary(compiler, node->bin_op.op, left, right->constant.value));
 }
 
 static AstNode *fold_indexing(Arena *arena, AstNode *node) {
@@ -127,7 +129,7 @@ static AstNode *fold_node(Compiler *compiler, AstNode *node) {
     if (body && !had_docstring && ast_docstring(*body)) hide_docstring(arena, body->items[0]);
     switch (node->kind) {
     case AST_UNARY_OP: return fold_unary_op(arena, node);
-    case AST_BIN_OP: return fold_bin_op(arena, node);
+    case AST_BIN_OP: return fold_bin_op(compiler, node);
     case AST_SUBSCRIPT: return fold_indexing(arena, node);
     case AST_TUPLE:
         if (node->tuple.ctx != AST_LOAD) return node;
