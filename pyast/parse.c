@@ -1,4 +1,5 @@
 /* The roots of abstract trees, the converter's errors, and the front end's stages in a row. */
+#include "lib/unicode/utf8.h"
 #include "pyast/converter.h"
 #include "pytok/tokenizer.h"
 
@@ -63,6 +64,26 @@ AstNode *ast_from_cst(Diagnostics *diagnostics, const Cst *tree, const ParseOpti
     return c.failed ? NULL : root;
 }
 
+/* Python evaluates each literal as it parses it. So those before a syntax error still give their
+ * warnings, and an error in one of them comes first. */
+COLD static void check_earlier_literals(Diagnostics *diagnostics, const TokenList *list,
+                                        const ParseOptions *options) {
+    const Source *source = &list->source;
+    Span error = diagnostics->error->span;
+    if (error.line <= 0) return;
+    size_t end = source_line_start(source, error.line) +
+                 utf8_offset(source_line(source, error.line),
+                             error.column > 0 ? (size_t)error.column : SIZE_MAX);
+    Diagnostics earlier = *diagnostics;
+    diagnostics_clear(&earlier);
+    Converter c = {diagnostics->arena, &earlier, source, options};
+    for (size_t i = 0; i < list->tokens.count && list->tokens.items[i].start < end; i++) {
+        const Token *token = &list->tokens.items[i];
+        if (token->symbol == TOKEN_STRING) convert_strings(&c, cst_leaf(token));
+    }
+    if (c.failed) *diagnostics = earlier;
+}
+
 AstNode *parse_source(Diagnostics *diagnostics, Text source, const ParseOptions *options) {
     TokenList tokens = {0};
     if (!source_decode(diagnostics, source, &options->decode, &tokens.source)) return NULL;
@@ -70,5 +91,7 @@ AstNode *parse_source(Diagnostics *diagnostics, Text source, const ParseOptions 
                  &(TokenizerOptions){.type_comments = options->type_comments,
                                      .is_fragment = options->grammar.mode != PARSE_EXEC});
     const Cst *tree = cst_parse(diagnostics, &tokens, &options->grammar);
-    return tree && !diagnostics->error ? ast_from_cst(diagnostics, tree, options) : NULL;
+    if (!diagnostics->error) return ast_from_cst(diagnostics, tree, options);
+    check_earlier_literals(diagnostics, &tokens, options);
+    return NULL;
 }

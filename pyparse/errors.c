@@ -84,10 +84,11 @@ bool parser_raise(Parser *p, DiagnosticType type, Span span, const char *format,
     va_end(arguments);
     p->furthest = furthest_token(p);
     p->stopped = true;
-    if (span.line > 0) {
+    if (type != DIAGNOSTIC_MEMORY_ERROR) {
         Span last = span_of_furthest(p);
         bool is_cut = parser_lacks_line_end(p) && last.end_line == span_of_text_end(p).line;
-        source_quote_line(p->source, p->arena, &p->error, span.line == last.end_line && !is_cut);
+        source_quote_line(p->source, p->arena, &p->error,
+                          span.line > 0 && span.line == last.end_line && !is_cut);
     }
     return false;
 }

@@ -30,7 +30,8 @@ void *raise_diagnostic(const Diagnostic *error, Value filename) {
     OWNED Value message = lenient_str(error->message);
     if (!message) return NULL;
     Span span = error->span;
-    if (!type_is_subtype(type, SyntaxError) || (span.line == 0 && span.column == 0))
+    if (!type_is_subtype(type, SyntaxError) ||
+        (span.line == 0 && span.column == 0 && !error->source_line.data))
         return raise_with(type, message);
     OWNED Value text = error->source_line.data ? lenient_str(error->source_line)
                                                : source_file_line(filename, span.line);
