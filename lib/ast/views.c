@@ -97,7 +97,8 @@ static void dump_field(Dumper *dumper, const AstNode *node, const AstField *fiel
 
 static void dump_node(Dumper *dumper, const AstNode *node, size_t level) {
     Buffer *out = &dumper->output->buffer;
-    if (dumper->is_too_deep |= stack_is_low()) return;
+    dumper->is_too_deep |= stack_is_low();
+    if (dumper->is_too_deep) return;
     output_flush_if_large(dumper->output);
     output_styled(dumper->output, STYLE_KIND, text_from_string(ast_kinds[node->kind].name));
     buffer_append_byte(out, '(');
