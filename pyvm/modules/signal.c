@@ -7,6 +7,7 @@
 #include "pyvm/modules/thread/latch.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/struct_sequence.h"
+#include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/lock.h"
 #include "pyvm/runtime/signals.h"
@@ -102,12 +103,7 @@ static bool read_interval(Value seconds, struct timeval *interval) {
 }
 
 static Value describe_timer(int outcome, const struct itimerval *timer) {
-    if (outcome < 0) {
-        OWNED Value details = value_build("is", errno, strerror(errno));
-        return details ? raise_exception_steal(
-                             value_call_unpacked(as_value(timer_error), details, NULL))
-                       : FAILURE;
-    }
+    if (outcome < 0) return raise_errno_as(timer_error);
     const struct timeval *left = &timer->it_value, *interval = &timer->it_interval;
     return value_build("dd", (double)left->tv_sec + (double)left->tv_usec / MICROSECONDS,
                        (double)interval->tv_sec + (double)interval->tv_usec / MICROSECONDS);

@@ -59,6 +59,8 @@ typedef struct ExceptionGroupObject {
 COLD void *raise_import_error(Type *type, Value name, Value path, const char *format, ...);
 /* The OSError for `errno`, about a file whose name is in the file system's encoding. */
 COLD void *raise_os_error_for_path(const char *path);
+/* Raises `type(errno, strerror(errno))`, for a class that need not be an OSError. */
+COLD void *raise_errno_as(Type *type);
 /* Whether the pending exception is an OSError with this errno. */
 bool error_matches_errno(int number);
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "pyvm/objects/exceptions/definition.h"
+#include "pyvm/objects/text/raw.h"
 
 static OsException *as_os_exception(Value value) {
     return (OsException *)value;
@@ -172,6 +173,13 @@ void *raise_os_error_for_path(const char *path) {
     OWNED Value filename = str_from_path(path, strlen(path));
     errno = number;
     return filename ? raise_os_error(filename, NULL) : NULL;
+}
+
+void *raise_errno_as(Type *type) {
+    Value number = small_int(errno);
+    OWNED Value description = str_from_c_path(strerror(errno));
+    Value error = description ? value_call(as_value(type), ARGUMENTS(number, description)) : NULL;
+    return error ? raise_exception_steal(error) : NULL;
 }
 
 bool error_matches_errno(int number) {

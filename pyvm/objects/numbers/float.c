@@ -6,6 +6,7 @@
 #include "lib/number/hash.h"
 #include "lib/number/real.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/numbers/complex.h"
 #include "pyvm/objects/numbers/limbs.h"
 #include "pyvm/objects/numbers/numeral.h"
@@ -78,9 +79,8 @@ static Value power(double base, double exponent) {
         return raise_error(ZeroDivisionError, "0.0 cannot be raised to a negative power");
     if (status == NUMBER_IS_COMPLEX)
         return complex_raised((Complex){base, 0}, (Complex){exponent, 0});
-    OWNED Value arguments = value_build("is", ERANGE, strerror(ERANGE));
-    Value error = arguments ? value_call_unpacked(as_value(OverflowError), arguments, NULL) : NULL;
-    return error ? raise_exception_steal(error) : FAILURE;
+    errno = ERANGE;
+    return raise_errno_as(OverflowError);
 }
 
 #define FLOAT_OPERATORS(X)                                                                         \
