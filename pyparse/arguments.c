@@ -17,7 +17,7 @@ static bool find_keyword_mistake(Parser *p) {
         step_back(p, start);
     }
     if (at_pair(p, TOKEN_NAME, TOKEN_EQUAL))
-        return take(p) && take(p) && parse_test(p) && parse_comp_for(p) &&
+        return take_pair(p) && parse_test(p) && parse_comp_for(p) &&
                explain_equals_sign(p, start.top[0], start.top[1]);
     if (take_if(p, TOKEN_DOUBLESTAR))
         return parse_test(p) && take_if(p, TOKEN_EQUAL) && parse_test(p) &&
@@ -35,7 +35,7 @@ static bool parse_positional(Parser *p, const Arguments *so_far) {
         take_if(p, TOKEN_NAME); /* it could have been a keyword, so the error lies after it */
         return false;
     }
-    if (at_pair(p, TOKEN_NAME, TOKEN_COLONEQUAL)) return take(p) && take(p) && parse_test(p);
+    if (at_pair(p, TOKEN_NAME, TOKEN_COLONEQUAL)) return take_pair(p) && parse_test(p);
     return parse_test(p) && !at(p, TOKEN_COLONEQUAL) && !at(p, TOKEN_EQUAL);
 }
 
@@ -45,7 +45,7 @@ static bool parse_argument(Parser *p, Arguments *so_far) {
     bool is_double_star = at(p, TOKEN_DOUBLESTAR);
     if (is_double_star || at_pair(p, TOKEN_NAME, TOKEN_EQUAL)) {
         look_for(p, find_keyword_mistake);
-        bool matched = take(p) && (is_double_star || take(p)) && parse_test(p);
+        bool matched = (is_double_star ? take(p) : take_pair(p)) && parse_test(p);
         so_far->has_keyword |= matched;
         so_far->has_double_star |= matched && is_double_star;
         return finish(p, start, RULE_ARGUMENT, matched);

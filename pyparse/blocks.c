@@ -66,7 +66,7 @@ static bool parse_suite(Parser *p, Mark header) {
     Mark start = mark(p);
     if (!take_if(p, TOKEN_NEWLINE)) return parse_line(p, parse_simple_stmt);
     bool is_function = header.token->symbol == KEYWORD_DEF;
-    if (is_function && at_pair(p, TOKEN_TYPE_COMMENT, TOKEN_NEWLINE)) take(p), take(p);
+    if (is_function && at_pair(p, TOKEN_TYPE_COMMENT, TOKEN_NEWLINE)) take_pair(p);
     if (!at(p, TOKEN_INDENT)) return refuse_missing_block(p, header);
     return finish(p, start, is_function ? RULE_FUNC_BODY_SUITE : RULE_SUITE,
                   parse_block(p, parse_statement));

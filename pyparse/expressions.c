@@ -186,7 +186,7 @@ bool parse_test(Parser *p) {
 bool parse_namedexpr_test(Parser *p) {
     Mark start = mark(p);
     if (at_pair(p, TOKEN_NAME, TOKEN_COLONEQUAL))
-        return finish(p, start, RULE_NAMEDEXPR_TEST, take(p) && take(p) && parse_test(p));
+        return finish(p, start, RULE_NAMEDEXPR_TEST, take_pair(p) && parse_test(p));
     look_for(p, find_named_expression_mistake);
     return (parse_test(p) && !at(p, TOKEN_COLONEQUAL)) || step_back(p, start);
 }

@@ -112,7 +112,7 @@ static bool find_misplaced_star(Parser *p, Symbol opening) {
 static bool find_misplaced_double_star(Parser *p) {
     Symbol opening = p->token->symbol;
     Span span = span_of_token(p, p->token + 1);
-    take(p), take(p);
+    take_pair(p);
     if (opening == TOKEN_LPAR)
         return parse_test(p) && at(p, TOKEN_RPAR) &&
                RAISE(p, span, "cannot use double starred expression here");

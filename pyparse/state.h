@@ -86,6 +86,11 @@ static inline bool take(Parser *p) {
     return true;
 }
 
+static inline bool take_pair(Parser *p) {
+    take(p);
+    return take(p);
+}
+
 static inline bool take_if(Parser *p, Symbol symbol) {
     return at(p, symbol) && take(p);
 }

@@ -152,8 +152,7 @@ static bool parse_import_from(Parser *p) {
 static bool parse_type_stmt(Parser *p) {
     Mark start = mark(p);
     return finish(p, start, RULE_TYPE_STMT,
-                  take(p) && take(p) && parse_type_params(p) && take_if(p, TOKEN_EQUAL) &&
-                      parse_test(p));
+                  take_pair(p) && parse_type_params(p) && take_if(p, TOKEN_EQUAL) && parse_test(p));
 }
 
 /* 'raise' [test ['from' test]] */

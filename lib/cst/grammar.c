@@ -146,7 +146,7 @@ COLD static void compile_grammar(void) {
         automaton->last = whole.last;
         unused += automaton->count;
     }
-    for (Symbol rule = TOKEN_SYMBOL_COUNT; rule < SYMBOL_COUNT; rule++)
+    for (int rule = TOKEN_SYMBOL_COUNT; rule < SYMBOL_COUNT; rule++)
         mark_reachable(automaton_of(rule), rule);
 }
 

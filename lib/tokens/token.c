@@ -41,7 +41,7 @@ static uint8_t keyword_hash(Text name) {
 }
 
 __attribute__((constructor)) static void fill_keyword_slots(void) {
-    for (Symbol keyword = TOKEN_TYPE_COUNT; keyword < TOKEN_SYMBOL_COUNT; keyword++) {
+    for (int keyword = TOKEN_TYPE_COUNT; keyword < TOKEN_SYMBOL_COUNT; keyword++) {
         uint8_t slot = keyword_hash((Text){spellings[keyword].text, spellings[keyword].length});
         while (keyword_slots[slot])
             slot++;
