@@ -83,7 +83,9 @@ static bool parse_star(Parser *p, Parameters *list) {
                RAISE(p, span_of_token(p, star), "* argument may appear only once");
     list->has_star = take(p);
     if (!parse_name(p, list, parse_star_or_test)) return parse_after_bare_star(p, list);
-    if (at(p, TOKEN_EQUAL))
+    const CstNode *name = last_node(p);
+    bool unpacks = name->symbol == RULE_TFPDEF && cst_last_child(name)->symbol == RULE_STAR_EXPR;
+    if (at(p, TOKEN_EQUAL) && !unpacks)
         return explain_here(p, "var-positional argument cannot have default value");
     return parse_separator(p, list);
 }

@@ -35,9 +35,11 @@ void *raise_diagnostic(const Diagnostic *error, Value filename) {
         return raise_with(type, message);
     OWNED Value text = error->source_line.data ? lenient_str(error->source_line)
                                                : source_file_line(filename, span.line);
-    OWNED Value place = error_pending() ? NULL
-                                        : value_build("viivii", filename, span.line, span.column,
-                                                      text, span.end_line, span.end_column);
+    bool has_end = span.end_line > 0 || (span.line == 0 && span.column == 0);
+    OWNED Value place = error_pending()
+                            ? NULL
+                            : value_build(has_end ? "viivii" : "viiv", filename, span.line,
+                                          span.column, text, span.end_line, span.end_column);
     return place ? raise_exception_steal(value_call(as_value(type), ARGUMENTS(message, place)))
                  : NULL;
 }
