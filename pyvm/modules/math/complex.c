@@ -35,9 +35,26 @@ static NativeComplex decimal_logarithm(NativeComplex z) {
     return __builtin_complex(creal(natural) / M_LN10, cimag(natural) / M_LN10);
 }
 
+/* For a zero and a NaN, C17 gave these three a definite part, where Python keeps C99's two NaNs. */
+static NativeComplex unless_undefined(NativeComplex result, double zero, double other) {
+    return zero == 0 && isnan(other) ? __builtin_complex(other, other) : result;
+}
+
+static NativeComplex area_cosine(NativeComplex z) {
+    return unless_undefined(cacosh(z), creal(z), cimag(z));
+}
+
+static NativeComplex tangent(NativeComplex z) {
+    return unless_undefined(ctan(z), cimag(z), creal(z));
+}
+
+static NativeComplex hyperbolic_tangent(NativeComplex z) {
+    return unless_undefined(ctanh(z), creal(z), cimag(z));
+}
+
 #define COMPLEX_FUNCTIONS(X)                                                                       \
     X(acos, cacos, false, "the arc cosine")                                                        \
-    X(acosh, cacosh, false, "the inverse hyperbolic cosine")                                       \
+    X(acosh, area_cosine, false, "the inverse hyperbolic cosine")                                  \
     X(asin, casin, false, "the arc sine")                                                          \
     X(asinh, casinh, false, "the inverse hyperbolic sine")                                         \
     X(atan, catan, false, "the arc tangent")                                                       \
@@ -49,8 +66,8 @@ static NativeComplex decimal_logarithm(NativeComplex z) {
     X(sin, csin, true, "the sine")                                                                 \
     X(sinh, csinh, true, "the hyperbolic sine")                                                    \
     X(sqrt, csqrt, false, "the principal square root")                                             \
-    X(tan, ctan, true, "the tangent")                                                              \
-    X(tanh, ctanh, true, "the hyperbolic tangent")
+    X(tan, tangent, true, "the tangent")                                                           \
+    X(tanh, hyperbolic_tangent, true, "the hyperbolic tangent")
 
 #define X(name, function, can_overflow, doc)                                                       \
     static Value cmath_##name(Value module, const Arg *args) {                                     \

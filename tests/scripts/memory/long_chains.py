@@ -20,6 +20,8 @@ def build_and_drop(wrap, length):
     for _ in range(length):
         chain = wrap(chain)
     gc.collect()
+    del chain
+    gc.collect()
 
 
 wrappers = [Link, Counted, lambda x: [x], lambda x: (x, []), lambda x: {0: x}, lambda x: lambda: x]
