@@ -120,7 +120,8 @@ static bool is_singleton(const Constant *value) {
     return value->kind == CONSTANT_NONE || value->kind == CONSTANT_BOOL;
 }
 
-static const char *check_mapping_pattern(Validator *validator, const AstMatchMappingFields *mapping) {
+static const char *check_mapping_pattern(Validator *validator,
+                                         const AstMatchMappingFields *mapping) {
     if (mapping->keys.count != mapping->patterns.count)
         return "MatchMapping doesn't have the same number of keys as patterns";
     AST_EACH (key, mapping->keys) {
@@ -166,7 +167,8 @@ static const char *check_pattern(Validator *validator, const AstNode *node) {
 static const char *check_expression(Validator *validator, const AstNode *node) {
     switch (node->kind) {
     case AST_NAME: return check_name(validator, node->name.id);
-    case AST_BOOL_OP: return node->bool_op.values.count < 2 ? "BoolOp with less than 2 values" : NULL;
+    case AST_BOOL_OP:
+        return node->bool_op.values.count < 2 ? "BoolOp with less than 2 values" : NULL;
     case AST_DICT:
         if (node->dict.keys.count == node->dict.values.count) return NULL;
         return "Dict doesn't have the same number of keys as values";
@@ -180,7 +182,7 @@ static const char *check_expression(Validator *validator, const AstNode *node) {
         if (node->compare.comparators.count == node->compare.ops.count) return NULL;
         return "Compare has a different number of comparators and operands";
     case AST_NAMED_EXPR:
-        return require_name(validator, node->named_expr.target, "NamedExpr target isn't a Name");
+        return require_name(validator, node->named_expr.target, "NamedExpr target must be a Name");
     case AST_FORMATTED_VALUE: {
         int conversion = node->formatted_value.conversion;
         if (conversion == -1 || conversion == 's' || conversion == 'r' || conversion == 'a')
@@ -256,7 +258,7 @@ static const char *check_node(Validator *validator, const AstNode *node) {
     case AST_GROUP_STMT: return check_statement(validator, node);
     case AST_GROUP_EXPR: return check_expression(validator, node);
     case AST_GROUP_PATTERN: return check_pattern(validator, node);
-    case AST_GROUP_ARGUMENTS: return check_arguments(&node->arguments);
+
     case AST_GROUP_TYPE_PARAM: return check_name(validator, node->type_var.name);
     default: return NULL;
     }
@@ -278,24 +280,38 @@ static bool accept(const Validator *validator, const JsonPath *path, const char 
                              complaint);
 }
 
+static bool validate_node(Validator *validator, const AstNode *node, const JsonPath *path);
+
+static bool validate_field(Validator *validator, const AstNode *node, const AstField *field,
+                           const JsonPath *key) {
+    AstList children = ast_field_nodes(node, field);
+    for (size_t i = 0; i < children.count; i++) {
+        const AstNode *child = children.items[i];
+        const JsonPath *place = field->is_list ? JSON_INDEX(key, i) : key;
+        if (child && !(accept(validator, place, check_placement(validator, node, field, child)) &&
+                       validate_node(validator, child, place)))
+            return false;
+    }
+    return true;
+}
+
+/* Of several faults Python reports the first in this order: a comprehension's clauses before its
+ * element, and parameters before their defaults are counted. */
 static bool validate_node(Validator *validator, const AstNode *node, const JsonPath *path) {
     if (stack_is_low())
         return diagnostics_error(validator->diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
                                  "maximum recursion depth exceeded during compilation");
     if (!accept(validator, path, check_node(validator, node))) return false;
-    AST_EACH_FIELD (field, node) {
-        if (field->type != AST_FIELD_NODE) continue;
-        AstList children = ast_field_nodes(node, field);
-        JsonPath key = {path, field->name};
-        for (size_t i = 0; i < children.count; i++) {
-            const AstNode *child = children.items[i];
-            const JsonPath *place = field->is_list ? JSON_INDEX(&key, i) : &key;
-            if (child && !(accept(validator, place, check_placement(validator, node, field, child)) &&
-                           validate_node(validator, child, place)))
-                return false;
-        }
+    const AstKindInfo *kind = &ast_kinds[node->kind];
+    bool is_comprehension = node->kind >= AST_LIST_COMP && node->kind <= AST_GENERATOR_EXP;
+    for (int i = 0; i < kind->field_count; i++) {
+        const AstField *field = &kind->fields[is_comprehension ? kind->field_count - 1 - i : i];
+        if (field->type == AST_FIELD_NODE &&
+            !validate_field(validator, node, field, JSON_KEY(path, field->name)))
+            return false;
     }
-    return true;
+    return node->kind != AST_ARGUMENTS ||
+           accept(validator, path, check_arguments(&node->arguments));
 }
 
 bool ast_validate(const AstNode *tree, Diagnostics *diagnostics, bool show_path) {

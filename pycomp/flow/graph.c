@@ -128,7 +128,7 @@ static void reach_at_depth(WorkList *work, FlowBlock *block, int depth) {
 
 int graph_measure_stack(FlowGraph *graph) {
     WorkList work = {0};
-    int deepest = 0;
+    int deepest = 1; /* Python gives no frame less */
     graph_forget_visits(graph);
     reach_at_depth(&work, graph->entry, 0);
     for (FlowBlock *block; (block = work_pop(&work));) {
