@@ -13,6 +13,7 @@ typedef struct Buffered {
     Value raw;        /* NULL before __init__ and after detach() */
     uint8_t *storage; /* NULL then too, and after close() */
     ssize_t capacity;
+    ssize_t run;                 /* how much has been read in since the last seek */
     ssize_t read_next, read_end; /* the bytes before `read_next` are good for seeking back */
     ssize_t write_next, write_end;
     int64_t raw_position; /* -1 if not known */

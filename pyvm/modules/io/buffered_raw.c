@@ -90,6 +90,7 @@ static int64_t note_position_steal(Buffered *self, Value answer) {
 static int64_t raw_seek(Buffered *self, int64_t offset, int whence) {
     OWNED Value where = int_from(offset);
     if (!where) return -1;
+    self->run = 0;
     return note_position_steal(
         self, value_call_method(self->raw, NAME(seek), ARGUMENTS(where, small_int(whence))));
 }

@@ -26,10 +26,18 @@ static bool start_reading(Buffered *self) {
     return buffered_drain(self);
 }
 
+static bool is_on_disk(const Buffered *self) {
+    return file_is_plain_and_open(self->raw) && as_file(self->raw)->is_regular;
+}
+
+/* A file is read further ahead the longer it is read in order, so scattered reads stay cheap. */
 static ssize_t fill(Buffered *self) {
     if (!start_reading(self)) return IO_FAILED;
-    ssize_t count = buffered_raw_read(self, self->storage, self->capacity);
-    if (count > 0) self->read_end = count;
+    ssize_t size = is_on_disk(self) ? as_file(self->raw)->block_size + self->run : self->capacity;
+    ssize_t count = buffered_raw_read(self, self->storage, smaller(size, self->capacity));
+    if (count <= 0) return count;
+    self->read_end = count;
+    self->run += count;
     return count;
 }
 
@@ -93,6 +101,9 @@ Value buffered_read1(Value value, const Arg *args) {
     ENTERED Buffered *self = buffered_enter(value, "read of");
     if (!self) return FAILURE;
     ssize_t size = args[0].integer < 0 ? self->capacity : args[0].integer;
+    if (size && size < self->capacity && !buffered_ahead(self) && is_on_disk(self) &&
+        fill(self) <= 0)
+        return error_pending() ? FAILURE : bytes_new(0);
     if (size == 0 || buffered_ahead(self))
         return take_bytes(self, smaller(size, buffered_ahead(self)));
     OWNED Value bytes = bytes_new(size);

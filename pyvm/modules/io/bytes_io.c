@@ -235,6 +235,13 @@ static Value bytes_io_initialize(Value self, const Arg *args) {
     return none_or_failure(set_contents(as_bytes_io(self), args[0].value));
 }
 
+static Value bytes_io_construct(const Call *call) {
+    if (call->keywords || call->count > 1) return NOT_IMPLEMENTED;
+    OWNED BytesIO *self = object_new(&bytes_io_type);
+    return self && set_contents(self, call->count ? call->items[0] : NONE) ? as_value(take(&self))
+                                                                           : FAILURE;
+}
+
 static Value bytes_io_get_state(Value self, const Arg *args) {
     OWNED Value contents = bytes_io_getvalue(self, NULL);
     if (!contents) return FAILURE;
@@ -330,9 +337,10 @@ static const PropertyDef bytes_io_properties[] = {
 };
 
 DEFINE_TYPE(bytes_io_type) = {
-    TYPE_HEADER("_io.BytesIO"),     .doc = "A stream of bytes in memory.",
-    .base = &buffered_io_base_type, .flags = IO_TYPE_FLAGS,
-    .size = sizeof(BytesIO),        .references = FIELDS(BytesIO, storage, storage),
-    .finalize = bytes_io_finalize,  .next = bytes_io_next,
-    .methods = bytes_io_methods,    .properties = bytes_io_properties,
+    TYPE_HEADER("_io.BytesIO"),        .doc = "A stream of bytes in memory.",
+    .base = &buffered_io_base_type,    .flags = IO_TYPE_FLAGS,
+    .size = sizeof(BytesIO),           .references = FIELDS(BytesIO, storage, storage),
+    .finalize = bytes_io_finalize,     .next = bytes_io_next,
+    .construct = bytes_io_construct,   .methods = bytes_io_methods,
+    .properties = bytes_io_properties,
 };

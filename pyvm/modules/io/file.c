@@ -45,15 +45,17 @@ static Value file_write(Value self, const Arg *args) {
 }
 
 /* One more than the bytes that remain, so that the read which finds the end needs no more room. */
-static ssize_t expected_size(const FileIO *self) {
-    enum { WORTH_ASKING_POSITION = 64 << 10 };
+static ssize_t expected_size(FileIO *self) {
+    enum { WORTH_ASKING = 64 << 10 };
+    int64_t size = self->size_when_opened;
+    self->size_when_opened = 0;
+    if (!self->is_regular) return IO_DEFAULT_BUFFER_SIZE;
+    if (size > 0 && size <= WORTH_ASKING) return size + 1;
     struct stat status;
-    if (!self->is_regular || fstat(self->descriptor, &status) != 0 || status.st_size == 0)
+    off_t position = lseek(self->descriptor, 0, SEEK_CUR);
+    if (position < 0 || fstat(self->descriptor, &status) != 0 || position >= status.st_size)
         return IO_DEFAULT_BUFFER_SIZE;
-    off_t position =
-        status.st_size > WORTH_ASKING_POSITION ? lseek(self->descriptor, 0, SEEK_CUR) : 0;
-    return position >= 0 && position <= status.st_size ? status.st_size - position + 1
-                                                       : IO_DEFAULT_BUFFER_SIZE;
+    return status.st_size - position + 1;
 }
 
 static Value file_readall(Value value, const Arg *args) {

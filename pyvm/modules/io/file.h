@@ -7,6 +7,7 @@ typedef struct FileIO {
     Object header;
     int descriptor; /* -1 once closed */
     int block_size;
+    int64_t size_when_opened; /* 0 if unknown, or once it has been used */
     bool readable, writable, created, appending;
     bool owns_descriptor, finalizing;
     bool is_regular;

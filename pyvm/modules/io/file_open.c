@@ -70,6 +70,7 @@ static bool examine(FileIO *self, Value name) {
     }
     self->block_size = status.st_blksize > 1 ? (int)status.st_blksize : IO_DEFAULT_BUFFER_SIZE;
     self->is_regular = S_ISREG(status.st_mode);
+    self->size_when_opened = status.st_size;
     self->seekable = -1;
     if (!value_set_attribute(as_value(self), NAME(name), name)) return false;
     return !self->appending || lseek(self->descriptor, 0, SEEK_END) >= 0 || errno == ESPIPE ||

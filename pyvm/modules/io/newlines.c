@@ -22,12 +22,11 @@ Value newline_mode_value(NewlineMode mode) {
     return mode == NEWLINE_TRANSLATED ? NONE : str_from(SPELLINGS[mode]);
 }
 
-ssize_t newline_find(Span text, uint8_t character) {
+ssize_t newline_find_wide(Span text, uint8_t character) {
     size_t size = (size_t)text.length * text.width;
     for (size_t at = 0; at < size;) {
         const uint8_t *found = memchr(text.data + at, character, size - at);
         if (!found) break;
-        if (text.width == 1) return found - text.data;
         ssize_t index = (found - text.data) >> (text.width / 2);
         if (span_at(text, index) == character) return index;
         at = (size_t)(index + 1) * text.width;
@@ -64,10 +63,10 @@ static ssize_t crlf_line_length(Span text) {
     }
 }
 
-ssize_t newline_line_length(Span text, NewlineMode mode) {
+ssize_t newline_unusual_line_length(Span text, NewlineMode mode) {
     if (mode == NEWLINE_ANY) return any_line_length(text);
     if (mode == NEWLINE_CRLF) return crlf_line_length(text);
-    return newline_find(text, mode == NEWLINE_CR ? '\r' : '\n') + 1;
+    return newline_find(text, '\r') + 1;
 }
 
 Value newline_expand(Value text, NewlineMode mode) {

@@ -19,11 +19,22 @@ static inline bool newline_is_universal(NewlineMode mode) {
 MUST_USE bool newline_mode_from(Value argument, NewlineMode *mode);
 Value newline_mode_value(NewlineMode mode);
 
+ssize_t newline_find_wide(Span text, uint8_t character);
+
 /* The index of a character below 128 in the text, or -1. */
-ssize_t newline_find(Span text, uint8_t character);
+static inline ssize_t newline_find(Span text, uint8_t character) {
+    if (text.width > 1) return newline_find_wide(text, character);
+    const uint8_t *found = memchr(text.data, character, (size_t)text.length);
+    return found ? found - text.data : -1;
+}
+
+ssize_t newline_unusual_line_length(Span text, NewlineMode mode);
 
 /* The length of the first line with its end, or 0 if no line ends in the text. */
-ssize_t newline_line_length(Span text, NewlineMode mode);
+static inline ssize_t newline_line_length(Span text, NewlineMode mode) {
+    if (mode == NEWLINE_TRANSLATED || mode == NEWLINE_LF) return newline_find(text, '\n') + 1;
+    return newline_unusual_line_length(text, mode);
+}
 
 /* The str as it is to be written, with the mode's own line end for each \n. */
 Value newline_expand(Value text, NewlineMode mode);

@@ -18,6 +18,9 @@ enum {
     OPENER_ARG
 };
 
+/* With a buffer of one block, system calls are half the cost of writing short lines. */
+enum { DISK_BUFFER_SIZE = 64 << 10 };
+
 typedef struct Mode {
     char raw[3]; /* for FileIO */
     bool binary;
@@ -70,7 +73,8 @@ static bool add_layers(Value *stream, const Arg *args, bool binary) {
     int64_t buffering = args[BUFFERING_ARG].integer;
     if (buffering == 0) return binary || raise_error(ValueError, "can't have unbuffered text I/O");
     bool by_lines = buffering == 1 || (buffering < 0 && !binary && is_terminal(*stream));
-    Value layer = add_buffer(*stream, buffering);
+    bool is_ours_to_size = buffering < 0 && as_file(*stream)->is_regular;
+    Value layer = add_buffer(*stream, is_ours_to_size ? DISK_BUFFER_SIZE : buffering);
     if (layer) replace_steal(stream, layer);
     if (!layer || binary) return layer;
     layer = construct_steal(&text_wrapper_type,

@@ -190,6 +190,13 @@ static Value string_io_initialize(Value self, const Arg *args) {
     return NONE;
 }
 
+static Value string_io_construct(const Call *call) {
+    if (call->keywords || call->count > 1) return NOT_IMPLEMENTED;
+    OWNED Value self = object_new(&string_io_type);
+    const Arg args[] = {{call->count ? call->items[0] : NONE}, {LITERAL("\n")}};
+    return self && string_io_initialize(self, args) ? take(&self) : FAILURE;
+}
+
 static Value string_io_get_state(Value value, const Arg *args) {
     StringIO *self = as_string_io(value);
     OWNED Value contents = string_io_getvalue(value, NULL);
@@ -248,9 +255,10 @@ static const PropertyDef string_io_properties[] = {
 };
 
 DEFINE_TYPE(string_io_type) = {
-    TYPE_HEADER("_io.StringIO"),    .doc = "A stream of text in memory.",
-    .base = &text_io_base_type,     .flags = IO_TYPE_FLAGS,
-    .size = sizeof(StringIO),       .clear = drop_contents,
-    .finalize = string_io_finalize, .next = string_io_next,
-    .methods = string_io_methods,   .properties = string_io_properties,
+    TYPE_HEADER("_io.StringIO"),        .doc = "A stream of text in memory.",
+    .base = &text_io_base_type,         .flags = IO_TYPE_FLAGS,
+    .size = sizeof(StringIO),           .clear = drop_contents,
+    .finalize = string_io_finalize,     .next = string_io_next,
+    .construct = string_io_construct,   .methods = string_io_methods,
+    .properties = string_io_properties,
 };

@@ -1,13 +1,13 @@
 /* Reading text. */
 #include "pyvm/modules/io/text.h"
 
-static bool start_reading(TextWrapper *self) {
+static ALWAYS_INLINE bool start_reading(TextWrapper *self) {
     return text_require_open(self) && (self->readable || raise_unsupported("not readable")) &&
            (!self->pending.length || text_drain(self));
 }
 
 /* The decoded text that has not been read, cut to `limit`. */
-static Span upcoming(const TextWrapper *self, ssize_t limit) {
+static ALWAYS_INLINE Span upcoming(const TextWrapper *self, ssize_t limit) {
     if (!self->decoded) return ascii_span("", 0);
     ssize_t start = self->decoded_used, rest = str_length(self->decoded) - start;
     return span_slice(str_span(self->decoded), start, start + (limit < rest ? limit : rest));

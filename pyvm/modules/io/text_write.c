@@ -27,7 +27,7 @@ static Value encode(TextWrapper *self, Value text) {
     return raise_error(TypeError, "encoder should return a bytes object, not '%T'", bytes);
 }
 
-static bool hold(TextWrapper *self, Span bytes) {
+static ALWAYS_INLINE bool hold(TextWrapper *self, Span bytes) {
     Buffer *pending = &self->pending;
     if (!buffer_reserve(pending, (size_t)bytes.length)) {
         pending->failed = false;
@@ -39,15 +39,19 @@ static bool hold(TextWrapper *self, Span bytes) {
            text_drain(self);
 }
 
-/* `encoded` is a bytes, or a str of ASCII. */
-static bool emit(TextWrapper *self, Value encoded) {
-    Span bytes = span_of(encoded);
-    if (LIKELY(bytes.length < self->chunk_size)) return hold(self, bytes);
+static NOINLINE bool emit_whole(TextWrapper *self, Value encoded, Span bytes) {
     /* Another thread may add more while the buffer takes these. */
     while (self->pending.length)
         if (!text_drain(self)) return false;
     return is_bytes(encoded) ? pass_on(self, encoded)
                              : pass_on_copy(self, bytes.data, (size_t)bytes.length);
+}
+
+/* `encoded` is a bytes, or a str of ASCII. */
+static ALWAYS_INLINE bool emit(TextWrapper *self, Value encoded) {
+    Span bytes = span_of(encoded);
+    return LIKELY(bytes.length < self->chunk_size) ? hold(self, bytes)
+                                                   : emit_whole(self, encoded, bytes);
 }
 
 static NOINLINE bool encode_and_emit(TextWrapper *self, Value text) {
