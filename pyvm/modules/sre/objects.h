@@ -69,7 +69,15 @@ static inline Extent search_extent(const Search *search, ssize_t group) {
 /* The span of a str or a bytes-like object; the caller releases `view` in any case. */
 MUST_USE bool subject_read(Value string, BufferView *view, Span *text);
 /* A part of `string`, whose span is `text`; `absent` if the group did not match. */
-Value subject_part(Value string, Span text, Extent extent, Value absent);
+static ALWAYS_INLINE Value subject_part(Value string, Span text, Extent extent, Value absent) {
+    if (extent.start < 0) return retain(absent);
+    ssize_t end = extent.end < text.length ? extent.end : text.length;
+    ssize_t start = extent.start < end ? extent.start : end;
+    if (end - start == text.length && (is_exact_str(string) || has_type(string, &bytes_type)) &&
+        text.length == span_of(string).length)
+        return retain(string);
+    return span_value(span_slice(text, start, end));
+}
 
 /* For an outcome of `search_next`: a Match, None or FAILURE. */
 Value match_from_search(const Search *search, int outcome);

@@ -1,6 +1,5 @@
 /* Setting a pattern to work on a string, and the scanner, which keeps at it between calls. */
 #include "pyvm/modules/sre/objects.h"
-#include "pyvm/objects/containers/iterators.h"
 
 bool subject_read(Value string, BufferView *view, Span *text) {
     view->owner = NULL;
@@ -13,16 +12,6 @@ bool subject_read(Value string, BufferView *view, Span *text) {
         return raise_error(TypeError, "expected string or bytes-like object, got '%T'", string);
     *text = byte_span(view->data, view->length);
     return true;
-}
-
-Value subject_part(Value string, Span text, Extent extent, Value absent) {
-    if (extent.start < 0) return retain(absent);
-    ssize_t end = extent.end < text.length ? extent.end : text.length;
-    ssize_t start = extent.start < end ? extent.start : end;
-    if ((is_exact_str(string) || has_type(string, &bytes_type)) &&
-        end - start == span_of(string).length)
-        return retain(string);
-    return span_value(span_slice(text, start, end));
 }
 
 static const Program *program_for(Search *search) {
@@ -44,7 +33,13 @@ bool search_start(Search *search, Value pattern, Value string, ssize_t from, ssi
     search->private_program = NULL;
     attempt->slots = search->slot_storage;
     Span text;
-    if (!subject_read(string, &search->view, &text)) return false;
+    search->view.owner = NULL;
+    if (is_str(string))
+        text = str_span(string);
+    else if (!subject_read(string, &search->view, &attempt->text))
+        return false;
+    else
+        text = attempt->text;
     Value source = search->pattern->source;
     if (source != NONE && is_str(source) != (text.family == FAMILY_STR))
         return raise_error(TypeError, is_str(source)
@@ -73,8 +68,10 @@ typedef struct Scanner {
     Search search;
 } Scanner;
 
-Value pattern_scanner(Value self, const Arg *args) {
-    OWNED Scanner *scanner = object_new(&scanner_type);
+extern Type match_iterator_type;
+
+static Value scanner_new(Type *type, Value self, const Arg *args) {
+    OWNED Scanner *scanner = object_new(type);
     if (!scanner) return FAILURE;
     scanner->pattern = retain(self);
     scanner->string = retain(args[0].value);
@@ -102,10 +99,18 @@ static Value scanner_search(Value self, const Arg *args) {
     return scanner_step((Scanner *)self, ANCHOR_NOWHERE);
 }
 
+Value pattern_scanner(Value self, const Arg *args) {
+    return scanner_new(&scanner_type, self, args);
+}
+
 Value pattern_finditer(Value self, const Arg *args) {
-    OWNED Value scanner = pattern_scanner(self, args);
-    OWNED Value step = scanner ? value_get_attribute(scanner, NAME(search)) : FAILURE;
-    return step ? call_iterator_new(step, NONE) : FAILURE;
+    return scanner_new(&match_iterator_type, self, args);
+}
+
+static Value match_iterator_next(Value self) {
+    Value match = scanner_step((Scanner *)self, ANCHOR_NOWHERE);
+    if (match == NONE) search_finish(&((Scanner *)self)->search);
+    return match == NONE ? NULL : match;
 }
 
 static void scanner_traverse(Value self, Visit visit, void *context) {
@@ -133,4 +138,16 @@ DEFINE_TYPE(scanner_type) = {
     .size = sizeof(Scanner),         .references = FIELDS(Scanner, pattern, string),
     .traverse = scanner_traverse,    .clear = scanner_clear,
     .methods = scanner_methods,      .members = scanner_members,
+};
+
+/* Named as the type that CPython's finditer() returns. */
+DEFINE_TYPE(match_iterator_type) = {
+    TYPE_HEADER("callable_iterator"),
+    .flags = TYPE_COLLECTED,
+    .size = sizeof(Scanner),
+    .references = FIELDS(Scanner, pattern, string),
+    .traverse = scanner_traverse,
+    .clear = scanner_clear,
+    .iter = iterator_self,
+    .next = match_iterator_next,
 };

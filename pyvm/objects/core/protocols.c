@@ -2,6 +2,7 @@
 #include "lib/number/hash.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/walk.h"
+#include "pyvm/objects/text/format.h"
 #include "pyvm/objects/typing/typing.h"
 
 static Value require_str_steal(Value result, const char *method) {
@@ -31,8 +32,9 @@ Value value_str(Value value) {
 
 Value value_format(Value value, Value spec) {
     if (!spec) spec = EMPTY_STR;
-    if (str_length(spec) == 0 && (!is_object(value) || is_exact_str(value)))
-        return value_str(value);
+    if (is_small_int(value) && str_length(spec) == 0)
+        return str_from_integer(small_int_value(value));
+    if (!is_object(value) || is_exact_str(value)) return format_builtin(value, spec);
     Value method = type_lookup_peek(type_of(value), NAME(__format__));
     if (!method) return raise_error(TypeError, "Type %T doesn't define __format__", value);
     OWNED Value result = descriptor_call(method, value, ARGUMENTS(spec));

@@ -88,11 +88,8 @@ static Value raise_too_many_digits(void) {
 }
 
 Value int_to_str(Value number, int base) {
+    if (base == 10 && is_small_int(number)) return str_from_integer(small_int_value(number));
     STR_BUILDER(out);
-    if (base == 10 && is_small_int(number)) {
-        builder_append_integer(&out, small_int_value(number));
-        return builder_finish(&out);
-    }
     Limbs limbs = LIMBS(number);
     if (limbs.is_negative) builder_append_character(&out, '-');
     if (base != 10) builder_append_ascii(&out, base == 16 ? "0x" : base == 8 ? "0o" : "0b");

@@ -68,6 +68,8 @@ bool builder_grow(Builder *builder, ssize_t extra, uint32_t largest) {
 }
 
 static Value copy_out(const Builder *builder) {
+    if (LIKELY(builder->ceiling == CEILING_ASCII))
+        return str_from_ascii((const char *)builder->data, builder->length);
     Span span = builder_span(builder);
     if (builder->family != FAMILY_STR || span.length < 2) return span_value(span);
     Value string = str_new(span.length, builder->ceiling);
@@ -84,17 +86,33 @@ static Value adopt_block(Builder *builder) {
     return str_initialize(block, builder->length, builder->ceiling);
 }
 
+/* malloc maps a large block afresh each time, until it has seen one as large freed whole. Trimming
+ * the block would hide its size, and the page faults cost several times what a copy does. */
+static bool is_worth_adopting(const Builder *builder) {
+    size_t size = block_size(builder->capacity, builder->width);
+    if (!is_on_heap(builder) || builder->family == FAMILY_BYTEARRAY || builder->length < 2)
+        return false;
+    return builder->length == builder->capacity || size < 128 << 10 || size > 8 << 20;
+}
+
 Value builder_finish(Builder *builder) {
     Value result;
     if (UNLIKELY(builder->failed))
         result = error_pending() ? FAILURE : raise_memory_error();
-    else if (is_on_heap(builder) && builder->family != FAMILY_BYTEARRAY && builder->length > 1)
+    else if (is_worth_adopting(builder))
         result = adopt_block(builder);
     else
         result = copy_out(builder);
     builder_free(builder);
     builder_start(builder, builder->family);
     return result;
+}
+
+void builder_append_units(Builder *builder, const uint8_t *data, ssize_t length, int width,
+                          bool is_ascii) {
+    Span span = {data, length, (uint8_t)width, is_ascii};
+    builder_append_under(builder, span,
+                         span_storage_ceiling(span) <= builder->ceiling ? 0 : span_ceiling(span));
 }
 
 bool builder_append_steal(Builder *builder, Value piece) {
@@ -111,14 +129,34 @@ void builder_append_repeated(Builder *builder, uint32_t character, ssize_t count
     builder->length += count;
 }
 
-void builder_append_integer(Builder *builder, int64_t number) {
-    char digits[24];
-    char *end = digits + sizeof digits, *start = end;
+int decimal_length(int64_t number) {
+    static const uint64_t powers[] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+                                      1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
+    uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    int at_least = (64 - __builtin_clzll(size | 1)) * 1233 >> 12; /* 1233 / 4096 is log10(2) */
+    return at_least + (size >= powers[at_least]) + (number < 0);
+}
+
+void decimal_write(uint8_t *end, int64_t number) {
+#define TENS(digit)                                                                                \
+    digit "0" digit "1" digit "2" digit "3" digit "4" digit "5" digit "6" digit "7" digit          \
+          "8" digit "9"
+    static const char pairs[] = TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5")
+        TENS("6") TENS("7") TENS("8") TENS("9");
+#undef TENS
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do {
-        *--start = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest);
-    if (number < 0) *--start = '-';
-    builder_append_under(builder, ascii_span(start, end - start), 0);
+    for (; rest >= 100; rest /= 100)
+        memcpy(end -= 2, pairs + rest % 100 * 2, 2);
+    *--end = (uint8_t)pairs[2 * rest + 1];
+    if (rest >= 10) *--end = (uint8_t)pairs[2 * rest];
+    if (number < 0) end[-1] = '-';
+}
+
+void builder_append_integer(Builder *builder, int64_t number) {
+    int length = decimal_length(number);
+    if (!builder_reserve(builder, length, 0)) return;
+    uint8_t digits[24];
+    decimal_write((builder->width == 1 ? builder_end(builder) : digits) + length, number);
+    if (builder->width > 1) units_convert(builder_end(builder), builder->width, digits, length, 1);
+    builder->length += length;
 }

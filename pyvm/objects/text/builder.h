@@ -82,9 +82,20 @@ static ALWAYS_INLINE void builder_append_under(Builder *builder, Span span, uint
     builder->length += span.length;
 }
 
-static inline void builder_append_span(Builder *builder, Span span) {
-    bool fits = span_storage_ceiling(span) <= builder->ceiling;
-    builder_append_under(builder, span, LIKELY(fits) ? 0 : span_ceiling(span));
+/* The general case of `builder_append_span`. */
+void builder_append_units(Builder *builder, const uint8_t *data, ssize_t length, int width,
+                          bool is_ascii);
+
+static ALWAYS_INLINE void builder_append_span(Builder *builder, Span span) {
+    if (LIKELY(span.width == 1 && builder->width == 1 &&
+               span_storage_ceiling(span) <= builder->ceiling &&
+               span.length <= builder->capacity - builder->length)) {
+        uint8_t *target = builder->data + builder->length;
+        builder->length += span.length;
+        copy_bytes(target, span.data, (size_t)span.length);
+    } else {
+        builder_append_units(builder, span.data, span.length, span.width, span.is_ascii);
+    }
 }
 
 static inline void builder_append_str(Builder *builder, Value string) {

@@ -13,6 +13,9 @@ Value str_format_method(Value self, const Arg *args);
 Value str_format_fields(Value self, const Arg *args);
 Value str_format_map(Value self, const Arg *args);
 
+/* format(value, spec) for an exact str, or a number that is not an object. */
+Value format_builtin(Value value, Value spec);
+
 /* Appends format(value, spec), with no temporary for an exact str, int or float. */
 MUST_USE bool builder_append_formatted(Builder *out, Value value, Span spec);
 

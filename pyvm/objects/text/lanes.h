@@ -53,6 +53,13 @@ static ALWAYS_INLINE Lanes lanes_equal(int width, Lanes lanes, uint32_t unit) {
     return (Lanes)((Lanes32)lanes == unit);
 }
 
+static ALWAYS_INLINE int lanes_sum(Lanes bytes) {
+    Lanes16 pairs = ((Lanes16)bytes & 0xFF) + ((Lanes16)bytes >> 8);
+    uint64_t halves[2];
+    memcpy(halves, &pairs, sizeof halves);
+    return (int)((halves[0] + halves[1]) * 0x0001000100010001 >> 48);
+}
+
 /* One bit for each lane whose top bit is set, at the position of the lane's first byte. */
 static ALWAYS_INLINE unsigned lanes_mask(int width, Lanes lanes) {
 #ifdef __SSE2__

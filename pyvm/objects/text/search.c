@@ -133,39 +133,18 @@ static ALWAYS_INLINE ssize_t search(int width, Span haystack, Span needle, Direc
     return -1;
 }
 
-/* A function of its own, so that the usual case does not pay for the registers of the others. */
-static NOINLINE ssize_t search_bytes(const uint8_t *text, ssize_t length, const uint8_t *part,
-                                     ssize_t size) {
+ssize_t search_bytes(const uint8_t *text, ssize_t length, const uint8_t *part, ssize_t size) {
     return search(1, byte_span(text, length), byte_span(part, size), FORWARD);
 }
 
-static NOINLINE ssize_t search_any_widths(Span haystack, Span needle) {
+ssize_t search_any_widths(Span haystack, Span needle) {
     return BY_WIDTH(haystack.width, search, haystack, needle, FORWARD);
-}
-
-static ALWAYS_INLINE ssize_t find_byte(Span haystack, uint32_t byte) {
-    if (byte > 0xFF) return -1;
-    const uint8_t *found = memchr(haystack.data, (int)byte, (size_t)haystack.length);
-    return found ? found - haystack.data : -1;
-}
-
-ssize_t span_find(Span haystack, Span needle) {
-    if (needle.length > haystack.length) return -1;
-    if (needle.length == 0) return 0;
-    if (needle.length == 1 && haystack.width == 1) return find_byte(haystack, span_at(needle, 0));
-    if (haystack.width > 1 || needle.width > 1) return search_any_widths(haystack, needle);
-    return search_bytes(haystack.data, haystack.length, needle.data, needle.length);
 }
 
 ssize_t span_find_last(Span haystack, Span needle) {
     if (needle.length > haystack.length) return -1;
     if (needle.length == 0) return haystack.length;
     return BY_WIDTH(haystack.width, search, haystack, needle, BACKWARD);
-}
-
-ssize_t span_find_character(Span haystack, uint32_t character) {
-    if (haystack.width == 1) return find_byte(haystack, character);
-    return span_find(haystack, (Span){(const uint8_t *)&character, 1, sizeof character});
 }
 
 /* Each byte of `totals` counts its own lane, and is emptied before it can overflow. */
@@ -177,8 +156,7 @@ static ALWAYS_INLINE ssize_t count_character(int width, Span haystack, uint32_t 
         Lanes totals = {0};
         for (int round = 0; round < 255 && index + step <= haystack.length; round++, index += step)
             totals -= lanes_equal(width, lanes_load(haystack.data + index * width), character);
-        for (int lane = 0; lane < LANES_SIZE; lane += width)
-            count += totals[lane];
+        count += lanes_sum(totals) / width;
     }
     for (; index < haystack.length; index++)
         count += unit_read(haystack.data, width, index) == character;

@@ -3,15 +3,34 @@
 
 #include "pyvm/objects/text/span.h"
 
+/* The two parts of `span_find`. The first takes a needle of two bytes or more that fits. */
+ssize_t search_bytes(const uint8_t *text, ssize_t length, const uint8_t *part, ssize_t size);
+ssize_t search_any_widths(Span haystack, Span needle);
+
 /* The index of the first or last occurrence, or -1. */
-ssize_t span_find(Span haystack, Span needle);
+static ALWAYS_INLINE ssize_t span_find(Span haystack, Span needle) {
+    if (needle.length > haystack.length) return -1;
+    if (needle.length == 0) return 0;
+    if (haystack.width > 1 || needle.width > 1) return search_any_widths(haystack, needle);
+    if (needle.length > 1)
+        return search_bytes(haystack.data, haystack.length, needle.data, needle.length);
+    const uint8_t *found = memchr(haystack.data, needle.data[0], (size_t)haystack.length);
+    return found ? found - haystack.data : -1;
+}
+
 ssize_t span_find_last(Span haystack, Span needle);
-ssize_t span_find_character(Span haystack, uint32_t character);
 /* Of occurrences that do not overlap. */
 ssize_t span_count(Span haystack, Span needle);
 
+static ALWAYS_INLINE ssize_t span_find_character(Span haystack, uint32_t character) {
+    uint8_t byte = (uint8_t)character;
+    if (haystack.width > 1)
+        return span_find(haystack, (Span){(const uint8_t *)&character, 1, sizeof character});
+    return byte == character ? span_find(haystack, byte_span(&byte, 1)) : -1;
+}
+
 /* The first occurrence at or after `start`. */
-static inline ssize_t span_find_from(Span haystack, Span needle, ssize_t start) {
+static ALWAYS_INLINE ssize_t span_find_from(Span haystack, Span needle, ssize_t start) {
     ssize_t found = span_find(span_slice(haystack, start, haystack.length), needle);
     return found < 0 ? -1 : start + found;
 }

@@ -23,9 +23,8 @@ static ALWAYS_INLINE uint32_t combined_bits(int width, const uint8_t *data, ssiz
     return (uint32_t)words & UINT32_MAX >> (32 - 8 * width);
 }
 
-uint32_t span_ceiling(Span span) {
-    if (span.is_ascii) return CEILING_ASCII;
-    return ceiling_of(BY_WIDTH(span.width, combined_bits, span.data, span.length));
+uint32_t units_ceiling(const uint8_t *data, ssize_t length, int width) {
+    return ceiling_of(BY_WIDTH(width, combined_bits, data, length));
 }
 
 /* The inner loop has a fixed length so that it is vectorized at -O2. */
@@ -44,8 +43,8 @@ static ALWAYS_INLINE void convert_to(int width, uint8_t *target, Span span) {
     BY_WIDTH(span.width, convert_units, width, target, span.data, span.length);
 }
 
-void span_convert(void *target, int width, Span span) {
-    BY_WIDTH(width, convert_to, target, span);
+void units_convert(void *target, int width, const uint8_t *data, ssize_t length, int from_width) {
+    BY_WIDTH(width, convert_to, target, ((Span){data, length, (uint8_t)from_width}));
 }
 
 void units_fill(void *target, int width, uint32_t unit, ssize_t count) {
@@ -74,27 +73,6 @@ ssize_t span_common_prefix(Span left, Span right) {
     return index;
 }
 
-bool span_matches_at(Span span, ssize_t index, Span part) {
-    if (part.length == 0) return true;
-    if (span_at(span, index) != span_at(part, 0)) return false;
-    Span rest = span_slice(span, index, index + part.length);
-    if (span.width != part.width) return span_common_prefix(rest, part) == part.length;
-    return part.length == 1 || memcmp(rest.data, part.data, (size_t)part.length * part.width) == 0;
-}
-
-int span_order(Span left, Span right) {
-    ssize_t length = left.length < right.length ? left.length : right.length;
-    if (length > 0 && left.width == 1 && right.width == 1) {
-        int order = left.data[0] - right.data[0];
-        if (order == 0) order = memcmp(left.data, right.data, (size_t)length);
-        if (order != 0) return order;
-    } else {
-        ssize_t same = span_common_prefix(left, right);
-        if (same < length) return span_at(left, same) < span_at(right, same) ? -1 : 1;
-    }
-    return (left.length > right.length) - (left.length < right.length);
-}
-
 Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data) {
     Value value = family == FAMILY_STR     ? str_new(length, ceiling)
                   : family == FAMILY_BYTES ? bytes_new(length)
@@ -106,12 +84,11 @@ Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data
     return value;
 }
 
-Value span_value(Span span) {
-    if (span.family == FAMILY_BYTES) return bytes_from(span.data, span.length);
-    if (span.family == FAMILY_BYTEARRAY) return bytearray_from(span.data, span.length);
-    if (span.is_ascii) return str_from_ascii((const char *)span.data, span.length);
-    if (span.length == 1) return str_from_character(span_at(span, 0));
-    Value string = str_new(span.length, span_ceiling(span));
-    if (string) span_copy(as_str(string)->data, as_str(string)->width, span);
+Value str_from_units(const uint8_t *data, ssize_t length, int width) {
+    if (length == 1) return str_from_character(unit_read(data, width, 0));
+    Value string = str_new(length, units_ceiling(data, length, width));
+    if (string)
+        span_copy(as_str(string)->data, as_str(string)->width,
+                  (Span){data, length, (uint8_t)width});
     return string;
 }

@@ -9,13 +9,13 @@
 /* The type of the values that are made from a span or a builder. */
 typedef enum { FAMILY_STR, FAMILY_BYTES, FAMILY_BYTEARRAY } Family;
 
-/* Two words, so that it travels in registers. */
+/* A span is too large for registers, so the functions that hot paths call take its fields. */
 typedef struct Span {
     const uint8_t *data;
-    int64_t length : 56;
-    uint64_t width : 3;
-    uint64_t is_ascii : 1; /* known to be; only for a str */
-    uint64_t family : 2;
+    ssize_t length;
+    uint8_t width;
+    bool is_ascii; /* known to be; only for a str */
+    uint8_t family;
 } Span;
 
 static ALWAYS_INLINE Span str_span(Value string) {
@@ -89,8 +89,12 @@ static ALWAYS_INLINE uint32_t span_storage_ceiling(Span span) {
     return span.width == 2 ? CEILING_BMP : CEILING_UNICODE;
 }
 
+uint32_t units_ceiling(const uint8_t *data, ssize_t length, int width);
+
 /* The lowest ceiling that fits the contents. */
-uint32_t span_ceiling(Span span);
+static ALWAYS_INLINE uint32_t span_ceiling(Span span) {
+    return span.is_ascii ? CEILING_ASCII : units_ceiling(span.data, span.length, span.width);
+}
 
 /* memcpy, without the call for the short runs that most text is made of. */
 static ALWAYS_INLINE void copy_bytes(void *restrict to, const void *restrict from, size_t size) {
@@ -113,14 +117,14 @@ static ALWAYS_INLINE void copy_bytes(void *restrict to, const void *restrict fro
     }
 }
 
-void span_convert(void *target, int width, Span span);
+void units_convert(void *target, int width, const uint8_t *data, ssize_t length, int from_width);
 
 /* Copies the span into storage of the given width, which its contents must fit. */
 static ALWAYS_INLINE void span_copy(void *target, int width, Span span) {
     if (LIKELY(span.width == width))
         copy_bytes(target, span.data, (size_t)((ssize_t)span.length * width));
     else
-        span_convert(target, width, span);
+        units_convert(target, width, span.data, span.length, span.width);
 }
 
 void units_fill(void *target, int width, uint32_t unit, ssize_t count);
@@ -128,12 +132,39 @@ void units_fill(void *target, int width, uint32_t unit, ssize_t count);
 /* How many characters at the start of both are the same. */
 ssize_t span_common_prefix(Span left, Span right);
 /* Whether `part` stands at `index`. It must lie within the span. */
-bool span_matches_at(Span span, ssize_t index, Span part);
+static ALWAYS_INLINE bool span_matches_at(Span span, ssize_t index, Span part) {
+    if (part.length > 8 || span.width > 1 || part.width > 1)
+        return span_common_prefix(span_slice(span, index, span.length), part) == part.length;
+    for (ssize_t at = 0; at < part.length; at++) {
+        if (span.data[index + at] != part.data[at]) return false;
+    }
+    return true;
+}
+
 /* Negative, zero or positive. */
-int span_order(Span left, Span right);
+static ALWAYS_INLINE int span_order(Span left, Span right) {
+    ssize_t length = left.length < right.length ? left.length : right.length;
+    if (length > 0 && left.width == 1 && right.width == 1) {
+        int order = left.data[0] - right.data[0];
+        if (order == 0) order = memcmp(left.data, right.data, (size_t)length);
+        if (order != 0) return order;
+    } else {
+        ssize_t same = span_common_prefix(left, right);
+        if (same < length) return span_at(left, same) < span_at(right, same) ? -1 : 1;
+    }
+    return (left.length > right.length) - (left.length < right.length);
+}
+
+Value str_from_units(const uint8_t *data, ssize_t length, int width);
 
 /* A str, bytes or bytearray with these contents, by the span's family. */
-Value span_value(Span span);
+static ALWAYS_INLINE Value span_value(Span span) {
+    if (span.family == FAMILY_BYTES) return bytes_from(span.data, span.length);
+    if (span.family == FAMILY_BYTEARRAY) return bytearray_from(span.data, span.length);
+    if (span.is_ascii) return str_from_ascii((const char *)span.data, span.length);
+    return str_from_units(span.data, span.length, span.width);
+}
+
 /* One of that family, for the caller to fill in through `*data`. For a str, `ceiling` must be the
  * lowest that fits what will be written. */
 Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data);

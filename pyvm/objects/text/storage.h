@@ -6,13 +6,24 @@
 /* Longer text is refused as too large for memory, so sums of a few lengths never overflow. */
 #define MAX_TEXT_LENGTH (((ssize_t)1 << 55) - 1)
 
-/* Fills in the header of an exact str, and its closing zero. */
+/* Fills in the header of an exact str, and its closing zero. The length and the flags are stored as
+ * one word: stored apart, they would stall the next load of the length. */
 static ALWAYS_INLINE Value str_initialize(Str *self, ssize_t length, uint32_t largest) {
+    static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bit fields start at the low end");
     int width = ceiling_width(largest);
-    *self = (Str){{1, &str_type}, length, width, largest <= CEILING_ASCII, .hash = -1};
+    uint64_t word =
+        (uint64_t)length | (uint64_t)width << 56 | (uint64_t)(largest <= CEILING_ASCII) << 59;
+    self->header = (Object){1, &str_type};
+    memcpy((char *)self + sizeof(Object), &word, sizeof word);
+    self->hash = -1;
     unit_write(self->data, width, length, 0);
     return as_value(self);
 }
+
+/* How many digits and signs a number has in base 10, and writing them so that they stop at `end`.
+ */
+int decimal_length(int64_t number);
+void decimal_write(uint8_t *end, int64_t number);
 
 static ALWAYS_INLINE Value bytes_initialize(Bytes *self, ssize_t length) {
     *self = (Bytes){{1, &bytes_type}, length, -1};

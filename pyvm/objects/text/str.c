@@ -39,6 +39,14 @@ Value str_from_ascii(const char *ascii, ssize_t length) {
     return string;
 }
 
+Value str_from_integer(int64_t number) {
+    if (number >= 0 && number <= 9) return str_from_character((uint32_t)('0' + number));
+    int length = decimal_length(number);
+    Value string = allocate(length, CEILING_ASCII);
+    if (string) decimal_write(as_str(string)->data + length, number);
+    return string;
+}
+
 Value str_from_wide_character(uint32_t character) {
     Value string = allocate(1, character);
     if (string) unit_write(as_str(string)->data, as_str(string)->width, 0, character);
@@ -50,6 +58,8 @@ Value str_exact(Value string) {
 }
 
 Value str_substring(Value string, ssize_t start, ssize_t end) {
+    if (as_str(string)->is_ascii && start < end && end < str_length(string))
+        return str_from_ascii((const char *)as_str(string)->data + start, end - start);
     if (end >= str_length(string)) {
         if (start == 0) return str_exact(string);
         end = str_length(string);
@@ -57,7 +67,7 @@ Value str_substring(Value string, ssize_t start, ssize_t end) {
     return start < end ? span_value(span_slice(str_span(string), start, end)) : retain(EMPTY_STR);
 }
 
-Value str_concat(Value left, Value right) {
+static NOINLINE Value concat_in_general(Value left, Value right) {
     Span first = str_span(left), second = str_span(right);
     if (first.length == 0) return str_exact(right);
     if (second.length == 0) return str_exact(left);
@@ -67,6 +77,18 @@ Value str_concat(Value left, Value right) {
     Str *self = as_str(string);
     span_copy(self->data, self->width, first);
     span_copy(self->data + first.length * self->width, self->width, second);
+    return string;
+}
+
+Value str_concat(Value left, Value right) {
+    const Str *first = as_str(left), *second = as_str(right);
+    ssize_t start = first->length, rest = second->length;
+    if (!(first->is_ascii && second->is_ascii && start > 0 && rest > 0))
+        return concat_in_general(left, right);
+    Value string = allocate(start + rest, CEILING_ASCII);
+    if (!string) return FAILURE;
+    copy_bytes(as_str(string)->data, first->data, (size_t)start);
+    copy_bytes(as_str(string)->data + start, second->data, (size_t)rest);
     return string;
 }
 
@@ -94,11 +116,8 @@ Value str_append_steal(Value left, Value right) {
         }
     }
     span_copy(self->data + start * self->width, self->width, tail);
-    unit_write(self->data, self->width, length, 0);
-    self->length = length;
-    self->is_ascii &= tail.is_ascii;
-    self->hash = -1;
-    return as_value(self);
+    return str_initialize(
+        self, length, span_storage_ceiling(str_span(as_value(self))) | span_storage_ceiling(tail));
 }
 
 int64_t str_compute_hash(Value string) {

@@ -61,11 +61,22 @@ static ALWAYS_INLINE int64_t str_hash(Value string) {
     return LIKELY(as_str(string)->hash != -1) ? as_str(string)->hash : str_compute_hash(string);
 }
 
+/* The eight bytes that end at `end`. In a short string they reach back into the header. */
+static ALWAYS_INLINE uint64_t str_word_before(const Str *self, size_t end) {
+    uint64_t word;
+    memcpy(&word, (const char *)self + sizeof(Str) - sizeof word + end, sizeof word);
+    return word;
+}
+
 static inline bool str_equal(Value left, Value right) {
     const Str *first = as_str(left), *second = as_str(right);
-    return left == right ||
-           (first->length == second->length && first->width == second->width &&
-            memcmp(first->data, second->data, (size_t)first->length * first->width) == 0);
+    if (left == right) return true;
+    if (first->length != second->length || first->width != second->width) return false;
+    size_t size = (size_t)first->length * first->width;
+    uint64_t last = str_word_before(first, size) ^ str_word_before(second, size);
+    if (size <= 8) return size == 0 || last >> (64 - 8 * size) == 0;
+    if (size <= 16) return last == 0 && str_word_before(first, 8) == str_word_before(second, 8);
+    return last == 0 && memcmp(first->data, second->data, size) == 0;
 }
 
 bool str_equal_ascii(Value string, const char *ascii);
@@ -81,6 +92,8 @@ Value str_from_ascii(const char *ascii, ssize_t length);
 /* For the caller to fill in. `largest` is the largest character, or one that needs the same width
  * and is ASCII only if that is. */
 Value str_new(ssize_t length, uint32_t largest);
+/* In base 10. */
+Value str_from_integer(int64_t number);
 Value str_from_wide_character(uint32_t character);
 
 static ALWAYS_INLINE Value str_from_character(uint32_t character) {

@@ -75,8 +75,9 @@ static void append_grouped(Builder *out, Span digits, ssize_t least, ssize_t len
     group_digits(builder_end(out), out->width, digits, least, punctuation);
 }
 
-static void append_parts(Builder *out, const FormatSpec *spec, const NumberParts *parts,
-                         ssize_t least_digits, bool is_decimal) {
+static NOINLINE void append_parts_in_general(Builder *out, const FormatSpec *spec,
+                                             const NumberParts *parts, ssize_t least_digits,
+                                             bool is_decimal) {
     Punctuation punctuation;
     choose_punctuation(&punctuation, spec, is_decimal);
     ssize_t others = (parts->sign != 0) + (*parts->prefix ? 2 : 0) + parts->rest.length +
@@ -105,6 +106,29 @@ static void append_parts(Builder *out, const FormatSpec *spec, const NumberParts
     if (spec->align != '=') builder_append_repeated(out, spec->fill, margin - left);
 }
 
+/* Most numbers have no grouping and no zeros to add, and are a sign and one or two runs of ASCII.
+ */
+static ALWAYS_INLINE void append_parts(Builder *out, const FormatSpec *spec,
+                                       const NumberParts *parts, ssize_t least_digits,
+                                       bool is_decimal) {
+    if (spec->separator || spec->type == 'n' || *parts->prefix || least_digits > 0 ||
+        !parts->rest.is_ascii) {
+        append_parts_in_general(out, spec, parts, least_digits, is_decimal);
+        return;
+    }
+    ssize_t length =
+        (parts->sign != 0) + parts->digits.length + parts->has_point + parts->rest.length;
+    ssize_t margin = spec->width - length,
+            left = spec->align == '=' ? margin : format_left_margin(spec, length);
+    if (parts->sign && spec->align == '=') builder_append_character(out, (uint8_t)parts->sign);
+    if (left > 0) builder_append_repeated(out, spec->fill, left);
+    if (parts->sign && spec->align != '=') builder_append_character(out, (uint8_t)parts->sign);
+    builder_append_span(out, parts->digits);
+    if (parts->has_point) builder_append_character(out, '.');
+    if (parts->rest.length > 0) builder_append_span(out, parts->rest);
+    if (margin > 0 && margin > left) builder_append_repeated(out, spec->fill, margin - left);
+}
+
 static char sign_for(const FormatSpec *spec, bool negative) {
     return (char)(negative ? '-' : spec->sign == '-' ? 0 : spec->sign);
 }
@@ -114,7 +138,7 @@ static int base_of(uint32_t type) {
 }
 
 /* Writes backward from `end`. */
-static Span word_digits(char *end, uint64_t magnitude, uint32_t type) {
+static ALWAYS_INLINE Span word_digits(char *end, uint64_t magnitude, uint32_t type) {
     const char *alphabet = type == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
     unsigned base = (unsigned)base_of(type);
     char *start = end;
@@ -137,7 +161,7 @@ static Value big_digits(Value number, uint32_t type) {
 bool format_append_int(Builder *out, const FormatSpec *spec, Value number) {
     bool is_decimal = base_of(spec->type) == 10;
     const char prefix[] = {spec->alternate && !is_decimal ? '0' : 0, (char)spec->type, 0};
-    NumberParts parts = {.prefix = prefix};
+    NumberParts parts = {.prefix = prefix, .rest = ascii_span("", 0)};
     char storage[64];
     OWNED Value big = NULL;
     if (is_small_int(number)) {
@@ -189,7 +213,7 @@ bool format_append_int_checked(Builder *out, const FormatSpec *spec, Value numbe
                        : format_append_int(out, spec, number);
 }
 
-static NumberParts split_real(const FormatSpec *spec, Text text) {
+static ALWAYS_INLINE NumberParts split_real(const FormatSpec *spec, Text text) {
     Span span = ascii_span(text.data, (ssize_t)text.length);
     ssize_t start = text.data[0] == '-', end = start;
     while (end < span.length && text.data[end] >= '0' && text.data[end] <= '9')

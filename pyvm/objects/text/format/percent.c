@@ -104,7 +104,7 @@ static bool read_directive(Percent *self, FormatSpec *spec) {
     return true;
 }
 
-static void append_span(Builder *out, FormatSpec *spec, Span span) {
+static ALWAYS_INLINE void append_span(Builder *out, FormatSpec *spec, Span span) {
     if (spec->precision >= 0 && span.length > spec->precision) span.length = spec->precision;
     spec->fill = ' ';
     format_append_aligned(out, spec, span);
@@ -220,7 +220,7 @@ static ALWAYS_INLINE bool append_plain(Builder *out, Percent *self) {
     if (is_small_int(*self->next) && (type == 'd' || (type == 's' && self->is_text)))
         builder_append_integer(out, small_int_value(*self->next));
     else if (type == 's' && self->is_text && is_exact_str(*self->next))
-        builder_append_str(out, *self->next);
+        builder_append_span(out, str_span(*self->next));
     else
         return false;
     self->next++;

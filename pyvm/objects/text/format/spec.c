@@ -3,7 +3,7 @@
 
 #include "lib/unicode/properties.h"
 
-bool format_read_count(Span text, ssize_t *position, ssize_t *count) {
+static ALWAYS_INLINE bool read_count(Span text, ssize_t *position, ssize_t *count) {
     ssize_t number = 0;
     for (; *position < text.length; ++*position) {
         uint32_t character = span_at(text, *position);
@@ -15,6 +15,10 @@ bool format_read_count(Span text, ssize_t *position, ssize_t *count) {
         *count = number;
     }
     return true;
+}
+
+bool format_read_count(Span text, ssize_t *position, ssize_t *count) {
+    return read_count(text, position, count);
 }
 
 static ALWAYS_INLINE uint32_t peek(Span text, ssize_t position) {
@@ -32,7 +36,7 @@ static bool is_alignment(uint32_t character) {
 }
 
 /* Everything before the width. Returns where that starts. */
-static ssize_t read_flags(FormatSpec *spec, Span text, bool is_number) {
+static ALWAYS_INLINE ssize_t read_flags(FormatSpec *spec, Span text, bool is_number) {
     bool has_fill = is_alignment(peek(text, 1));
     ssize_t at = has_fill;
     if (has_fill) spec->fill = span_at(text, 0);
@@ -49,7 +53,7 @@ static ssize_t read_flags(FormatSpec *spec, Span text, bool is_number) {
     return at;
 }
 
-static bool read_separator(FormatSpec *spec, Span text, ssize_t *at) {
+static ALWAYS_INLINE bool read_separator(FormatSpec *spec, Span text, ssize_t *at) {
     if (accept(text, at, ','))
         spec->separator = ',';
     else if (accept(text, at, '_'))
@@ -82,31 +86,20 @@ static COLD bool raise_invalid_spec(Span text, Value subject) {
                                 shown, subject);
 }
 
-bool format_spec_parse(FormatSpec *spec, Span text, Value subject) {
+/* `subject` is the value to be formatted: a str, an int, a float or a complex. */
+static ALWAYS_INLINE bool parse_spec(FormatSpec *spec, Span text, Value subject) {
     uint32_t usual_type = is_str(subject) ? 's' : is_int(subject) ? 'd' : 0;
     *spec = (FormatSpec){.fill = ' ', .type = usual_type, .precision = -1};
     ssize_t at = read_flags(spec, text, usual_type != 's');
-    if (!format_read_count(text, &at, &spec->width) || !read_separator(spec, text, &at))
-        return false;
+    if (!read_count(text, &at, &spec->width) || !read_separator(spec, text, &at)) return false;
     if (accept(text, &at, '.')) {
-        if (!format_read_count(text, &at, &spec->precision)) return false;
+        if (!read_count(text, &at, &spec->precision)) return false;
         if (spec->precision < 0)
             return raise_error(ValueError, "Format specifier missing precision");
     }
     if (text.length - at > 1) return raise_invalid_spec(text, subject);
     if (at < text.length) spec->type = span_at(text, at);
     return !spec->separator || check_separator(spec);
-}
-
-void format_append_aligned(Builder *out, const FormatSpec *spec, Span text) {
-    if (spec->width <= text.length) {
-        builder_append_span(out, text);
-        return;
-    }
-    ssize_t left = format_left_margin(spec, text.length);
-    builder_append_repeated(out, spec->fill, left);
-    builder_append_span(out, text);
-    builder_append_repeated(out, spec->fill, spec->width - text.length - left);
 }
 
 static bool append_str_checked(Builder *out, const FormatSpec *spec, Value string) {
@@ -126,15 +119,21 @@ static bool append_str_checked(Builder *out, const FormatSpec *spec, Value strin
 
 typedef bool (*Formatter)(Builder *out, const FormatSpec *spec, Value value);
 
-static ALWAYS_INLINE bool append_with(Formatter formatter, Builder *out, Value value, Span text) {
+static bool append_with(Formatter formatter, Builder *out, Value value, const uint8_t *text,
+                        ssize_t length, int width) {
     FormatSpec spec;
-    return format_spec_parse(&spec, text, value) && formatter(out, &spec, value);
+    bool parsed = width == 1 ? parse_spec(&spec, (Span){text, length, 1}, value)
+                             : parse_spec(&spec, (Span){text, length, (uint8_t)width}, value);
+    return parsed && formatter(out, &spec, value);
 }
 
 static Value format_with(Formatter formatter, Value value, Value text) {
     if (str_length(text) == 0) return value_str(value);
     STR_BUILDER(out);
-    return append_with(formatter, &out, value, str_span(text)) ? builder_finish(&out) : FAILURE;
+    return append_with(formatter, &out, value, as_str(text)->data, str_length(text),
+                       as_str(text)->width)
+               ? builder_finish(&out)
+               : FAILURE;
 }
 
 Value str_format_method(Value self, const Arg *args) {
@@ -153,18 +152,25 @@ Value complex_format_method(Value self, const Arg *args) {
     return format_with(format_append_complex_checked, self, args[0].value);
 }
 
+static Formatter formatter_for(Value value) {
+    if (is_object(value)) return append_str_checked;
+    return is_small_int(value) ? format_append_int_checked : format_append_float_checked;
+}
+
+Value format_builtin(Value value, Value spec) {
+    return format_with(formatter_for(value), value, spec);
+}
+
 bool builder_append_formatted(Builder *out, Value value, Span spec) {
-    if (is_small_int(value)) {
-        if (spec.length > 0) return append_with(format_append_int_checked, out, value, spec);
+    if (spec.length == 0 && is_small_int(value)) {
         builder_append_integer(out, small_int_value(value));
-        return true;
+    } else if (spec.length == 0 && is_exact_str(value)) {
+        builder_append_span(out, str_span(value));
+    } else if (!is_object(value) || is_exact_str(value)) {
+        return append_with(formatter_for(value), out, value, spec.data, spec.length, spec.width);
+    } else {
+        OWNED Value text = span_value(spec);
+        return text && builder_append_steal(out, value_format(value, text));
     }
-    if (is_exact_str(value)) {
-        if (spec.length > 0) return append_with(append_str_checked, out, value, spec);
-        builder_append_str(out, value);
-        return true;
-    }
-    if (is_exact_float(value)) return append_with(format_append_float_checked, out, value, spec);
-    OWNED Value text = span_value(spec);
-    return text && builder_append_steal(out, value_format(value, text));
+    return true;
 }

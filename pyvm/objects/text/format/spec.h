@@ -13,8 +13,6 @@ typedef struct FormatSpec {
     ssize_t precision; /* -1 if absent */
 } FormatSpec;
 
-/* `subject` is the value to be formatted: a str, an int, a float or a complex. */
-MUST_USE bool format_spec_parse(FormatSpec *spec, Span text, Value subject);
 COLD void *raise_unknown_format_code(const FormatSpec *spec, Value subject);
 
 /* How much of the padding for `length` characters goes before them. */
@@ -23,7 +21,12 @@ static inline ssize_t format_left_margin(const FormatSpec *spec, ssize_t length)
     return spec->align == '>' ? margin : spec->align == '^' ? margin / 2 : 0;
 }
 
-void format_append_aligned(Builder *out, const FormatSpec *spec, Span text);
+static ALWAYS_INLINE void format_append_aligned(Builder *out, const FormatSpec *spec, Span text) {
+    ssize_t margin = spec->width - text.length, left = format_left_margin(spec, text.length);
+    if (left > 0) builder_append_repeated(out, spec->fill, left);
+    builder_append_span(out, text);
+    if (margin > 0) builder_append_repeated(out, spec->fill, margin - left);
+}
 
 /* For an int, a precision is the least number of digits, as the % operator has it. */
 MUST_USE bool format_append_int(Builder *out, const FormatSpec *spec, Value number);

@@ -143,6 +143,8 @@ Value binary_str(Value self) {
 }
 
 Value binary_decode(Value self, const Arg *args) {
+    if (is_bytes(self))
+        return str_decode(as_bytes(self)->data, as_bytes(self)->length, args[0].text, args[1].text);
     OPERAND(bytes);
     if (!operand_read_buffer(&bytes, self)) return FAILURE;
     return str_decode(bytes.span.data, bytes.span.length, args[0].text, args[1].text);

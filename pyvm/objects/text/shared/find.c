@@ -159,13 +159,14 @@ static bool is_byte_swap(Span span, Span old, Span new) {
            (span.family != FAMILY_STR || (old.is_ascii && new.is_ascii));
 }
 
-static Value replace_from(Span span, Span old, Span new, ssize_t found, ssize_t limit) {
+static ALWAYS_INLINE Value replace_from(Span span, Span old, Span new, ssize_t found,
+                                        ssize_t limit) {
     FAMILY_BUILDER(out, span.family);
     builder_reserve(&out, span.length, 0);
     ssize_t copied = 0;
     for (; found >= 0 && limit != 0 && !out.failed; limit--) {
         builder_append_span(&out, span_slice(span, copied, found));
-        builder_append_under(&out, new, span_storage_ceiling(new));
+        builder_append_span(&out, new);
         copied = found + old.length;
         if (old.length == 0)
             found = found < span.length ? found + 1 : -1;

@@ -6,7 +6,7 @@
 static Value text_iterator_next(Value iterator) {
     SequenceIterator *self = (SequenceIterator *)iterator;
     if (!self->sequence) return NULL;
-    Span span = span_of(self->sequence);
+    const Span span = span_of(self->sequence);
     if (self->index >= span.length) {
         release(take(&self->sequence));
         return NULL;

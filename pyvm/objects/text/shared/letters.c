@@ -120,7 +120,7 @@ static ALWAYS_INLINE void append_mapped(Builder *out, Span span, ssize_t index, 
 }
 
 /* Flips the case of the 26 letters from `first` on. */
-static Value flip_ascii_letters(Span span, uint8_t first) {
+static ALWAYS_INLINE Value flip_ascii_letters(Span span, uint8_t first) {
     if (span.family == FAMILY_STR && span.length == 1)
         return str_from_character(span.data[0] ^
                                   ((uint8_t)(span.data[0] - first) < 26 ? ASCII_CASE_BIT : 0));

@@ -54,7 +54,8 @@ Value text_rstrip_method(Value self, const Arg *args) {
 }
 
 /* The first `kept` characters stay in front of the left margin. */
-static Value pad(Span span, ssize_t kept, ssize_t left, ssize_t length, uint32_t fill) {
+static ALWAYS_INLINE Value pad(Span span, ssize_t kept, ssize_t left, ssize_t length,
+                               uint32_t fill) {
     uint32_t ceiling = span_storage_ceiling(span) | ceiling_of(fill);
     int width = ceiling_width(ceiling);
     uint8_t *data;

@@ -42,8 +42,9 @@ static inline Value text_unchanged(Value self) {
     return shareable ? retain(self) : span_value(span_of(self));
 }
 
-static inline Value text_part(Value self, Span span, ssize_t start, ssize_t end) {
+static ALWAYS_INLINE Value text_part(Value self, Span span, ssize_t start, ssize_t end) {
     if (end - start == span.length) return text_unchanged(self);
+    if (span.is_ascii) return str_from_ascii((const char *)span.data + start, end - start);
     return span_value(span_slice(span, start, end));
 }
 

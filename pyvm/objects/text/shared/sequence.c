@@ -42,7 +42,7 @@ static ALWAYS_INLINE void gather(int width, uint8_t *restrict target, Span span,
                    unit_read(span.data, width, range.start + index * range.step));
 }
 
-static Value stepped_slice(Span span, SliceRange range) {
+static ALWAYS_INLINE Value stepped_slice(Span span, SliceRange range) {
     uint8_t *data;
     uint32_t ceiling = span_storage_ceiling(span);
     OWNED Value result = family_new(span.family, range.length, ceiling, &data);

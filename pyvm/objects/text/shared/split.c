@@ -11,9 +11,6 @@ enum { USUAL_PIECE_COUNT = 8 };
 
 static ALWAYS_INLINE bool add_piece(Value pieces, Value self, Span span, ssize_t start,
                                     ssize_t end) {
-    if (span.is_ascii && end - start < span.length)
-        return list_append_steal(pieces,
-                                 str_from_ascii((const char *)span.data + start, end - start));
     return list_append_steal(pieces, text_part(self, span, start, end));
 }
 
@@ -193,8 +190,18 @@ static ALWAYS_INLINE void copy_joined(int width, uint8_t *target, Span separator
     }
 }
 
-Value str_join_array(Value separator, const Value *items, ssize_t count) {
-    if (count == 1 && is_exact_str(items[0])) return retain(items[0]);
+/* The length of the whole if it is all ASCII, and otherwise -1. */
+static ALWAYS_INLINE ssize_t joined_ascii_length(const Str *glue, const Value *items,
+                                                 ssize_t count) {
+    ssize_t gap = glue->length, length = -gap;
+    for (ssize_t index = 0; index < count; index++) {
+        if (!is_exact_str(items[index]) || !as_str(items[index])->is_ascii) return -1;
+        if (__builtin_add_overflow(length, str_length(items[index]) + gap, &length)) return -1;
+    }
+    return glue->is_ascii ? length : -1;
+}
+
+static NOINLINE Value join_in_general(Value separator, const Value *items, ssize_t count) {
     Span glue = str_span(separator && count > 1 ? separator : EMPTY_STR);
     ssize_t length = -glue.length;
     uint32_t ceiling = span_storage_ceiling(glue);
@@ -210,6 +217,25 @@ Value str_join_array(Value separator, const Value *items, ssize_t count) {
     Value string = str_new(length, ceiling);
     if (string)
         BY_WIDTH(as_str(string)->width, copy_joined, as_str(string)->data, glue, items, count);
+    return string;
+}
+
+Value str_join_array(Value separator, const Value *items, ssize_t count) {
+    if (count == 1 && is_exact_str(items[0])) return retain(items[0]);
+    const Str *glue = as_str(separator ? separator : EMPTY_STR);
+    ssize_t length = joined_ascii_length(glue, items, count), gap = glue->length;
+    if (length < 0) return join_in_general(separator, items, count);
+    Value string = str_new(length, CEILING_ASCII);
+    uint8_t *target = string ? as_str(string)->data : NULL;
+    for (ssize_t index = 0; string && index < count; index++) {
+        if (index > 0 && gap > 0) {
+            copy_bytes(target, glue->data, (size_t)gap);
+            target += gap;
+        }
+        ssize_t size = str_length(items[index]);
+        copy_bytes(target, as_str(items[index])->data, (size_t)size);
+        target += size;
+    }
     return string;
 }
 
