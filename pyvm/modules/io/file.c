@@ -41,7 +41,10 @@ static Value file_readinto(Value self, const Arg *args) {
 }
 
 static Value file_write(Value self, const Arg *args) {
-    return io_count_value(file_write_some(as_file(self), args[0].view->data, args[0].view->length));
+    ssize_t count = file_write_some(as_file(self), args[0].view->data, args[0].view->length);
+    /* If a signal cut the write short, its handler's exception comes from this call. */
+    return count < 0 || count == args[0].view->length || signals_check() ? io_count_value(count)
+                                                                         : FAILURE;
 }
 
 /* One more than the bytes that remain, so that the read which finds the end needs no more room. */

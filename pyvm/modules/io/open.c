@@ -101,16 +101,20 @@ static Value io_open(Value module, const Arg *args) {
 }
 
 Value io_open_function(void) {
-    static const NativeDef definition = {
-        "open(file, mode: text = 'r', buffering: int32 = -1, encoding: text? = None, errors: text? "
-        "= None, "
-        "newline: text? = None, closefd: bool = True, opener=None)",
-        io_open, "Open a file, by path or descriptor, and return a stream of text or of bytes."};
+    static const NativeDef definitions[] = {
+        {"open(file, mode: text = 'r', buffering: int32 = -1, encoding: text? = None, errors: "
+         "text? "
+         "= None, "
+         "newline: text? = None, closefd: bool = True, opener=None)",
+         io_open, "Open a file, by path or descriptor, and return a stream of text or of bytes."},
+        {0},
+    };
     static Value function;
     if (function) return retain(function);
     /* Only its name is needed, and start-up is spared the real module. */
     OWNED Value module = module_new(NAME(_io));
-    if (module) function = native_function_new(&definition, module);
+    if (module && module_add_functions(module, definitions))
+        function = value_get_attribute(module, NAME(open));
     return retain_optional(function);
 }
 

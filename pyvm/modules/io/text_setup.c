@@ -145,6 +145,8 @@ Value text_reconfigure(Value value, const Arg *args) {
     TextWrapper *self = as_text_wrapper(value);
     Value encoding = args[0].value, errors = args[1].value, newline_argument = args[2].value;
     OWNED Value buffer = text_buffer(self);
+    if (buffer && is_str(encoding) && newline_find(str_span(encoding), '\0') >= 0)
+        return raise_error(LookupError, "unknown encoding: %U", encoding);
     if (!buffer || !check_names(args, "reconfigure")) return FAILURE;
     bool changes_codec = encoding != NONE || errors != NONE || newline_argument;
     if (changes_codec && self->decoded)

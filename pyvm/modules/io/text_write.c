@@ -76,10 +76,9 @@ Value text_write(Value value, const Arg *args) {
     bool is_encoded = as_str(text)->is_ascii && !self->encoder && self->newline < NEWLINE_CR;
     if (!(is_encoded ? emit(self, text) : encode_and_emit(self, text))) return FAILURE;
     if (self->line_buffering && !flush_if_line_ends(self, text)) return FAILURE;
-    if (self->readable) {
-        text_forget_input(self);
-        if (!decoder_reset(&self->decoder)) return FAILURE;
-    }
+    /* Where there is no position to keep, as on a socket, what was read ahead is still to come. */
+    if (self->chunk_input) text_forget_input(self);
+    if (self->readable && !decoder_reset(&self->decoder)) return FAILURE;
     return small_int(str_length(text));
 }
 
