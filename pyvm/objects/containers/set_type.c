@@ -228,8 +228,13 @@ static Value frozenset_construct(const Call *call) {
     return frozenset_create(as_value(&frozenset_type), &(Arg){call->items[0]});
 }
 
+static Value set_contains_method(Value self, const Arg *args) {
+    return bool_or_failure(set_contains_slot(self, args[0].value));
+}
+
 /* clang-format off */
 #define SHARED_METHODS                                                                             \
+    {"__contains__(key, /)", set_contains_method, "Say whether the item is here."},                \
     {"union(*others)", set_union_method, "Return the items that are here or in any other."},       \
     {"intersection(*others)", set_intersection_method,                                             \
      "Return the items that are here and in every other."},                                        \

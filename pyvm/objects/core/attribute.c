@@ -17,6 +17,7 @@ void *raise_missing_attribute(Value self, Value name) {
 Value descriptor_bind(Value descriptor, Value instance) {
     const Type *type = type_of(descriptor);
     if (!type->descriptor_get) return retain(descriptor);
+    if (!stack_has_room(" while getting an attribute")) return FAILURE;
     OWNED Value held = retain(descriptor);
     OWNED Value owner = retain_object(type_of(instance));
     return type->descriptor_get(held, instance, owner);

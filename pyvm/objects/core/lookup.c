@@ -54,7 +54,7 @@ Value type_search_peek(Type *type, Value name) {
 static bool bases_have_versions(Type *type) {
     if (!(type->flags & TYPE_HEAP)) return !type->base || type_version(type->base);
     const HeapType *heap = as_heap_type(type);
-    if (!type->mro || !heap->links || type->flags & TYPE_CUSTOM_MRO) return false;
+    if (!type->mro || !heap->links || type->flags & TYPE_UNVERSIONED) return false;
     for (ssize_t index = 0; index < heap->link_count; index++)
         if (!type_version(heap->links[index].base)) return false;
     return true;

@@ -127,8 +127,11 @@ int mro_install(Type *type) {
     if (type->mro != earlier) return 0;
     type_modified(type);
     replace(&type->mro, mro);
-    type->flags &= ~TYPE_CUSTOM_MRO;
-    if (is_custom && !mro_follows_bases(type)) type->flags |= TYPE_CUSTOM_MRO;
+    type->flags &= ~TYPE_UNVERSIONED;
+    /* Comparing any other key with a name could run Python code, which a cache does not expect. */
+    bool has_odd_keys =
+        type->dict && dict_length(type->dict) && !as_dict(type->dict)->table->only_str_keys;
+    if (has_odd_keys || (is_custom && !mro_follows_bases(type))) type->flags |= TYPE_UNVERSIONED;
     return 1;
 }
 

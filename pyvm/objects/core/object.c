@@ -41,6 +41,8 @@ static bool object_set_class(Value self, Value class) {
         return raise_error(
             TypeError,
             "__class__ assignment only supported for mutable types or ModuleType subclasses");
+    if (!(new->flags &TYPE_BASE))
+        return raise_error(TypeError, "class '%s' is not complete yet", new->name);
     if (!layout_check_exchange(old, new, "__class__")) return false;
     /* The old class's shapes die with it; a dict shape belongs to no class. */
     Attributes *attributes = attributes_of(self);

@@ -20,7 +20,7 @@ typedef enum {
     TYPE_MATCH_SELF = 1 << 9,        /* `case T(x)` binds the subject itself */
     TYPE_MATCH_SEQUENCE = 1 << 10,
     TYPE_MATCH_MAPPING = 1 << 11,
-    TYPE_CUSTOM_MRO = 1 << 12, /* its MRO has a class that is not among its bases' */
+    TYPE_UNVERSIONED = 1 << 12, /* its MRO or its keys are too unusual for caches */
     /* Which built-in type this one is or derives from, for quick instance checks. */
     TYPE_IS_INT = 1 << 16,
     TYPE_IS_FLOAT = 1 << 17,
