@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "pyvm/memory/safe_point.h"
+#include "pyvm/memory/stress.h"
 
 Generations generations = {.young_limit = SSIZE_MAX};
 
@@ -78,18 +79,27 @@ void generations_visit(Generation youngest, Generation oldest, Visit visit, void
     }
 }
 
-static void set_generation(Value object, void *target) {
-    uint8_t *state = collector_state(object);
-    *state = (*state & ~STATE_GENERATION) | *(Generation *)target;
+/* A free block has to keep its state of zero, but a full pool's blocks need not be looked at. */
+static size_t move_objects(Pool *pool, Generation youngest, Generation oldest, Generation target) {
+    uint8_t *states = pool_states(pool);
+    bool is_full = pool_blocks_in_use(pool) == pool->carved && !(DEBUG_BUILD && stress.poison);
+    size_t moved = 0;
+    for (size_t i = 0, count = pool->carved; i < count; i++) {
+        if ((unsigned)(states[i] & STATE_AGE) - youngest > oldest - youngest) continue;
+        if (!is_full && !states[i] && !block_is_mortal(pool_block(pool, i))) continue;
+        states[i] = (states[i] & ~STATE_GENERATION) | target;
+        moved++;
+    }
+    return moved;
 }
 
-void generations_move(Generation youngest, Generation oldest, Generation target) {
-    generations_visit(youngest, oldest, set_generation, &target);
-    if (youngest == GENERATION_YOUNG) {
-        generations_promote_pools(oldest, target);
-        return;
-    }
-    for (Generation generation = youngest; generation <= oldest; generation++)
-        while (generation > target && generations.pools[generation].next)
-            move_pool(POOL_OF_LINK(generations.pools[generation].next, peers), target);
+size_t generations_move(Generation youngest, Generation oldest, Generation target) {
+    size_t moved = 0;
+    for (Pool *pool = generations_first_pool(oldest); pool;
+         pool = generations_next_pool(pool, oldest))
+        moved += move_objects(pool, youngest, oldest, target);
+    if (youngest == GENERATION_YOUNG) generations_promote_pools(oldest, target);
+    while (youngest > target && generations.pools[youngest].next)
+        move_pool(POOL_OF_LINK(generations.pools[youngest].next, peers), target);
+    return moved;
 }

@@ -56,5 +56,6 @@ __attribute__((no_sanitize_address)) static inline bool block_is_mortal(const Ob
 
 /* Visits each tracked object in a range of generations. `visit` must not free anything. */
 void generations_visit(Generation youngest, Generation oldest, Visit visit, void *context);
-/* Moves each tracked object in a range of generations to another. */
-void generations_move(Generation youngest, Generation oldest, Generation target);
+/* Moves each tracked object in a range of generations to another, and counts them. The range starts
+ * with the young generation, or is a single one. */
+size_t generations_move(Generation youngest, Generation oldest, Generation target);

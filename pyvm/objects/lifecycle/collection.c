@@ -1,8 +1,8 @@
 /* A collection from start to end, and the choice of generation.
  *
  * Garbage is held while it is dealt with, so nothing in it dies halfway. Weak references to it are
- * cleared first, so that their callbacks cannot reach it; then finalizers run on whole objects; only
- * what is still unreachable after that is emptied. */
+ * cleared first, so that their callbacks cannot reach it; then finalizers run on whole objects;
+ * only what is still unreachable after that is emptied. */
 #include "pyvm/objects/lifecycle/collection.h"
 
 #include <limits.h>
@@ -16,11 +16,17 @@
 
 /* A full collection waits until the old generation has grown in proportion, which keeps the total
  * work linear. It waits longer if the last one found less than a tenth of the newcomers dead. */
-enum { EAGER_GROWTH_PERCENT = 25, PATIENT_GROWTH_PERCENT = 150, WORTHWHILE_FRACTION = 10 };
+enum { EAGER_GROWTH_PERCENT = 25, PATIENT_GROWTH_PERCENT = 200, WORTHWHILE_FRACTION = 10 };
 
-Collector collector = {.records = {{.threshold = 2000}, {.threshold = 10}, {.threshold = 10}}};
+/* Most programs make no cycles. Once this many objects in a row have been searched in vain, only
+ * one young or middle collection in so many searches, and the others just promote. Any garbage that
+ * is found ends this, as does a threshold below the usual one. */
+enum { FRUITLESS_OBJECTS = 100000, SAMPLING_PERIOD = 8, USUAL_THRESHOLD = 2000 };
 
-static size_t old_newcomers, old_newcomer_limit;
+Collector collector = {
+    .records = {{.threshold = USUAL_THRESHOLD}, {.threshold = 10}, {.threshold = 10}}};
+
+static size_t old_newcomers, old_newcomer_limit, searched_in_vain;
 
 void collector_enable(bool enabled) {
     int threshold = collector.records[GENERATION_YOUNG].threshold;
@@ -97,7 +103,7 @@ static size_t dispose_of(ObjectArray *garbage) {
     return garbage->count;
 }
 
-static void record_search(Generation oldest, size_t survivors, size_t dead) {
+static void record_promotion(Generation oldest, size_t survivors, size_t dead) {
     for (Generation generation = GENERATION_YOUNG; generation <= oldest; generation++)
         collector.records[generation].count = 0;
     if (oldest < GENERATION_OLD) collector.records[oldest + 1].count++;
@@ -114,15 +120,17 @@ static size_t collect(Generation oldest) {
     if (reports) report_steal(str_printf("gc: collecting generation %d...\n", (int)oldest));
     ObjectArray garbage = {0};
     size_t survivors = garbage_find(oldest, oldest + (oldest < GENERATION_OLD), &garbage);
-    record_search(oldest, survivors, garbage.count);
+    record_promotion(oldest, survivors, garbage.count);
+    searched_in_vain = garbage.count ? 0 : searched_in_vain + survivors;
     size_t collected = dispose_of(&garbage);
     collector.records[oldest].collections++;
     collector.records[oldest].collected += (ssize_t)collected;
-    if (reports) report_steal(str_printf("gc: done, %zu unreachable, 0 uncollectable\n", collected));
+    if (reports)
+        report_steal(str_printf("gc: done, %zu unreachable, 0 uncollectable\n", collected));
     return collected;
 }
 
-ssize_t collector_collect(Generation oldest) {
+static ssize_t collect_with_callbacks(Generation oldest) {
     if (collector.is_running) return 0;
     collector.is_running = true;
     Value pending = error_take();
@@ -134,16 +142,37 @@ ssize_t collector_collect(Generation oldest) {
     return (ssize_t)collected;
 }
 
+/* A program that asks for collections cares when they happen, so it gets all of them again. */
+ssize_t collector_collect(Generation oldest) {
+    ssize_t collected = collect_with_callbacks(oldest);
+    searched_in_vain = 0;
+    return collected;
+}
+
 static bool is_over_threshold(Generation generation) {
     return collector.records[generation].count > collector.records[generation].threshold;
 }
 
+static Generation due_generation(void) {
+    if (is_over_threshold(GENERATION_OLD) && old_newcomers >= old_newcomer_limit)
+        return GENERATION_OLD;
+    return is_over_threshold(GENERATION_MIDDLE) ? GENERATION_MIDDLE : GENERATION_YOUNG;
+}
+
+static bool can_skip_search(Generation oldest) {
+    static unsigned turns[GENERATION_OLD];
+    return oldest < GENERATION_OLD && searched_in_vain > FRUITLESS_OBJECTS &&
+           collector.records[GENERATION_YOUNG].threshold >= USUAL_THRESHOLD &&
+           ++turns[oldest] % SAMPLING_PERIOD;
+}
+
 void collector_run_due(void) {
     bool is_forced = DEBUG_BUILD && stress.always_collect && collector.is_enabled;
-    if (generations.young_count <= generations.young_limit && !is_forced) return;
-    if (is_over_threshold(GENERATION_OLD) && old_newcomers >= old_newcomer_limit)
-        collector_collect(GENERATION_OLD);
+    if (collector.is_running || (generations.young_count <= generations.young_limit && !is_forced))
+        return;
+    Generation oldest = due_generation();
+    if (!is_forced && can_skip_search(oldest))
+        record_promotion(oldest, generations_move(GENERATION_YOUNG, oldest, oldest + 1), 0);
     else
-        collector_collect(is_over_threshold(GENERATION_MIDDLE) ? GENERATION_MIDDLE
-                                                               : GENERATION_YOUNG);
+        collect_with_callbacks(oldest);
 }

@@ -1,6 +1,7 @@
 /* Walking an object's references, inline so that the collector's visitors are too. */
 #pragma once
 
+#include "pyvm/objects/containers/list.h"
 #include "pyvm/objects/containers/tuple.h"
 #include "pyvm/objects/core/shape.h"
 
@@ -26,6 +27,10 @@ static ALWAYS_INLINE void visit_references(Value object, Visit visit, void *cont
     const Type *type = as_object(object)->type;
     if (type == &tuple_type) {
         visit_run(tuple_items(object), (size_t)tuple_length(object), visit, context);
+        return;
+    }
+    if (type == &list_type) {
+        visit_run(as_list(object)->items, (size_t)list_length(object), visit, context);
         return;
     }
     if (type->flags & TYPE_HEAP) visit(as_value(type), context);
