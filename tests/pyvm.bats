@@ -131,6 +131,12 @@ import t'
     [ "$output" = right ]
 }
 
+@test "a C extension is refused by name" {
+    touch fast.abi3.so
+    run -1 pyvm -c 'import fast'
+    [[ ${lines[-1]} == *"fast.abi3.so is a C extension, which pyvm cannot load" ]]
+}
+
 @test "a traceback has carets and suggestions" {
     printf 'value = 1\nprint(valeu + 1)\n' > slip.py
     run -1 pyvm slip.py

@@ -70,7 +70,7 @@ static Value imp_execute(Value module, const Arg *args) {
 }
 
 static Value imp_extension_suffixes(Value module, const Arg *args) {
-    return value_build("[s]", ".so");
+    return value_build("[ss]", EXTENSION_SUFFIX, ".so");
 }
 
 static Value imp_is_frozen(Value module, const Arg *args) {

@@ -9,6 +9,14 @@
 #define LANGUAGE_MICRO_VERSION 16
 #define LANGUAGE_FULL_VERSION LANGUAGE_VERSION ".16"
 
+#if defined(__x86_64__)
+#define MULTIARCH "x86_64-linux-gnu"
+#elif defined(__aarch64__)
+#define MULTIARCH "aarch64-linux-gnu"
+#else
+#define MULTIARCH ""
+#endif
+
 #ifdef __clang__
 #define COMPILER_NAME "Clang " __clang_version__
 #else

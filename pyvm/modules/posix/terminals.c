@@ -53,6 +53,7 @@ static Value posix_device_encoding(Value module, const Arg *args) {
       "Give this user the other side of a pseudo-terminal.")                                       \
     X(unlockpt, "(fd: fd, /)", none_or_os_error(unlockpt(INT(0))),                                 \
       "Let the other side of a pseudo-terminal be opened.")                                        \
+    X(_is_inputhook_installed, "()", FALSE, "Return False: only C extensions have such hooks.")    \
     X(ptsname, "(fd: fd, /)", name_by(ptsname_r, INT(0)),                                          \
       "Return the path of the other side of a pseudo-terminal.")
 

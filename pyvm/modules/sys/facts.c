@@ -14,14 +14,6 @@
 enum { MAJOR = 3, MINOR = 13, FINAL_RELEASE = 0xF0, API_VERSION = 1013 };
 enum { HEX_VERSION = MAJOR << 24 | MINOR << 16 | LANGUAGE_MICRO_VERSION << 8 | FINAL_RELEASE };
 
-#if defined(__x86_64__)
-#define MULTIARCH "x86_64-linux-gnu"
-#elif defined(__aarch64__)
-#define MULTIARCH "aarch64-linux-gnu"
-#else
-#define MULTIARCH ""
-#endif
-
 DEFINE_STRUCT_SEQUENCE(version_info_type, "sys.version_info", "The version of the language.",
                        .fields = "major minor micro releaselevel serial", .sealed = true);
 DEFINE_STRUCT_SEQUENCE(float_info_type, "sys.float_info", "The range and precision of float.",

@@ -27,12 +27,11 @@ Value builtin_module_names(void) {
     return list_sort(names, NULL, false) ? tuple_from_iterable(names) : FAILURE;
 }
 
-static void *refuse_extension(Value name, Value file, const char *cause) {
-    return raise_import_error(
-        ImportError, name, file,
-        "cannot load %R: pyvm runs its own native modules, but no C extensions "
-        "built for CPython (%s)",
-        name, cause);
+/* To a package that can do without its extension, this is a module that is not there. */
+void *refuse_foreign_extension(Value name, Value file) {
+    return raise_import_error(ModuleNotFoundError, name, file,
+                              "No module named %R: %U is a C extension, which pyvm cannot load",
+                              name, file);
 }
 
 static bool register_types(const Exports *exports) {
@@ -51,10 +50,10 @@ const ModuleDef *extension_definition(Value name, Value file) {
     if (!library) {
         const char *cause = dlerror();
         if (strstr(cause, "undefined symbol: Py") || strstr(cause, "undefined symbol: _Py"))
-            return refuse_extension(name, file, cause);
+            return refuse_foreign_extension(name, file);
         return raise_import_error(ImportError, name, file, "%s", cause);
     }
     const Exports *exports = dlsym(library, "pyvm_exports");
-    if (!exports) return refuse_extension(name, file, "the file defines no pyvm module");
+    if (!exports) return refuse_foreign_extension(name, file);
     return register_types(exports) ? *exports->definition : NULL;
 }

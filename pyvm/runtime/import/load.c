@@ -4,6 +4,8 @@
 #include <time.h>
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/exceptions/details.h"
+#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/site.h"
@@ -15,10 +17,34 @@ static Value load_by_either(Value name) {
     return importlib_start() ? importlib_load(name) : FAILURE;
 }
 
+static Value search_path_of(Value name) {
+    ssize_t dot = str_last_index(name, '.', str_length(name));
+    if (dot < 0) return retain_optional(sys_attribute_peek(NAME(path)));
+    OWNED Value parent_name = str_substring(name, 0, dot);
+    Value parent = parent_name ? imported_module_peek(parent_name) : NULL;
+    if (!parent || !is_module(parent)) return NULL;
+    return retain_optional(dict_peek_name(module_dict_peek(parent), NAME(__path__)));
+}
+
+/* Says why a module is not found, if it is there but only for CPython. */
+static void explain_absence(Value name) {
+    if (!error_matches(ModuleNotFoundError) || imported_module_peek(name)) return;
+    const ImportException *error = (ImportException *)current_thread->exception;
+    if (!error->name || !is_str(error->name) || !str_equal(error->name, name)) return;
+    OWNED Value original = error_take();
+    OWNED Value folders = search_path_of(name);
+    OWNED Value file = folders ? locate_foreign_extension(folders, name) : NULL;
+    if (file)
+        refuse_foreign_extension(name, file);
+    else
+        error_restore_steal(take(&original));
+}
+
 /* Two modules stand for start-up work that was put off until someone wanted them. */
 static Value load_and_catch_up(Value name) {
     if (str_equal(name, NAME(site))) return site_import_late(load_by_either);
     OWNED Value module = load_by_either(name);
+    if (!module) explain_absence(name);
     if (module && str_equal(name, NAME(linecache)) && !sources_hand_over()) return FAILURE;
     return take(&module);
 }

@@ -74,7 +74,10 @@ static bool try_suffixes(Buffer *path, Location *location) {
     static const struct {
         const char *suffix;
         Origin origin;
-    } kinds[] = {{".so", ORIGIN_EXTENSION}, {".py", ORIGIN_SOURCE}, {".pyc", ORIGIN_UNUSUAL}};
+    } kinds[] = {{EXTENSION_SUFFIX, ORIGIN_EXTENSION},
+                 {".so", ORIGIN_EXTENSION},
+                 {".py", ORIGIN_SOURCE},
+                 {".pyc", ORIGIN_UNUSUAL}};
     size_t length = path->length;
     for (size_t index = 0; index < COUNT_OF(kinds) && !location->origin; index++) {
         buffer_append_string(path, kinds[index].suffix);
@@ -158,4 +161,22 @@ bool locate_in_folders(Value folders, Value name, Location *location) {
     if (!location->origin && list_length(portions) > 0)
         *location = (Location){ORIGIN_NAMESPACE, .folders = take(&portions)};
     return true;
+}
+
+Value locate_foreign_extension(Value folders, Value name) {
+    static const char *const tags[] = {"cpython-313-" MULTIARCH, "abi3"};
+    ssize_t dot = str_last_index(name, '.', str_length(name));
+    OWNED Value stem = str_substring(name, dot + 1, str_length(name));
+    for (ssize_t index = 0; stem && is_list(folders) && index < list_length(folders); index++) {
+        OWNED Value folder = retain(list_peek(folders, index));
+        for (size_t tag = 0; is_str(folder) && tag < COUNT_OF(tags); tag++) {
+            OWNED Value file = str_printf("%U/%U.%s.so", str_length(folder) ? folder : LITERAL("."),
+                                          stem, tags[tag]);
+            OWNED Value path = file ? encode_name(file) : NULL;
+            if (path && path_is_file(bytes_text(path).data)) return take(&file);
+            error_clear();
+        }
+    }
+    error_clear();
+    return NULL;
 }

@@ -1,7 +1,9 @@
 /* What the parts of import share with each other, and with `_imp`. */
 #pragma once
 
+#include "lib/marshal/pyc.h"
 #include "pyvm/runtime/import/import.h"
+#include "pyvm/runtime/usage.h"
 
 typedef enum {
     ORIGIN_NOWHERE,
@@ -23,8 +25,14 @@ typedef struct Location {
 void location_release(const Location *location);
 #define LOCATION __attribute__((cleanup(location_release))) Location
 
+/* What sysconfig gives as EXT_SUFFIX. Plain ".so" is accepted too. */
+#define EXTENSION_SUFFIX "." PYC_CACHE_TAG "-" MULTIARCH ".so"
+
 /* Searches a list of folders for the last part of a module's name. */
 MUST_USE bool locate_in_folders(Value folders, Value name, Location *location);
+
+/* The file of a C extension for CPython that has this name, or NULL with nothing raised. */
+Value locate_foreign_extension(Value folders, Value name);
 
 /* The code of a source file, from its cache if that is fresh. `shown_name` becomes co_filename. */
 Value source_code(Value file, Value shown_name);
@@ -72,6 +80,7 @@ Value module_describe_peek(Value module, Value name, const Location *location);
 const ModuleDef *builtin_definition(Value name);
 /* sys.builtin_module_names */
 Value builtin_module_names(void);
+COLD void *refuse_foreign_extension(Value name, Value file);
 /* sys.getdlopenflags() */
 extern int extension_open_flags;
 /* The definition in a shared library. Raises ImportError. */
