@@ -39,7 +39,6 @@ announce = $(if $(VERBOSE)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo "com
 
 .PHONY: all clean run $(TOOLS)
 .DELETE_ON_ERROR:
-.SECONDARY:
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all: $(BUILD)/requirements-met $(TOOLS)
