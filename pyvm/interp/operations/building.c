@@ -109,11 +109,12 @@ static bool plain_bound(Value bound, ssize_t length, ssize_t *position) {
 OPERATION(get_slice) {
     Value sequence = operands[0];
     const Type *type = type_of(sequence);
-    if (type == &str_type || type == &list_type || type == &tuple_type) {
+    if (type == &str_type || type == &bytes_type || type == &list_type || type == &tuple_type) {
         ssize_t length = type->length(sequence), start = 0, end = length;
         if (plain_bound(operands[1], length, &start) && plain_bound(operands[2], length, &end))
-            return (type == &str_type    ? str_substring
-                    : type == &list_type ? list_slice
+            return (type == &str_type     ? str_substring
+                    : type == &bytes_type ? bytes_slice
+                    : type == &list_type  ? list_slice
                                          : tuple_slice)(sequence, start, end < start ? start : end);
     }
     OWNED Value slice = slice_new(operands[1], operands[2], NONE);

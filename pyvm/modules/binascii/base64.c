@@ -98,11 +98,11 @@ static void read_digit(Base64Reader *self, uint8_t value) {
 /* What strict mode has against this character, or NULL. */
 static const char *objection(const Base64Reader *self, uint8_t character, bool is_digit,
                              bool is_first) {
+    if (character != '=' && !is_digit) return "Only base64 data is allowed";
     if (self->digits >= 2 && self->digits + self->pads >= 4)
         return character == '=' ? "Excess padding not allowed" : "Excess data after padding";
     if (character == '=' && self->digits == 0)
         return is_first ? "Leading padding not allowed" : "Excess padding not allowed";
-    if (character != '=' && !is_digit) return "Only base64 data is allowed";
     return is_digit && self->pads > 0 ? "Discontinuous padding not allowed" : NULL;
 }
 

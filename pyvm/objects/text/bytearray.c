@@ -1,7 +1,7 @@
 /* bytearray. `capacity` counts the bytes of `block`, without the closing zero. An array that has
  * no block has `data` pointing at a shared zero. */
 #include "lib/constant/repr.h"
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/format.h"
 #include "pyvm/objects/text/search.h"
@@ -52,21 +52,36 @@ static Value bytearray_allocate(Value type, const Arg *args) {
 }
 
 Value bytearray_from(const void *data, ssize_t length) {
-    OWNED Value array = bytearray_allocate(as_value(&bytearray_type), NULL);
-    if (!array || !bytearray_resize(array, length)) return FAILURE;
+    ByteArray *self = memory_allocate(sizeof *self);
+    if (!self) return FAILURE;
+    *self = (ByteArray){{1, &bytearray_type}, .data = no_data};
+    OWNED Value array = as_value(self);
+    if (!bytearray_resize(array, length)) return FAILURE;
     if (data) copy_bytes(as_bytearray(array)->data, data, (size_t)length);
     return take(&array);
 }
 
 bool bytearray_append(Value array, const void *data, ssize_t length) {
-    ssize_t start = as_bytearray(array)->length;
-    if (!bytearray_resize(array, start + length)) return false;
-    copy_bytes(as_bytearray(array)->data + start, data, (size_t)length);
+    ByteArray *self = as_bytearray(array);
+    ssize_t start = self->length;
+    if (LIKELY(self->block && !self->exports &&
+               length <= self->block + self->capacity - (self->data + start))) {
+        self->length += length;
+        self->data[self->length] = 0;
+    } else if (!bytearray_resize(array, start + length)) {
+        return false;
+    }
+    copy_bytes(self->data + start, data, (size_t)length);
     return true;
 }
 
 static void bytearray_dispose(Value self) {
     memory_free(as_bytearray(self)->block);
+}
+
+static void bytearray_destroy(Object *self) {
+    bytearray_dispose(as_value(self));
+    memory_free(self);
 }
 
 /* Puts `new`, which is not part of the array, in place of [start, end). */
@@ -92,9 +107,31 @@ static bool remove_range(Value array, ssize_t start, ssize_t end) {
     return splice(array, start, end, byte_span(no_data, 0));
 }
 
+/* An iterator can watch the array grow. */
+static bool fill_from_iterator(Value self, Value iterator) {
+    FOR_EACH (each, iterator) {
+        uint8_t byte;
+        if (!value_to_byte(each.item, &byte) || !bytearray_append(self, &byte, 1)) return false;
+    }
+    return !error_pending();
+}
+
+static Value bytearray_construct(const Call *call) {
+    if (call->keywords || call->count > 1) return NOT_IMPLEMENTED;
+    if (call->count == 0) return bytearray_from(NULL, 0);
+    Value source = call->items[0];
+    if (has_type(source, &bytes_type))
+        return bytearray_from(as_bytes(source)->data, as_bytes(source)->length);
+    return binary_from_source(FAMILY_BYTEARRAY, (const Arg[3]){{source}});
+}
+
 static Value bytearray_initialize(Value self, const Arg *args) {
     if (!bytearray_resize(self, 0)) return FAILURE;
     if (!args[0].value) return none_or_failure(binary_check_no_encoding(args));
+    if (value_is_iterator(args[0].value) && !value_has_index(args[0].value) &&
+        !value_has_buffer(args[0].value))
+        return none_or_failure(binary_check_no_encoding(args) &&
+                               fill_from_iterator(self, args[0].value));
     OWNED Value made = binary_from_source(FAMILY_BYTEARRAY, args);
     if (!made) return FAILURE;
     ByteArray *target = as_bytearray(self), *source = as_bytearray(made);
@@ -167,6 +204,11 @@ static bool set_slice(Value array, Value slice, Value value) {
 }
 
 static bool bytearray_set_item(Value self, Value key, Value value) {
+    if (is_small_int(key) && is_small_int(value) && (size_t)small_int_value(value) <= UINT8_MAX &&
+        (size_t)small_int_value(key) < (size_t)as_bytearray(self)->length) {
+        as_bytearray(self)->data[small_int_value(key)] = (uint8_t)small_int_value(value);
+        return true;
+    }
     if (value_has_index(key)) return set_at(self, key, value);
     if (is_slice(key)) return set_slice(self, key, value);
     return raise_error(TypeError, "bytearray indices must be integers or slices, not %T", key);
@@ -347,10 +389,12 @@ static const NativeDef bytearray_methods[] = {
 
 DEFINE_TYPE(bytearray_type) = {
     TYPE_HEADER("bytearray"),
-    .doc = "Mutable bytes, from ints, a buffer, encoded text or a count of zeros.",
+    .doc = "bytearray(source=b'', encoding=..., errors=...) -> bytearray\n\n"
+           "Mutable bytes, from ints, a buffer, encoded text or a count of zeros.",
     .flags = TYPE_BASE | TYPE_MATCH_SELF | TYPE_UNHASHABLE,
     .size = sizeof(ByteArray),
     .dispose = bytearray_dispose,
+    .destroy = bytearray_destroy,
     .repr = bytearray_repr,
     .str = binary_str,
     .compare = binary_compare,
@@ -366,5 +410,6 @@ DEFINE_TYPE(bytearray_type) = {
     .repeat_in_place = bytearray_repeat_in_place,
     .get_buffer = bytearray_get_buffer,
     .release_buffer = bytearray_release_buffer,
+    .construct = bytearray_construct,
     .methods = bytearray_methods,
 };

@@ -31,6 +31,11 @@ Value bytes_from(const void *data, ssize_t length) {
     return bytes;
 }
 
+Value bytes_slice(Value bytes, ssize_t start, ssize_t end) {
+    if (end - start == as_bytes(bytes)->length) return retain(bytes);
+    return bytes_from(as_bytes(bytes)->data + start, end - start);
+}
+
 Value bytes_resize_steal(Value bytes, ssize_t length) {
     if (!bytes || as_bytes(bytes)->length == length) return bytes;
     if (length == 0 || as_bytes(bytes)->length == 0) {
@@ -67,6 +72,14 @@ static Value bytes_create(Value type, const Arg *args) {
     self->hash = as_bytes(plain)->hash;
     memcpy(self->data, as_bytes(plain)->data, (size_t)self->length);
     return as_value(self);
+}
+
+static Value bytes_construct(const Call *call) {
+    if (call->keywords || call->count != 1) return NOT_IMPLEMENTED;
+    Value source = call->items[0];
+    if (has_type(source, &bytearray_type))
+        return bytes_from(as_bytearray(source)->data, as_bytearray(source)->length);
+    return binary_from_source(FAMILY_BYTES, (const Arg[3]){{source}});
 }
 
 static Value bytes_repr(Value self) {
@@ -106,7 +119,8 @@ static const NativeDef bytes_methods[] = {
 
 DEFINE_TYPE(bytes_type) = {
     TYPE_HEADER("bytes"),
-    .doc = "Immutable bytes, from ints, a buffer, encoded text or a count of zeros.",
+    .doc = "bytes(source=b'', encoding=..., errors=...) -> bytes\n\n"
+           "Immutable bytes, from ints, a buffer, encoded text or a count of zeros.",
     .flags = TYPE_BASE | TYPE_IS_BYTES | TYPE_MATCH_SELF,
     .size = sizeof(Bytes),
     .measure = bytes_measure,
@@ -123,5 +137,6 @@ DEFINE_TYPE(bytes_type) = {
     .concat = binary_concat,
     .repeat = text_repeat,
     .get_buffer = bytes_get_buffer,
+    .construct = bytes_construct,
     .methods = bytes_methods,
 };

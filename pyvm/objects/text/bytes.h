@@ -38,6 +38,8 @@ static ALWAYS_INLINE ByteArray *as_bytearray(Value value) {
 }
 
 Value bytes_from(const void *data, ssize_t length);
+/* `bytes[start:end]`, for a range within an exact bytes. */
+Value bytes_slice(Value bytes, ssize_t start, ssize_t end);
 /* For the caller to fill in. */
 Value bytes_new(ssize_t length);
 /* Changes the length of bytes from `bytes_new` that nothing else holds yet. */

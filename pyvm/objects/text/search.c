@@ -141,9 +141,7 @@ ssize_t search_any_widths(Span haystack, Span needle) {
     return BY_WIDTH(haystack.width, search, haystack, needle, FORWARD);
 }
 
-ssize_t span_find_last(Span haystack, Span needle) {
-    if (needle.length > haystack.length) return -1;
-    if (needle.length == 0) return haystack.length;
+ssize_t search_backward(Span haystack, Span needle) {
     return BY_WIDTH(haystack.width, search, haystack, needle, BACKWARD);
 }
 
@@ -158,17 +156,18 @@ static ALWAYS_INLINE ssize_t count_character(int width, Span haystack, uint32_t 
             totals -= lanes_equal(width, lanes_load(haystack.data + index * width), character);
         count += lanes_sum(totals) / width;
     }
+    if (index > 0 && index < haystack.length) {
+        Lanes last = lanes_load(haystack.data + (haystack.length - step) * width);
+        unsigned mask = lanes_mask(width, lanes_equal(width, last, character));
+        for (mask >>= (index + step - haystack.length) * width; mask; mask &= mask - 1)
+            count++;
+        return count;
+    }
     for (; index < haystack.length; index++)
         count += unit_read(haystack.data, width, index) == character;
     return count;
 }
 
-ssize_t span_count(Span haystack, Span needle) {
-    if (needle.length == 0) return haystack.length + 1;
-    if (needle.length == 1)
-        return BY_WIDTH(haystack.width, count_character, haystack, span_at(needle, 0));
-    ssize_t count = 0;
-    for (ssize_t at = 0; (at = span_find_from(haystack, needle, at)) >= 0; at += needle.length)
-        count++;
-    return count;
+ssize_t units_count(const uint8_t *data, ssize_t length, int width, uint32_t unit) {
+    return BY_WIDTH(width, count_character, ((Span){data, length, (uint8_t)width}), unit);
 }

@@ -3,9 +3,10 @@
 
 #include "pyvm/objects/text/span.h"
 
-/* The two parts of `span_find`. The first takes a needle of two bytes or more that fits. */
+/* The parts of the two functions below. They take a needle that is not empty, and fits. */
 ssize_t search_bytes(const uint8_t *text, ssize_t length, const uint8_t *part, ssize_t size);
 ssize_t search_any_widths(Span haystack, Span needle);
+ssize_t search_backward(Span haystack, Span needle);
 
 /* The index of the first or last occurrence, or -1. */
 static ALWAYS_INLINE ssize_t span_find(Span haystack, Span needle) {
@@ -18,9 +19,16 @@ static ALWAYS_INLINE ssize_t span_find(Span haystack, Span needle) {
     return found ? found - haystack.data : -1;
 }
 
-ssize_t span_find_last(Span haystack, Span needle);
-/* Of occurrences that do not overlap. */
-ssize_t span_count(Span haystack, Span needle);
+static ALWAYS_INLINE ssize_t span_find_last(Span haystack, Span needle) {
+    if (needle.length > haystack.length) return -1;
+    if (needle.length == 0) return haystack.length;
+    if (haystack.width > 1 || needle.width > 1 || needle.length > 1)
+        return search_backward(haystack, needle);
+    const uint8_t *found = memrchr(haystack.data, needle.data[0], (size_t)haystack.length);
+    return found ? found - haystack.data : -1;
+}
+
+ssize_t units_count(const uint8_t *data, ssize_t length, int width, uint32_t unit);
 
 static ALWAYS_INLINE ssize_t span_find_character(Span haystack, uint32_t character) {
     uint8_t byte = (uint8_t)character;
@@ -33,4 +41,15 @@ static ALWAYS_INLINE ssize_t span_find_character(Span haystack, uint32_t charact
 static ALWAYS_INLINE ssize_t span_find_from(Span haystack, Span needle, ssize_t start) {
     ssize_t found = span_find(span_slice(haystack, start, haystack.length), needle);
     return found < 0 ? -1 : start + found;
+}
+
+/* Of occurrences that do not overlap. */
+static ALWAYS_INLINE ssize_t span_count(Span haystack, Span needle) {
+    if (needle.length == 0) return haystack.length + 1;
+    if (needle.length == 1)
+        return units_count(haystack.data, haystack.length, haystack.width, span_at(needle, 0));
+    ssize_t count = 0;
+    for (ssize_t at = 0; (at = span_find_from(haystack, needle, at)) >= 0; at += needle.length)
+        count++;
+    return count;
 }

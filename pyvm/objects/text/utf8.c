@@ -125,7 +125,7 @@ static ALWAYS_INLINE ssize_t encode_units(int width, Builder *out, Span span,
 }
 
 ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates) {
-    enum { BATCH = 4096 };
+    enum { BATCH = 1 << 20 };
     const ssize_t most_bytes = span.width == 4 ? 4 : span.width + 1;
     for (ssize_t done = 0; done < span.length; done += BATCH) {
         Span batch =

@@ -31,11 +31,13 @@ static ALWAYS_INLINE bool read_needle(Operand *needle, Value self, Value value) 
                        value);
 }
 
-static ALWAYS_INLINE Value locate(Value self, const Arg *args, ssize_t (*search)(Span, Span)) {
+static ALWAYS_INLINE Value locate(Value self, const Arg *args, bool backward) {
     OPERAND(needle);
     if (!read_needle(&needle, self, args[0].value)) return FAILURE;
     Window window = window_of(self, args + 1);
-    ssize_t found = window.start < 0 ? -1 : search(window.span, needle.span);
+    ssize_t found = window.start < 0 ? -1
+                    : backward       ? span_find_last(window.span, needle.span)
+                                     : span_find(window.span, needle.span);
     return small_int(found < 0 ? -1 : window.start + found);
 }
 
@@ -45,11 +47,11 @@ static Value require_found(Value self, Value index) {
 }
 
 Value text_find_method(Value self, const Arg *args) {
-    return locate(self, args, span_find);
+    return locate(self, args, false);
 }
 
 Value text_rfind_method(Value self, const Arg *args) {
-    return locate(self, args, span_find_last);
+    return locate(self, args, true);
 }
 
 Value text_index_method(Value self, const Arg *args) {

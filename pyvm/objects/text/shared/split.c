@@ -7,7 +7,7 @@
 #include "pyvm/objects/text/shared/methods.h"
 #include "pyvm/objects/text/storage.h"
 
-enum { USUAL_PIECE_COUNT = 8 };
+enum { USUAL_PIECE_COUNT = 12 };
 
 static ALWAYS_INLINE bool add_piece(Value pieces, Value self, Span span, ssize_t start,
                                     ssize_t end) {
@@ -30,7 +30,32 @@ static ALWAYS_INLINE bool split_words(int width, Value pieces, Value self, ssize
     }
 }
 
-static bool split_words_backward(Value pieces, Value self, ssize_t limit) {
+/* A bit for each of up to sixteen ASCII characters, set for white space and after the end. */
+static ALWAYS_INLINE unsigned ascii_space_mask(Span span, ssize_t at) {
+    ssize_t overlap = at + LANES_SIZE > span.length ? at + LANES_SIZE - span.length : 0;
+    Lanes lanes = lanes_load(span.data + at - overlap);
+    unsigned mask = lanes_mask(1, (Lanes)((lanes - '\t' < 5) | (lanes - 0x1C < 5)));
+    return (mask | 0xFFFF0000) >> overlap & 0xFFFF;
+}
+
+/* Words are found from where the mask changes, with no branch for each character. The last block
+ * overlaps the one before it, or in a short string the header. */
+static bool split_ascii_words(Value pieces, Value self) {
+    const Span span = str_span(self);
+    ssize_t start = -1;
+    for (ssize_t at = 0; at < span.length; at += LANES_SIZE) {
+        unsigned spaces = ascii_space_mask(span, at);
+        for (unsigned edges = (spaces ^ (spaces << 1 | (start < 0))) & 0xFFFF; edges;
+             edges &= edges - 1) {
+            ssize_t edge = at + __builtin_ctz(edges);
+            if (start >= 0 && !add_piece(pieces, self, span, start, edge)) return false;
+            start = start < 0 ? edge : -1;
+        }
+    }
+    return start < 0 || add_piece(pieces, self, span, start, span.length);
+}
+
+static ALWAYS_INLINE bool split_words_backward(Value pieces, Value self, ssize_t limit) {
     Span span = span_of(self);
     for (ssize_t at = span.length;; limit--) {
         while (at > 0 && character_is_space(span_at(span, at - 1), span.family))
@@ -64,7 +89,7 @@ static bool split_at_byte(Value pieces, Value self, uint8_t separator) {
     return add_piece(pieces, self, span, start, span.length);
 }
 
-static bool split_at(Value pieces, Value self, Span separator, ssize_t limit) {
+static ALWAYS_INLINE bool split_at(Value pieces, Value self, Span separator, ssize_t limit) {
     Span span = span_of(self);
     if (span.width == 1 && separator.width == 1 && separator.length == 1 && limit >= span.length)
         return split_at_byte(pieces, self, separator.data[0]);
@@ -76,7 +101,8 @@ static bool split_at(Value pieces, Value self, Span separator, ssize_t limit) {
     return add_piece(pieces, self, span, start, span.length);
 }
 
-static bool split_at_backward(Value pieces, Value self, Span separator, ssize_t limit) {
+static ALWAYS_INLINE bool split_at_backward(Value pieces, Value self, Span separator,
+                                            ssize_t limit) {
     Span span = span_of(self);
     ssize_t end = span.length;
     for (; limit > 0; limit--) {
@@ -88,23 +114,25 @@ static bool split_at_backward(Value pieces, Value self, Span separator, ssize_t 
     return add_piece(pieces, self, span, 0, end);
 }
 
-static bool read_separator(Operand *separator, Value self, Value value) {
+static ALWAYS_INLINE bool read_separator(Operand *separator, Value self, Value value) {
     if (!operand_read(separator, self, value)) return false;
     return separator->span.length > 0 || raise_error(ValueError, "empty separator");
 }
 
-static bool split_into(Value pieces, Value self, const Arg *args, bool backward) {
+static ALWAYS_INLINE bool split_into(Value pieces, Value self, const Arg *args, bool backward) {
     Value value = args[0].value;
     ssize_t limit = args[1].integer < 0 ? SSIZE_MAX : args[1].integer;
     if (value == NONE) {
         if (backward) return split_words_backward(pieces, self, limit);
+        if (span_of(self).is_ascii && limit == SSIZE_MAX) return split_ascii_words(pieces, self);
         return BY_WIDTH(span_of(self).width, split_words, pieces, self, limit);
     }
     if (is_str(self) && !is_str(value))
         return raise_error(TypeError, "must be str or None, not %T", value);
     OPERAND(separator);
     if (!read_separator(&separator, self, value)) return false;
-    return (backward ? split_at_backward : split_at)(pieces, self, separator.span, limit);
+    return backward ? split_at_backward(pieces, self, separator.span, limit)
+                    : split_at(pieces, self, separator.span, limit);
 }
 
 Value text_split_method(Value self, const Arg *args) {
@@ -152,11 +180,12 @@ Value text_splitlines_method(Value self, const Arg *args) {
     return take(&lines);
 }
 
-static Value partition(Value self, Value value, bool backward) {
+static ALWAYS_INLINE Value partition(Value self, Value value, bool backward) {
     OPERAND(separator);
     if (!read_separator(&separator, self, value)) return FAILURE;
     Span span = span_of(self);
-    ssize_t start = (backward ? span_find_last : span_find)(span, separator.span);
+    ssize_t start =
+        backward ? span_find_last(span, separator.span) : span_find(span, separator.span);
     ssize_t end = start + separator.span.length;
     if (start < 0) start = end = backward ? 0 : span.length;
     OWNED Value parts = tuple_new(3);
