@@ -34,8 +34,8 @@ sources = $(sort $(shell find $(1) -name '*.c' ! -name main.c ! -path '*/generat
     ! -path '*/optional/*' 2>/dev/null))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 
-# Names the file in place of the command, unless VERBOSE is set or make is silent.
-announce = $(if $(VERBOSE)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo "compile $<";)
+# Names the target in place of the command, unless VERBOSE is set or make is silent.
+announce = $(if $(VERBOSE)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo "make $@";)
 
 .PHONY: all clean run $(TOOLS)
 .DELETE_ON_ERROR:

@@ -1,17 +1,15 @@
 """What `make run` sends through the pipeline."""
 
-from collections.abc import Iterator
 
-
-def primes() -> Iterator[int]:
+def first_primes(count: int) -> list[int]:
     found: list[int] = []
     candidate = 2
-    while True:
+    while len(found) < count:
         if all(candidate % prime for prime in found):
             found.append(candidate)
-            yield candidate
         candidate += 1
+    return found
 
 
-first = [prime for prime, _ in zip(primes(), range(10), strict=False)]
-print(f"The first {len(first)} primes are {first}, and 2 ** {first[-1]} is {2 ** first[-1]:,}.")
+primes = first_primes(10)
+print(f"The first ten primes are {primes}, and 2 ** {primes[-1]} is {2 ** primes[-1]:,}.")

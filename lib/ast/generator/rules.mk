@@ -7,12 +7,12 @@ GENERATED_SOURCES += $(AST_GENERATED)/tables.c
 
 $(AST_GENERATOR): $(wildcard lib/ast/generator/*.[ch])
 	@mkdir -p $(@D)
-	$(CC) -std=gnu11 -I. $(WARNINGS) $(filter %.c,$^) -o $@
+	$(announce) $(CC) -std=gnu11 -I. $(WARNINGS) $(filter %.c,$^) -o $@
 
 $(AST_GENERATED)/nodes.h: lib/ast/python.asdl $(AST_GENERATOR)
 	@mkdir -p $(@D)
-	$(AST_GENERATOR) header < $< > $@
+	$(announce) $(AST_GENERATOR) header < $< > $@
 
 $(AST_GENERATED)/tables.c: lib/ast/python.asdl $(AST_GENERATOR)
 	@mkdir -p $(@D)
-	$(AST_GENERATOR) tables < $< > $@
+	$(announce) $(AST_GENERATOR) tables < $< > $@

@@ -7,8 +7,8 @@ GENERATED_SOURCES += $(BUILD)/generated/unicode_tables.c
 $(BUILD)/generators/unicode: $(wildcard lib/unicode/generator/*.[ch]) lib/base/arena.c \
     lib/base/text.c lib/unicode/record.h lib/unicode/tables.h
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) -std=gnu11 -O1 $(WARNINGS) $(filter %.c,$^) -o $@
+	$(announce) $(CC) $(ALL_CPPFLAGS) -std=gnu11 -O1 $(WARNINGS) $(filter %.c,$^) -o $@
 
 $(BUILD)/generated/unicode_tables.c: $(BUILD)/generators/unicode lib/unicode/generator/supplement.txt
 	@mkdir -p $(@D)
-	$< $(UCD) lib/unicode/generator/supplement.txt > $@
+	$(announce) $< $(UCD) lib/unicode/generator/supplement.txt > $@
