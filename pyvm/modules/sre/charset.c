@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 
-#include "lib/unicode/properties.h"
-
 enum { BITMAP_WORDS = 8, BLOCK_INDEX_WORDS = 64 };
 
 uint32_t fold_to_lower(Folding folding, uint32_t character) {
@@ -23,6 +21,12 @@ uint32_t fold_to_upper(Folding folding, uint32_t character) {
     return character < NARROW_COUNT ? (uint32_t)toupper((int)character) : character;
 }
 
+static uint32_t category_flags(SreCategory category) {
+    static const uint32_t flags[] = {UNICODE_DECIMAL, UNICODE_SPACE, UNICODE_ALPHANUMERIC,
+                                     UNICODE_LINE_BREAK};
+    return flags[(category - SRE_UNICODE_DIGIT) / 2];
+}
+
 static bool in_category(SreCategory category, uint32_t character) {
     switch (category) {
     case SRE_DIGIT: return character - '0' < 10;
@@ -31,10 +35,9 @@ static bool in_category(SreCategory category, uint32_t character) {
     case SRE_LINE_BREAK: return character == '\n';
     case SRE_LOCALE_WORD:
         return character == '_' || (character < NARROW_COUNT && isalnum((int)character));
-    case SRE_UNICODE_DIGIT: return unicode_has(character, UNICODE_DECIMAL);
-    case SRE_UNICODE_SPACE: return unicode_has(character, UNICODE_SPACE);
-    case SRE_UNICODE_WORD: return character == '_' || unicode_has(character, UNICODE_ALPHANUMERIC);
-    default: return unicode_has(character, UNICODE_LINE_BREAK);
+    default:
+        return unicode_has(character, category_flags(category)) ||
+               (category == SRE_UNICODE_WORD && character == '_');
     }
 }
 
@@ -108,14 +111,36 @@ bool charset_code_accepts(const uint32_t *code, uint32_t character) {
     }
 }
 
+/* Properties alone can stand for several categories, or for one that is negated. */
+static void note_category(CharSet *set, SreCategory category) {
+    set->uses_locale |= (category & ~1U) == SRE_LOCALE_WORD;
+    if (category < SRE_UNICODE_DIGIT) return;
+    bool negated = category & 1;
+    if (set->wide == WIDE_NONE)
+        set->wide = negated ? WIDE_WITHOUT_FLAGS : WIDE_WITH_FLAGS;
+    else if (negated || set->wide != WIDE_WITH_FLAGS)
+        set->wide = WIDE_SOME;
+    set->flags |= category_flags(category);
+}
+
 static void note_item(CharSet *set, const uint32_t *item) {
-    if (item[0] == SRE_NEGATE || item[0] == SRE_CHARSET) return;
-    bool is_category = item[0] == SRE_CATEGORY;
-    set->uses_locale |= is_category && (item[1] & ~1U) == SRE_LOCALE_WORD;
-    bool is_narrow = is_category ? item[1] < SRE_UNICODE_DIGIT
-                                 : item[0] != SRE_BIGCHARSET && item[0] != SRE_RANGE_UNI_IGNORE &&
-                                       item[item_size(item) - 1] < NARROW_COUNT;
-    if (!is_narrow) set->wide = WIDE_SOME;
+    if (item[0] == SRE_CATEGORY)
+        note_category(set, item[1]);
+    else if (item[0] == SRE_BIGCHARSET || item[0] == SRE_RANGE_UNI_IGNORE ||
+             ((item[0] == SRE_LITERAL || item[0] == SRE_RANGE) &&
+              item[item_size(item) - 1] >= NARROW_COUNT))
+        set->wide = WIDE_SOME;
+}
+
+/* A character with no properties shows whether the set is negated. */
+static void settle_wide_members(CharSet *set) {
+    enum { PLAIN_CHARACTER = 0x10FFFF };
+    if (set->wide == WIDE_SOME) return;
+    bool has_plain = charset_code_accepts(set->code, PLAIN_CHARACTER);
+    if (set->wide == WIDE_NONE)
+        set->wide = has_plain ? WIDE_ALL : WIDE_NONE;
+    else
+        set->wide = has_plain ? WIDE_WITHOUT_FLAGS : WIDE_WITH_FLAGS;
 }
 
 static const uint32_t *read_class(CharSet *set, const uint32_t *code, const uint32_t *end) {
@@ -158,7 +183,7 @@ const uint32_t *charset_read(CharSet *set, const uint32_t *code, const uint32_t 
                      .uses_locale = folding == FOLD_LOCALE};
     const uint32_t *next = read_test(set, code, end);
     if (!next) return NULL;
-    if (set->wide == WIDE_NONE && charset_code_accepts(code, NARROW_COUNT)) set->wide = WIDE_ALL;
+    settle_wide_members(set);
     fill_table(set);
     return next;
 }

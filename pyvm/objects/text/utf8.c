@@ -1,4 +1,4 @@
-/* Between strings and UTF-8, in one pass each way. What is at fault is left to the codec. */
+/* Between strings and UTF-8. What is at fault is left to the codec. */
 #include "lib/unicode/utf8.h"
 
 #include "pyvm/objects/api.h"
@@ -97,19 +97,32 @@ static ALWAYS_INLINE uint8_t *write_sequence(uint8_t *target, uint32_t character
     return target;
 }
 
-/* There is room for the worst case. Returns how many characters it took. */
-static ALWAYS_INLINE ssize_t encode_units(int width, Builder *out, Span span,
-                                          Surrogates surrogates) {
-    uint8_t *target = builder_end(out);
-    const ssize_t length = span.length;
-    ssize_t index = 0;
-    while (index < length) {
+static ALWAYS_INLINE int extra_bytes(uint32_t character) {
+    return (character > CEILING_ASCII) + (character >= 0x800) + (character > CEILING_BMP);
+}
+
+/* The inner loop has a fixed length so that it is vectorized at -O2. */
+static ALWAYS_INLINE ssize_t encoded_size(int width, Span span) {
+    enum { BLOCK = 64 };
+    ssize_t size = span.length, index = 0;
+    for (; index + BLOCK <= span.length; index += BLOCK) {
+        uint8_t extra = 0;
+        for (ssize_t lane = 0; lane < BLOCK; lane++)
+            extra += extra_bytes(unit_read(span.data, width, index + lane));
+        size += extra;
+    }
+    for (; index < span.length; index++)
+        size += extra_bytes(unit_read(span.data, width, index));
+    return size;
+}
+
+static ALWAYS_INLINE void encode_units(int width, uint8_t *target, Span span) {
+    for (ssize_t index = 0; index < span.length;) {
         uint32_t character = unit_read(span.data, width, index);
         if (character > CEILING_ASCII) {
-            if (unicode_is_surrogate(character) && surrogates == SURROGATES_STOP) break;
             target = write_sequence(target, character);
             index++;
-        } else if (width == 1 && length - index >= LANES_SIZE) {
+        } else if (width == 1 && span.length - index >= LANES_SIZE) {
             Lanes lanes = lanes_load(span.data + index);
             lanes_store(target, lanes);
             int run = __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
@@ -120,19 +133,14 @@ static ALWAYS_INLINE ssize_t encode_units(int width, Builder *out, Span span,
             index++;
         }
     }
-    out->length = target - out->data;
-    return index;
 }
 
 ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates) {
-    enum { BATCH = 1 << 20 };
-    const ssize_t most_bytes = span.width == 4 ? 4 : span.width + 1;
-    for (ssize_t done = 0; done < span.length; done += BATCH) {
-        Span batch =
-            span_slice(span, done, span.length - done < BATCH ? span.length : done + BATCH);
-        if (!builder_reserve(out, batch.length * most_bytes, 0)) break;
-        ssize_t taken = BY_WIDTH(span.width, encode_units, out, batch, surrogates);
-        if (taken < batch.length) return done + taken;
+    if (surrogates == SURROGATES_STOP) span.length = span_find_surrogate(span, 0);
+    ssize_t size = BY_WIDTH(span.width, encoded_size, span);
+    if (builder_reserve(out, size, 0)) {
+        BY_WIDTH(span.width, encode_units, builder_end(out), span);
+        out->length += size;
     }
     return span.length;
 }

@@ -7,6 +7,12 @@
 static const char *const CODEC_NAMES[] = {
     [CODEC_UTF8] = "utf-8", [CODEC_ASCII] = "ascii", [CODEC_LATIN1] = "latin-1"};
 
+/* The default, told without a call. */
+static ALWAYS_INLINE bool spells_utf8(const char *name) {
+    return name[0] == 'u' && name[1] == 't' && name[2] == 'f' && name[3] == '-' && name[4] == '8' &&
+           !name[5];
+}
+
 CoreCodec core_codec_named(const char *encoding) {
     static const struct {
         char name[12];
@@ -16,7 +22,7 @@ CoreCodec core_codec_named(const char *encoding) {
         {"latin_1", CODEC_LATIN1},    {"latin1", CODEC_LATIN1},    {"us_ascii", CODEC_ASCII},
         {"iso_8859_1", CODEC_LATIN1}, {"iso8859_1", CODEC_LATIN1},
     };
-    if (!encoding || strcmp(encoding, "utf-8") == 0) return CODEC_UTF8;
+    if (!encoding || spells_utf8(encoding)) return CODEC_UTF8;
     char name[sizeof spellings->name] = {0};
     for (size_t index = 0; encoding[index]; index++) {
         char letter = encoding[index];
