@@ -3,24 +3,29 @@
 
 #include "pyvm/objects/api.h"
 
-static Value traceback_new_steal(Value next, Value frame, int offset, int line) {
-    Traceback *traceback = collector_allocate(sizeof(Traceback));
-    if (!traceback) {
-        release(frame);
-        return FAILURE;
-    }
-    *traceback = (Traceback){{1, &traceback_type}, retain_optional(next), frame, offset, line};
-    return as_value(traceback);
-}
-
 /* If memory runs out, the exception goes on without this entry. */
-void traceback_add(Frame *frame) {
+void traceback_add_at(Frame *frame, int offset) {
     assert(error_pending());
     Value exception = error_take(), object = frame_object(frame);
-    Value *chain = &as_exception(exception)->traceback;
-    Value entry = object ? traceback_new_steal(*chain, object, frame_offset(frame), -1) : NULL;
-    if (entry) replace_steal(chain, entry);
+    Traceback *entry = object ? collector_allocate(sizeof(Traceback)) : NULL;
+    if (LIKELY(entry)) {
+        Value *chain = &as_exception(exception)->traceback;
+        *entry = (Traceback){{1, &traceback_type}, *chain, object, offset, -1};
+        *chain = as_value(entry);
+    } else {
+        release(object);
+    }
     error_restore_steal(exception);
+}
+
+void traceback_add(Frame *frame) {
+    traceback_add_at(frame, frame_offset(frame));
+}
+
+static void traceback_destroy(Object *self) {
+    release(((Traceback *)self)->next);
+    release(((Traceback *)self)->frame);
+    collector_free(self);
 }
 
 int traceback_line(Traceback *traceback) {
@@ -37,8 +42,14 @@ static Value traceback_create(Value type, const Arg *args) {
                            frame);
     if (next != NONE && !has_type(next, &traceback_type))
         return raise_error(TypeError, "expected traceback object or None, got '%T'", next);
-    return traceback_new_steal(next == NONE ? NULL : next, retain(frame), (int)args[2].integer,
-                               (int)args[3].integer);
+    Traceback *self = collector_allocate(sizeof(Traceback));
+    if (self)
+        *self = (Traceback){{1, &traceback_type},
+                            next == NONE ? NULL : retain(next),
+                            retain(frame),
+                            (int)args[2].integer,
+                            (int)args[3].integer};
+    return as_value(self);
 }
 
 static Value traceback_get_next(Value self) {
@@ -89,6 +100,7 @@ DEFINE_TYPE(traceback_type) = {
     .flags = TYPE_COLLECTED,
     .size = sizeof(Traceback),
     .references = FIELDS(Traceback, next, frame),
+    .destroy = traceback_destroy,
     .methods = traceback_methods,
     .properties = traceback_properties,
     .members = traceback_members,

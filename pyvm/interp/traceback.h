@@ -16,3 +16,5 @@ extern Type traceback_type;
 int traceback_line(Traceback *traceback);
 /* Adds a frame to the pending exception's traceback. */
 void traceback_add(Frame *frame);
+/* The same when the byte offset of the running instruction is known. */
+void traceback_add_at(Frame *frame, int offset);

@@ -4,6 +4,7 @@
 #include "pyvm/interp/known.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 /* The compiler spells out no more than this in one call. */
@@ -195,6 +196,24 @@ ENCLOSED(call_native_with_two) {
     return call_short_native(frame, step, 2);
 }
 
+static ALWAYS_INLINE bool is_made_natively(const Type *class) {
+    return class->construct || class->flags & TYPE_IS_EXCEPTION;
+}
+
+/* A class that C code instantiates, with at most one argument. */
+ENCLOSED(call_native_class) {
+    const ListStep *list = (ListStep *)step;
+    Value class = source_peek(frame, step->left);
+    if (UNLIKELY(!has_type(class, &type_type) || self_peek(frame, step) != UNBOUND ||
+                 !is_made_natively(as_type(class))))
+        return run_call(frame, step);
+    Value argument = list->count ? source_peek(frame, list->items[0]) : NULL;
+    Value result = class_call(class, &(Call){&argument, list->count});
+    consume_operands(frame, step);
+    if (list->count) source_consume(frame, list->items[0]);
+    return produce(frame, step, result);
+}
+
 /* The built-in itself is kept alive by `known_callables`, so dropping it frees nothing. */
 static ALWAYS_INLINE bool calls_known(const Frame *frame, const Step *step, Known known) {
     return source_peek(frame, step->left) == known_callables[known];
@@ -290,6 +309,9 @@ Step *run_call(Frame *frame, Step *step) {
         /* Only the first built-in that a site meets is worth identifying. */
         specialise(step, step->variant ? call_native : native_handler(call, callable));
         step->variant = 1;
+    } else if (call->count <= 1 && !call->keywords && has_type(callable, &type_type) &&
+               is_made_natively(as_type(callable))) {
+        specialise(step, call_native_class);
     }
     return call_any(frame, step, values);
 }
@@ -345,8 +367,36 @@ Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, u
     return frame_enter(callee, frame);
 }
 
-Step *run_apply(Frame *frame, Step *step) {
+static ALWAYS_INLINE Step *apply_to_few(Frame *frame, Step *step, int count) {
     const ListStep *list = (ListStep *)step;
+    const Value operands[] = {source_peek(frame, list->items[0]),
+                              count > 1 ? source_peek(frame, list->items[1]) : NULL,
+                              count > 2 ? source_peek(frame, list->items[2]) : NULL};
+    Value result = list->operation(frame, operands, list->argument);
+    consume_items(frame, list->items, count);
+    return produce(frame, step, result);
+}
+
+ENCLOSED(apply_to_one) {
+    return apply_to_few(frame, step, 1);
+}
+
+ENCLOSED(apply_to_two) {
+    return apply_to_few(frame, step, 2);
+}
+
+ENCLOSED(apply_to_three) {
+    return apply_to_few(frame, step, 3);
+}
+
+Step *run_apply(Frame *frame, Step *step) {
+    static const Handler by_count[] = {handle_apply, apply_to_one, apply_to_two, apply_to_three};
+    const ListStep *list = (ListStep *)step;
+    if (list->count < (int)COUNT_OF(by_count)) {
+        bool is_new = step->handler == handle_apply;
+        Handler special = is_new ? catching_handler(list->operation) : NULL;
+        specialise(step, special ? special : by_count[list->count]);
+    }
     Value usual[USUAL_ARGUMENTS + 1];
     FREED Value *many = NULL;
     if (UNLIKELY(list->count > USUAL_ARGUMENTS) &&

@@ -1,6 +1,5 @@
 /* The table of steps, and the handlers that belong to no kind. */
 #include "pyvm/interp/handlers/handler.h"
-#include "pyvm/interp/traceback.h"
 
 #define X(kind, name, ...) ENCLOSE(handle_##name, run_##name)
 STEP_KINDS(X)
@@ -13,9 +12,9 @@ const StepInfo STEP_INFO[STEP_KIND_COUNT] = {
 };
 
 static Step *handle_failure(Frame *frame, Step *step) {
-    if (!(frame->flags & FRAME_RERAISING)) traceback_add(frame);
+    bool is_reraising = frame->flags & FRAME_RERAISING;
     frame->flags &= ~(uint64_t)FRAME_RERAISING;
-    step = unwind(frame, -1);
+    step = is_reraising ? unwind(frame, -1) : unwind_recording(frame);
     return dispatch(current_thread->frame, step);
 }
 

@@ -127,6 +127,11 @@ Step *leave_emptied_frame(Frame *frame, Value result);
 /* Finds the handler of the pending exception in the frame, or leaves it. `offset` is that of the
  * instruction that first raised it in this frame, in words, or -1 for the running one. */
 Step *unwind(Frame *frame, int offset);
+/* The same for an exception that has just reached the frame, which joins its traceback. */
+Step *unwind_recording(Frame *frame);
+
+/* A quick handler for an APPLY of this operation, or NULL if there is none. */
+Handler catching_handler(Operation operation);
 
 /* Runs from a step of the current frame until a frame that was entered from C ends or yields. */
 static inline Value interpreter_run(Step *step) {

@@ -3,6 +3,7 @@
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/traceback.h"
 
 static Value initialized_instance(Value instance, Value result) {
     if (LIKELY(result == NONE)) return instance;
@@ -113,8 +114,7 @@ static bool cut_stack(Frame *frame, int32_t top, int depth) {
     return true;
 }
 
-Step *unwind(Frame *frame, int offset) {
-    const Site *site = routine_site(frame->routine, frame->step);
+static Step *unwind_from(Frame *frame, const Site *site, int offset) {
     const Catch *catch = routine_catch(frame->routine, site);
     if (!catch || !cut_stack(frame, site->stack, catch->depth)) {
         frame_release_temporaries(frame);
@@ -125,6 +125,16 @@ Step *unwind(Frame *frame, int offset) {
     if (catch->push_offset) *top++ = small_int(offset >= 0 ? offset : site->offset);
     *top = error_take();
     return routine_step_at(frame->routine, catch->position);
+}
+
+Step *unwind(Frame *frame, int offset) {
+    return unwind_from(frame, routine_site(frame->routine, frame->step), offset);
+}
+
+Step *unwind_recording(Frame *frame) {
+    const Site *site = routine_site(frame->routine, frame->step);
+    traceback_add_at(frame, 2 * site->offset);
+    return unwind_from(frame, site, -1);
 }
 
 static Value exception_to_raise(Value value, const char *what) {

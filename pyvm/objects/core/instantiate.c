@@ -4,6 +4,7 @@
  * has, since no other could fill in the instance. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 /* NULL, with nothing raised, if Python code cannot make instances. */
@@ -123,6 +124,8 @@ Value class_call(Value self, const Call *call) {
         Value result = type->construct(call);
         if (result != NOT_IMPLEMENTED) return result;
     }
+    if (type->flags & TYPE_IS_EXCEPTION && !call->keywords && exception_class_is_plain(type))
+        return exception_construct(type, call);
     OWNED Value instance = create_instance(type, call);
     if (!instance || !is_instance(instance, type)) return take(&instance);
     Value initialize = type_lookup_peek(type_of(instance), NAME(__init__));

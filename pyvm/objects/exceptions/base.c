@@ -17,6 +17,34 @@ Value exception_construct(Type *type, const Call *call) {
     return exception_new_steal(type, tuple_from_array(call->items, call->count));
 }
 
+bool exception_class_is_plain(Type *type) {
+    static uint32_t last_plain_version;
+    if (type->version && type->version == last_plain_version) return true;
+    Value names[] = {NAME(__new__), NAME(__init__)};
+    for (size_t index = 0; index < COUNT_OF(names); index++)
+        if (type_lookup_peek(type, names[index]) != type_lookup_peek(BaseException, names[index]))
+            return false;
+    last_plain_version = type->version;
+    return true;
+}
+
+static ALWAYS_INLINE void release_attribute(Value attribute, void *context) {
+    release(attribute);
+}
+
+void exception_destroy(Object *self) {
+    const ExceptionObject *exception = (ExceptionObject *)self;
+    const Attributes *attributes = (Attributes *)((char *)self + self->type->attributes_offset);
+    attributes_traverse(attributes, release_attribute, NULL);
+    for (const Value *field = (Value *)(exception + 1); field < (const Value *)attributes; field++)
+        release(*field);
+    release(exception->args);
+    release(exception->traceback);
+    release(exception->context);
+    release(exception->cause);
+    collector_free(self);
+}
+
 static Value exception_create(Value type, const Arg *args) {
     return exception_new_steal(as_type(type), call_positional_tuple(args[0].rest));
 }

@@ -19,7 +19,7 @@ extern Type traceback_type;
     static Value name##_construct(const Call *call) {                                              \
         return exception_construct(name, call);                                                    \
     }                                                                                              \
-    DEFINE_EXCEPTION(name, __VA_ARGS__, .construct = name##_construct)
+    DEFINE_EXCEPTION(name, __VA_ARGS__, .construct = name##_construct, .destroy = exception_destroy)
 
 /* A writable attribute that reads as None while it is NULL. */
 #define EXCEPTION_MEMBER(name, Struct, field, doc)                                                 \
@@ -27,8 +27,8 @@ extern Type traceback_type;
 
 /* An instance with these `args`, and nothing else set. A NULL tuple means that making it failed. */
 void *exception_new_steal(Type *type, Value arguments);
-/* The `construct` slot of a class whose __init__ does nothing more with positional arguments. */
-Value exception_construct(Type *type, const Call *call);
+/* The `destroy` slot of a class whose further fields are all references. */
+void exception_destroy(Object *self);
 /* Sets `args` from the positional arguments. */
 MUST_USE bool exception_store_arguments(Value self, const Call *call);
 /* BaseException.__init__, which also refuses keywords. */

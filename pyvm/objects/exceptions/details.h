@@ -55,6 +55,11 @@ typedef struct ExceptionGroupObject {
         formatted_message;                                                                         \
     })
 
+/* Whether a class's __new__ and __init__ are those of BaseException. */
+bool exception_class_is_plain(Type *type);
+/* Calls such a class, as a `construct` slot does. */
+Value exception_construct(Type *type, const Call *call);
+
 /* An ImportError or ModuleNotFoundError. `name` and `path` may be NULL. */
 COLD void *raise_import_error(Type *type, Value name, Value path, const char *format, ...);
 /* The OSError for `errno`, about a file whose name is in the file system's encoding. */

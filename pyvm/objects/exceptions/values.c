@@ -33,8 +33,8 @@ static const MemberDef stop_iteration_members[] = {
 
 DEFINE_EXCEPTION(StopIteration, Exception, "An iterator has no more items.",
                  .size = sizeof(ValueException), .references = FIELDS(ValueException, value, value),
-                 .construct = stop_iteration_construct, .methods = stop_iteration_methods,
-                 .members = stop_iteration_members);
+                 .construct = stop_iteration_construct, .destroy = exception_destroy,
+                 .methods = stop_iteration_methods, .members = stop_iteration_members);
 
 static Value system_exit_init(Value self, const Arg *args) {
     const Call *call = args[0].rest;
