@@ -2,9 +2,27 @@
 #include "pyvm/modules/math/math.h"
 #include "pyvm/objects/numbers/limbs.h"
 
+enum { LARGEST_WORD_FACTORIAL = 20 };
+
+/* Stein's binary method, after one division that evens out the sizes. Neither is zero. */
+static uint64_t limb_divisor(uint64_t a, uint64_t b) {
+    uint64_t smaller = a < b ? a : b, rest = (a < b ? b : a) % smaller;
+    if (rest == 0) return smaller;
+    int twos = __builtin_ctzll(smaller | rest);
+    a = smaller >> __builtin_ctzll(smaller);
+    for (b = rest >> __builtin_ctzll(rest); a != b;) {
+        uint64_t difference = a > b ? a - b : b - a;
+        int shift = __builtin_ctzll(a - b);
+        a = a < b ? a : b;
+        b = difference >> shift;
+    }
+    return a << twos;
+}
+
 static Value greatest_common_divisor(Value left, Value right) {
     Limbs a = LIMBS(left), b = LIMBS(right);
     if (a.count == 0 || b.count == 0) return int_absolute(a.count ? left : right);
+    if (a.count == 1 && b.count == 1) return int_from_unsigned(limb_divisor(a.data[0], b.data[0]));
     if (b.count == 1) return int_from_unsigned(mpn_gcd_1(a.data, a.count, b.data[0]));
     if (a.count == 1) return int_from_unsigned(mpn_gcd_1(b.data, b.count, a.data[0]));
     if (!big_has_room((double)(a.count + b.count))) return FAILURE;
@@ -22,6 +40,8 @@ static Value least_common_multiple(Value left, Value right) {
 }
 
 static Value fold(BinarySlot combine, Value identity, const Call *call) {
+    if (call->count == 2 && is_small_int(call->items[0]) && is_small_int(call->items[1]))
+        return combine(call->items[0], call->items[1]);
     OWNED Value result = identity;
     for (ssize_t i = 0; result && i < call->count; i++) {
         OWNED Value number = value_to_index(call->items[i]);
@@ -58,6 +78,16 @@ static bool has_room_for_product(int64_t factors, Value largest) {
     return big_has_room((double)factors * (double)int_bit_length(largest) / LIMB_BITS);
 }
 
+/* The ways to choose k of n things, where k <= n. Zero if a step does not fit a word. */
+static int64_t count_few_choices(int64_t n, int64_t k, bool is_ordered) {
+    int64_t count = 1;
+    for (int64_t i = 0; i < k; i++) {
+        if (__builtin_mul_overflow(count, n - i, &count)) return 0;
+        if (!is_ordered) count /= i + 1;
+    }
+    return count;
+}
+
 static Value math_factorial(Value module, const Arg *args) {
     OWNED Value number = value_to_index(args[0].value);
     int64_t n;
@@ -66,6 +96,8 @@ static Value math_factorial(Value module, const Arg *args) {
         return raise_error(ValueError, "factorial() not defined for negative values");
     if (!int_fits_int64(number, &n))
         return raise_error(OverflowError, "factorial() argument should not exceed %ld", LONG_MAX);
+    int64_t few = n <= LARGEST_WORD_FACTORIAL ? count_few_choices(n, n, true) : 0;
+    if (few) return int_from(few);
     if (!has_room_for_product(n, number)) return FAILURE;
     SCRATCH_MPZ(product);
     mpz_fac_ui(product, (unsigned long)n);
@@ -83,6 +115,9 @@ static Value count_choices(Value n, Value k, bool is_ordered) {
     if (!int_fits_int64(k, &chosen))
         return raise_error(OverflowError, "%s must not exceed %ld",
                            is_ordered ? "k" : "min(n - k, k)", LONG_MAX);
+    bool is_few = is_small_int(n) && chosen <= LARGEST_WORD_FACTORIAL;
+    int64_t few = is_few ? count_few_choices(small_int_value(n), chosen, is_ordered) : 0;
+    if (few) return int_from(few);
     if (!has_room_for_product(chosen, n)) return FAILURE;
     SCRATCH_MPZ(count);
     SCRATCH_MPZ(orders);

@@ -11,8 +11,8 @@ typedef struct Exact {
 } Exact;
 
 static ALWAYS_INLINE Exact exact_sum(double a, double b) {
-    double sum = a + b, from_b = sum - a;
-    return (Exact){sum, (a - (sum - from_b)) + (b - from_b)};
+    double sum = a + b;
+    return (Exact){sum, fabs(a) >= fabs(b) ? b - (sum - a) : a - (sum - b)};
 }
 
 static ALWAYS_INLINE Exact exact_product(double a, double b) {
@@ -30,12 +30,9 @@ typedef struct Expansion {
 static bool expansion_add(Expansion *sum, double number) {
     int kept = 0;
     for (int i = 0; i < sum->count; i++) {
-        bool is_larger = fabs(number) >= fabs(sum->parts[i]);
-        double large = is_larger ? number : sum->parts[i],
-               small = is_larger ? sum->parts[i] : number;
-        number = large + small;
-        sum->parts[kept] = small - (number - large);
-        kept += sum->parts[kept] != 0;
+        Exact added = exact_sum(number, sum->parts[i]);
+        if (added.error != 0) sum->parts[kept++] = added.error;
+        number = added.rounded;
     }
     sum->parts[kept] = number;
     sum->count = kept + (number != 0);
@@ -54,30 +51,49 @@ static double expansion_round(const Expansion *sum) {
     return beyond.error == 0 || isinf(beyond.rounded) ? beyond.rounded : total.rounded;
 }
 
+/* Two floats hold most sums exactly; only what they cannot goes into the expansion. */
 static Value math_fsum(Value module, const Arg *args) {
-    Expansion sum;
-    sum.count = 0;
+    Expansion rest;
+    rest.count = 0;
+    Exact high = {0}, low = {0};
     double special = 0, infinite = 0;
+    bool is_in_range = true;
     FOR_EACH (each, args[0].value) {
         double number;
         if (!read_real(each.item, &number)) return FAILURE;
-        if (isfinite(number)) {
-            if (expansion_add(&sum, number)) continue;
-            return raise_error(OverflowError, "intermediate overflow in fsum");
+        if (LIKELY(isfinite(number))) {
+            high = exact_sum(high.rounded, number);
+            low = exact_sum(low.rounded, high.error);
+            is_in_range =
+                isfinite(high.rounded) && (low.error == 0 || expansion_add(&rest, low.error));
+            if (!is_in_range) break;
+        } else {
+            special += number;
+            infinite += isinf(number) ? number : 0;
+            high = low = (Exact){0};
         }
-        special += number;
-        if (isinf(number)) infinite += number;
-        sum.count = 0;
     }
     if (error_pending()) return FAILURE;
+    if (!is_in_range || !expansion_add(&rest, low.rounded) || !expansion_add(&rest, high.rounded))
+        return raise_error(OverflowError, "intermediate overflow in fsum");
     if (isnan(infinite)) return raise_error(ValueError, "-inf + inf in fsum");
-    return float_from(special != 0 ? special : expansion_round(&sum));
+    return float_from(special != 0 ? special : expansion_round(&rest));
+}
+
+static ALWAYS_INLINE Value multiply(Value left, Value right) {
+    int64_t product;
+    if (is_small_float(left) && is_small_float(right))
+        return float_from(small_float_value(left) * small_float_value(right));
+    if (is_small_int(left) && is_small_int(right) &&
+        !__builtin_mul_overflow(small_int_value(left), small_int_value(right), &product))
+        return int_from(product);
+    return value_binary(OPERATOR_MULTIPLY, left, right);
 }
 
 static Value math_prod(Value module, const Arg *args) {
     OWNED Value product = retain(args[1].value);
     FOR_EACH (each, args[0].value) {
-        replace_steal(&product, value_binary(OPERATOR_MULTIPLY, product, each.item));
+        replace_steal(&product, multiply(product, each.item));
         if (!product) return FAILURE;
     }
     return error_pending() ? FAILURE : take(&product);
@@ -90,7 +106,7 @@ typedef struct DotProduct {
     bool has_floats;
 } DotProduct;
 
-static bool read_factor(Value factor, double *number) {
+static ALWAYS_INLINE bool read_factor(Value factor, double *number) {
     if (is_exact_float(factor))
         *number = float_value(factor);
     else if (is_small_int(factor) || is_bool(factor))
@@ -139,8 +155,7 @@ static bool add_products(DotProduct *sum, Value lefts, Value rights) {
         if (has_left != has_right) return raise_error(ValueError, "Inputs are not the same length");
         if (!has_left) return flush_floats(sum);
         if (add_float_product(sum, left.item, right.item)) continue;
-        if (!flush_floats(sum) ||
-            !add_term_steal(sum, value_binary(OPERATOR_MULTIPLY, left.item, right.item)))
+        if (!flush_floats(sum) || !add_term_steal(sum, multiply(left.item, right.item)))
             return false;
     }
     return false;

@@ -21,7 +21,9 @@ static void complex_destroy(Object *self) {
 
 /* NONE if it is a complex, a float or an int; otherwise what the operator should return. */
 static ALWAYS_INLINE Value read_operand(Value operand, Complex *number) {
-    if (is_float(operand))
+    if (LIKELY(has_type(operand, &complex_type)))
+        *number = complex_value(operand);
+    else if (is_float(operand))
         number->real = float_value(operand);
     else if (is_int(operand))
         return none_or_failure(int_to_double(operand, &number->real));
@@ -39,15 +41,15 @@ static ALWAYS_INLINE Value apply(Value (*operation)(Complex, Complex), Value lef
     return outcome == NONE ? operation(a, b) : outcome;
 }
 
-static Value add(Complex a, Complex b) {
+static ALWAYS_INLINE Value add(Complex a, Complex b) {
     return complex_from(complex_add(a, b));
 }
 
-static Value subtract(Complex a, Complex b) {
+static ALWAYS_INLINE Value subtract(Complex a, Complex b) {
     return complex_from(complex_subtract(a, b));
 }
 
-static Value multiply(Complex a, Complex b) {
+static ALWAYS_INLINE Value multiply(Complex a, Complex b) {
     return complex_from(complex_multiply(a, b));
 }
 

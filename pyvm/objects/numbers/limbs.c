@@ -10,21 +10,7 @@
 /* GMP's multiplication and division need up to this many times their result's size. */
 enum { WORKSPACE_FACTOR = 8 };
 
-BigInt *big_allocate(size_t count) {
-    if (UNLIKELY(count > MOST_LIMBS)) return raise_memory_error();
-    BigInt *big = memory_allocate(sizeof(BigInt) + (count ? count : 1) * sizeof(mp_limb_t));
-    if (LIKELY(big)) big->size = (ssize_t)count;
-    return big;
-}
-
-Value big_finish(BigInt *big, ssize_t count, bool is_negative) {
-    while (count > 0 && big->limbs[count - 1] == 0)
-        count--;
-    if (count > 1 && count >= big->size / 2) {
-        big->header = (Object){1, &int_type};
-        big->size = is_negative ? -count : count;
-        return as_value(big);
-    }
+Value big_shrink(BigInt *big, ssize_t count, bool is_negative) {
     if (count == 0) big->limbs[0] = 0;
     Value number = int_from_limbs((Limbs){big->limbs, count, is_negative});
     memory_free(big);

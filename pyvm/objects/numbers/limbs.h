@@ -63,9 +63,25 @@ static ALWAYS_INLINE bool int_fits_wide(Value number, __int128 *result) {
 }
 
 /* Room for `count` limbs, for `big_finish` to make an int of or `memory_free` to drop. */
-MUST_USE BigInt *big_allocate(size_t count);
+MUST_USE static ALWAYS_INLINE BigInt *big_allocate(size_t count) {
+    if (UNLIKELY(count > MOST_LIMBS)) return raise_memory_error();
+    BigInt *big = memory_allocate(sizeof(BigInt) + (count ? count : 1) * sizeof(mp_limb_t));
+    if (LIKELY(big)) big->size = (ssize_t)count;
+    return big;
+}
+
+/* The part of `big_finish` for a number that is much shorter than its room. */
+Value big_shrink(BigInt *big, ssize_t count, bool is_negative);
+
 /* Drops high limbs that are zero, and gives a small int where one will do. */
-Value big_finish(BigInt *big, ssize_t count, bool is_negative);
+static ALWAYS_INLINE Value big_finish(BigInt *big, ssize_t count, bool is_negative) {
+    while (count > 0 && big->limbs[count - 1] == 0)
+        count--;
+    if (UNLIKELY(count <= 1 || count < big->size >> 1)) return big_shrink(big, count, is_negative);
+    big->header = (Object){1, &int_type};
+    big->size = is_negative ? -count : count;
+    return as_value(big);
+}
 
 static ALWAYS_INLINE Value int_from_magnitude(DoubleLimb magnitude, bool is_negative) {
     if (magnitude <= (uint64_t)SMALL_INT_MAX + is_negative)

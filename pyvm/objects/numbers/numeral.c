@@ -12,6 +12,8 @@
 #define LIMIT_EXCEEDED "Exceeds the limit (%d digits) for integer string conversion"
 #define LIMIT_ADVICE "; use sys.set_int_max_str_digits() to increase the limit"
 
+enum { SHORT_DIGITS = 360, LEAST_DIGITS_IN_LIMB = 12 };
+
 int int_digit_limit = INTEGER_DEFAULT_DIGIT_LIMIT;
 
 Text numeral_of_str(Value string, Buffer *storage) {
@@ -31,6 +33,30 @@ static bool is_over_digit_limit(size_t digits) {
     return int_digit_limit > 0 && digits > (size_t)int_digit_limit;
 }
 
+/* As many digits as fit a limb are taken at a time. That is quadratic, but quicker than GMP's way
+ * for all but long numbers. */
+static Value accumulate_digits(const IntegerText *scanned) {
+    mp_limb_t base = (mp_limb_t)scanned->base, limbs[SHORT_DIGITS / LEAST_DIGITS_IN_LIMB + 1] = {0};
+    const mp_limb_t largest_scale = UINT64_MAX / base;
+    const char *cursor = scanned->digits.data, *end = cursor + scanned->digits.length;
+    ssize_t count = 1;
+    while (cursor < end) {
+        mp_limb_t chunk = 0, scale = 1;
+        for (; cursor < end && scale <= largest_scale; cursor++) {
+            if (*cursor == '_') continue;
+            chunk = chunk * base + digit_value(*cursor);
+            scale *= base;
+        }
+        for (ssize_t i = 0; i < count; i++) {
+            DoubleLimb sum = (DoubleLimb)limbs[i] * scale + chunk;
+            limbs[i] = (mp_limb_t)sum;
+            chunk = (mp_limb_t)(sum >> LIMB_BITS);
+        }
+        if (chunk) limbs[count++] = chunk;
+    }
+    return int_from_limbs((Limbs){limbs, count, scanned->negative});
+}
+
 /* NULL with nothing raised if the syntax is wrong. */
 static Value parse_int(Text text, int base) {
     IntegerText scanned;
@@ -39,6 +65,7 @@ static Value parse_int(Text text, int base) {
         return raise_error(ValueError, LIMIT_EXCEEDED ": value has %zu digits" LIMIT_ADVICE,
                            int_digit_limit, scanned.digit_count);
     if (scanned.fits) return int_from(scanned.value);
+    if (scanned.digit_count <= SHORT_DIGITS) return accumulate_digits(&scanned);
     if (!big_has_room((double)scanned.digit_count / sizeof(mp_limb_t))) return FAILURE;
     SCRATCH_MPZ(number);
     return integer_text_to_mpz(&scanned, number) ? int_from_mpz(number) : raise_memory_error();
@@ -87,12 +114,32 @@ static Value raise_too_many_digits(void) {
     return raise_error(ValueError, LIMIT_EXCEEDED LIMIT_ADVICE, int_digit_limit);
 }
 
+static const char *prefix_of(int base) {
+    return base == 10 ? "" : base == 16 ? "0x" : base == 8 ? "0o" : "0b";
+}
+
+static Value limb_to_str(mp_limb_t magnitude, bool is_negative, int base) {
+    char text[sizeof "-0b" + LIMB_BITS], *end = text + sizeof text, *start = end;
+    if (base == 10) {
+        do
+            *--start = (char)('0' + magnitude % 10);
+        while (magnitude /= 10);
+    } else {
+        do
+            *--start = "0123456789abcdef"[magnitude & (mp_limb_t)(base - 1)];
+        while (magnitude >>= __builtin_ctz((unsigned)base));
+        memcpy(start -= 2, prefix_of(base), 2);
+    }
+    if (is_negative) *--start = '-';
+    return str_from_ascii(start, end - start);
+}
+
 Value int_to_str(Value number, int base) {
-    if (base == 10 && is_small_int(number)) return str_from_integer(small_int_value(number));
-    STR_BUILDER(out);
     Limbs limbs = LIMBS(number);
+    if (limbs.count <= 1) return limb_to_str(limbs.data[0], limbs.is_negative, base);
+    STR_BUILDER(out);
     if (limbs.is_negative) builder_append_character(&out, '-');
-    if (base != 10) builder_append_ascii(&out, base == 16 ? "0x" : base == 8 ? "0o" : "0b");
+    builder_append_ascii(&out, prefix_of(base));
     limbs.is_negative = false;
     mpz_srcptr magnitude = limbs_as_mpz(limbs, (mpz_t){0});
     size_t most_digits = mpz_sizeinbase(magnitude, base); /* exact, or one too many */
