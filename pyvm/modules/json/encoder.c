@@ -3,7 +3,7 @@
 #include "pyvm/modules/json/json.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/sequence.h"
-#include "pyvm/objects/functions/descriptors.h"
+#include "pyvm/objects/core/bound_call.h"
 
 /* The index of the next character that needs an escape, or the length. */
 static ALWAYS_INLINE ssize_t skip_plain(Span text, ssize_t index, bool only_ascii) {
@@ -286,10 +286,8 @@ static Value encoder_encode(Value self, const Arg *args) {
 }
 
 static Value encoder_call(Value self, const Call *call) {
-    static const NativeDef definition = {"_iterencode(obj, _current_indent_level: int32)",
-                                         encoder_encode};
-    static Native native = {&definition, encoder_encode, -1};
-    return native_call(&native, self, call);
+    return BIND_AND_CALL("_iterencode(obj, _current_indent_level: int32)", encoder_encode, self,
+                         call);
 }
 
 static Value encoder_create(Value type, const Arg *args) {

@@ -3,7 +3,7 @@
 #include "lib/number/parse.h"
 #include "pyvm/modules/json/json.h"
 #include "pyvm/objects/containers/items.h"
-#include "pyvm/objects/functions/descriptors.h"
+#include "pyvm/objects/core/bound_call.h"
 
 typedef struct Scanner {
     Object header;
@@ -378,9 +378,7 @@ static Value scanner_scan(Value self, const Arg *args) {
 }
 
 static Value scanner_call(Value self, const Call *call) {
-    static const NativeDef definition = {"scan_once(string, idx: index)", scanner_scan};
-    static Native native = {&definition, scanner_scan, -1};
-    return native_call(&native, self, call);
+    return BIND_AND_CALL("scan_once(string, idx: index)", scanner_scan, self, call);
 }
 
 static Value scanner_create(Value type, const Arg *args) {

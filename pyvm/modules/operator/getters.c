@@ -15,9 +15,13 @@ static Getter *as_getter(Value value) {
     return (Getter *)value;
 }
 
-static Value getter_new(Value type, const Call *call) {
+/* From the first argument and the rest. */
+static Value getter_new(Value type, const Arg *args) {
+    const Call *rest = args[1].rest;
     OWNED Getter *getter = object_new(as_type(type));
-    if (!getter || !(getter->arguments = call_positional_tuple(call))) return FAILURE;
+    if (!getter || !(getter->arguments = tuple_new(1 + rest->count))) return FAILURE;
+    tuple_items(getter->arguments)[0] = retain(args[0].value);
+    items_copy(tuple_items(getter->arguments) + 1, rest->items, rest->count);
     return as_value(take(&getter));
 }
 
@@ -50,9 +54,7 @@ static Value item_getter_call(Value self, const Call *call) {
 }
 
 static Value item_getter_create(Value type, const Arg *args) {
-    if (args[0].rest->count == 0)
-        return raise_error(TypeError, "itemgetter expected 1 argument, got 0");
-    Value self = getter_new(type, args[0].rest);
+    Value self = getter_new(type, args);
     if (self) as_getter(self)->steps = retain(as_getter(self)->arguments);
     return self;
 }
@@ -82,13 +84,13 @@ static Value split_names(Value dotted) {
 }
 
 static Value attribute_getter_create(Value type, const Arg *args) {
-    const Call *call = args[0].rest;
-    if (call->count == 0) return raise_error(TypeError, "attrgetter expected 1 argument, got 0");
-    OWNED Value self = getter_new(type, call);
-    Value steps = self ? as_getter(self)->steps = tuple_new(call->count) : FAILURE;
+    OWNED Value self = getter_new(type, args);
+    if (!self) return FAILURE;
+    Value names = as_getter(self)->arguments;
+    Value steps = as_getter(self)->steps = tuple_new(tuple_length(names));
     if (!steps) return FAILURE;
-    for (ssize_t index = 0; index < call->count; index++)
-        if (!(tuple_items(steps)[index] = split_names(call->items[index]))) return FAILURE;
+    for (ssize_t index = 0; index < tuple_length(names); index++)
+        if (!(tuple_items(steps)[index] = split_names(tuple_peek(names, index)))) return FAILURE;
     return take(&self);
 }
 
@@ -103,12 +105,9 @@ static Value method_caller_call(Value self, const Call *call) {
 }
 
 static Value method_caller_create(Value type, const Arg *args) {
-    const Call *call = args[0].rest;
-    if (call->count == 0)
-        return raise_error(TypeError, "methodcaller needs at least one argument, the method name");
-    if (!is_str(call->items[0])) return raise_error(TypeError, "method name must be a string");
-    Value self = getter_new(type, call);
-    if (self) as_getter(self)->keywords = retain_optional(args[1].value);
+    if (!is_str(args[0].value)) return raise_error(TypeError, "method name must be a string");
+    Value self = getter_new(type, args);
+    if (self) as_getter(self)->keywords = retain_optional(args[2].value);
     return self;
 }
 
@@ -160,9 +159,9 @@ static const PropertyDef getter_properties[] = {
         .properties = getter_properties,                                                           \
     }
 
-DEFINE_GETTER(item_getter, "operator.itemgetter", "(*items)",
+DEFINE_GETTER(item_getter, "operator.itemgetter", "(item, /, *items)",
               "A callable that subscripts its argument, giving a tuple for several keys.");
-DEFINE_GETTER(attribute_getter, "operator.attrgetter", "(*attrs)",
+DEFINE_GETTER(attribute_getter, "operator.attrgetter", "(attr, /, *attrs)",
               "A callable that reads its argument's attributes, giving a tuple for several.");
-DEFINE_GETTER(method_caller, "operator.methodcaller", "(*args, **kwargs)",
+DEFINE_GETTER(method_caller, "operator.methodcaller", "(name, /, *args, **kwargs)",
               "A callable that calls a named method of its argument.");

@@ -161,7 +161,7 @@ static bool extend_by_set(List *list, Value set) {
 }
 
 static bool extend_by_iterator(List *list, Value iterator, Value iterable) {
-    if (has_type(iterator, &range_iterator_type))
+    if (has_type(iterable, &range_type) && has_type(iterator, &range_iterator_type))
         return extend_by_range(list, (RangeIterator *)iterator);
     ssize_t hint = value_length_hint(iterable, 0);
     if (hint < 0) return false;
