@@ -81,9 +81,7 @@ bool unpickler_remember(Unpickler *self, int64_t index, Value object) {
     return key && dict_set(self->sparse_memo, key, object);
 }
 
-Value unpickler_recall(Unpickler *self, int64_t index) {
-    if (LIKELY(self->memo && (uint64_t)index < (uint64_t)list_length(self->memo)))
-        return retain(list_peek(self->memo, index));
+Value unpickler_recall_sparse(Unpickler *self, int64_t index) {
     OWNED Value key = int_from(index);
     Value found = key && self->sparse_memo ? dict_peek(self->sparse_memo, key) : NULL;
     if (found || error_pending()) return retain_optional(found);

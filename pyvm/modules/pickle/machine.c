@@ -3,6 +3,10 @@
 #include "pyvm/modules/pickle/unpickler.h"
 #include "pyvm/objects/text/codec.h"
 
+typedef uint16_t Unaligned16 __attribute__((aligned(1)));
+typedef uint32_t Unaligned32 __attribute__((aligned(1)));
+typedef uint64_t Unaligned64 __attribute__((aligned(1)));
+
 static NOINLINE bool grow_stack(Machine *machine) {
     ssize_t capacity = machine->capacity ? machine->capacity * 2 : 32;
     Value *stack = memory_resize_array(machine->stack, (size_t)capacity, sizeof(Value));
@@ -23,7 +27,7 @@ static ALWAYS_INLINE bool push_steal(Machine *machine, Value value) {
     return true;
 }
 
-static void drop(Machine *machine, ssize_t count) {
+static ALWAYS_INLINE void drop(Machine *machine, ssize_t count) {
     while (count-- > 0)
         release_present(machine->stack[--machine->depth]);
 }
@@ -61,8 +65,12 @@ static ssize_t pop_mark(Machine *machine) {
 
 static ALWAYS_INLINE bool read_number(Machine *machine, size_t width, uint64_t *number) {
     const char *bytes = input_take(machine->input, width);
-    *number = 0;
-    if (bytes) memcpy(number, bytes, width);
+    /* By width, because a wide load after a narrow store stalls. */
+    *number = !bytes       ? 0
+              : width == 1 ? *(const uint8_t *)bytes
+              : width == 2 ? *(const Unaligned16 *)bytes
+              : width == 4 ? *(const Unaligned32 *)bytes
+                           : *(const Unaligned64 *)bytes;
     return bytes != NULL;
 }
 
@@ -104,8 +112,10 @@ static bool remember_top(Machine *machine, int64_t index) {
     return top && unpickler_remember(machine->input, index, *top);
 }
 
-static bool memoize(Machine *machine) {
+static ALWAYS_INLINE bool memoize(Machine *machine) {
     const Unpickler *input = machine->input;
+    if (LIKELY(input->memo && !input->sparse_memo && machine->depth > machine->floor))
+        return list_append(input->memo, machine->stack[machine->depth - 1]);
     return remember_top(machine, (input->memo ? list_length(input->memo) : 0) +
                                      (input->sparse_memo ? dict_length(input->sparse_memo) : 0));
 }

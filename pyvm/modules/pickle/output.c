@@ -3,19 +3,6 @@
 
 enum { FRAME_HEADER_SIZE = 9, SMALLEST_FRAME = 4, LONG_PAYLOAD = 64 * 1024 };
 
-static MemoEntry *memo_place(const Memo *memo, Value object) {
-    size_t position = (value_bits(object) >> 3) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
-    for (;; position++) {
-        MemoEntry *entry = &memo->entries[position & (memo->capacity - 1)];
-        if (!entry->object || entry->object == object) return entry;
-    }
-}
-
-const MemoEntry *memo_find(const Memo *memo, Value object) {
-    const MemoEntry *entry = memo->entries ? memo_place(memo, object) : NULL;
-    return entry && entry->object ? entry : NULL;
-}
-
 static bool memo_grow(Memo *memo) {
     size_t capacity = !memo->capacity ? 16 : memo->capacity * (memo->capacity < 1 << 16 ? 4 : 2);
     Memo larger = {memory_allocate_zeroed(capacity * sizeof(MemoEntry)), capacity, memo->count};

@@ -1,4 +1,4 @@
-/* The writer of pickles. Its output is byte for byte that of CPython's. */
+/* The writer of pickles. It chooses the same opcodes, batches and frames as CPython's. */
 #pragma once
 
 #include "lib/base/buffer.h"
@@ -28,8 +28,21 @@ typedef struct Pickler {
     bool is_framing, fixes_imports, is_running;
 } Pickler;
 
+/* The object's entry, or the empty one where it belongs. */
+static inline MemoEntry *memo_place(const Memo *memo, Value object) {
+    size_t position = (value_bits(object) >> 3) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    for (;; position++) {
+        MemoEntry *entry = &memo->entries[position & (memo->capacity - 1)];
+        if (!entry->object || entry->object == object) return entry;
+    }
+}
+
 /* NULL if the object has not been written. */
-const MemoEntry *memo_find(const Memo *memo, Value object);
+static inline const MemoEntry *memo_find(const Memo *memo, Value object) {
+    const MemoEntry *entry = memo->entries ? memo_place(memo, object) : NULL;
+    return entry && entry->object ? entry : NULL;
+}
+
 MUST_USE bool memo_store(Memo *memo, Value object, size_t index);
 void memo_clear(Memo *memo);
 
@@ -45,16 +58,19 @@ static ALWAYS_INLINE void emit_bytes(Pickler *self, const void *data, size_t siz
     buffer_append(&self->output, data, size);
 }
 
-static ALWAYS_INLINE void emit(Pickler *self, uint8_t opcode) {
-    emit_bytes(self, &opcode, 1);
-}
-
 /* An opcode and `width` bytes of a number, least first. */
 static ALWAYS_INLINE void emit_number(Pickler *self, uint8_t opcode, uint64_t number,
                                       size_t width) {
-    uint8_t bytes[9] = {opcode};
-    memcpy(bytes + 1, &number, sizeof number);
-    emit_bytes(self, bytes, 1 + width);
+    if (UNLIKELY(self->frame_start < 0 && self->is_framing)) output_open_frame(self);
+    if (!buffer_reserve(&self->output, 1 + sizeof number)) return;
+    char *end = self->output.data + self->output.length;
+    self->output.length += 1 + width;
+    *end = (char)opcode;
+    if (width) memcpy(end + 1, &number, sizeof number);
+}
+
+static ALWAYS_INLINE void emit(Pickler *self, uint8_t opcode) {
+    emit_number(self, opcode, 0, 0);
 }
 
 /* An opcode, a str's UTF-8, and a newline. An opcode of 0 is left out. */
@@ -66,9 +82,13 @@ MUST_USE bool emit_memo_put(Pickler *self, Value object);
 void emit_memo_get(Pickler *self, const MemoEntry *entry);
 
 MUST_USE bool save(Pickler *self, Value object);
-/* Numbers, text and bytes: 1 if it was one, 0 if not, -1 on failure. The first needs no memo. */
-int save_atom(Pickler *self, Value object);
-int save_string(Pickler *self, Value object);
+/* None, True or False. */
+void emit_singleton(Pickler *self, Value object);
+MUST_USE bool save_int(Pickler *self, Value value);
+MUST_USE bool save_float(Pickler *self, Value value);
+MUST_USE bool save_str(Pickler *self, Value string);
+/* A bytes, bytearray or PickleBuffer: 1 if it was one, 0 if not, -1 on failure. */
+int save_binary(Pickler *self, Value object);
 /* Anything that is not of a built-in data type. */
 MUST_USE bool save_instance(Pickler *self, Value object);
 /* From what __reduce__ returns. A NULL `recipe` means that making it failed. */

@@ -142,22 +142,29 @@ static bool save_any_set(Pickler *self, Value set) {
     return true;
 }
 
-static bool save_by_type(Pickler *self, Value object) {
-    int outcome = save_atom(self, object);
-    if (outcome) return outcome > 0;
-    const MemoEntry *entry = memo_find(&self->memo, object);
-    if (entry) {
-        emit_memo_get(self, entry);
-        return true;
-    }
-    if ((outcome = save_string(self, object))) return outcome > 0;
+static NOINLINE bool save_first_time(Pickler *self, Value object) {
     if (!stack_has_room(" while pickling an object")) return false;
     const Type *type = type_of(object);
     if (type == &dict_type) return save_dict(self, object);
     if (type == &list_type) return save_list(self, object);
     if (type == &tuple_type) return save_tuple(self, object);
     if (type == &set_type || type == &frozenset_type) return save_any_set(self, object);
-    return save_instance(self, object);
+    int outcome = save_binary(self, object);
+    return outcome ? outcome > 0 : save_instance(self, object);
+}
+
+static ALWAYS_INLINE bool save_by_type(Pickler *self, Value object) {
+    const Type *type = type_of(object);
+    if (type == &int_type) return save_int(self, object);
+    if (type == &float_type) return save_float(self, object);
+    if (object == NONE || type == &bool_type) {
+        emit_singleton(self, object);
+        return true;
+    }
+    const MemoEntry *entry = memo_find(&self->memo, object);
+    if (!entry) return type == &str_type ? save_str(self, object) : save_first_time(self, object);
+    emit_memo_get(self, entry);
+    return true;
 }
 
 static bool save_persistent_id(Pickler *self, Value identifier) {

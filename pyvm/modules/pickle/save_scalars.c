@@ -4,7 +4,7 @@
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/raw.h"
 
-static bool save_long(Pickler *self, Value number) {
+static NOINLINE bool save_long(Pickler *self, Value number) {
     if (self->protocol < 2) return emit_line_steal(self, PICKLE_LONG, str_printf("%RL", number));
     size_t length = int_bit_length(number) / 8 + 1;
     if (length > INT32_MAX) return raise_error(OverflowError, "int too large to pickle");
@@ -18,7 +18,7 @@ static bool save_long(Pickler *self, Value number) {
     return true;
 }
 
-static bool save_int(Pickler *self, Value value) {
+bool save_int(Pickler *self, Value value) {
     int64_t number = is_small_int(value) ? small_int_value(value) : INT64_MAX;
     if (number != (int32_t)number) return save_long(self, value);
     if (!self->is_binary) return emit_line_steal(self, PICKLE_INT, value_repr(value));
@@ -31,7 +31,7 @@ static bool save_int(Pickler *self, Value value) {
     return true;
 }
 
-static bool save_float(Pickler *self, Value value) {
+bool save_float(Pickler *self, Value value) {
     if (!self->is_binary) return emit_line_steal(self, PICKLE_FLOAT, value_repr(value));
     double number = float_value(value);
     uint64_t bits;
@@ -40,18 +40,13 @@ static bool save_float(Pickler *self, Value value) {
     return true;
 }
 
-int save_atom(Pickler *self, Value object) {
-    if (is_exact_int(object)) return save_int(self, object) ? 1 : -1;
-    if (is_exact_float(object)) return save_float(self, object) ? 1 : -1;
+void emit_singleton(Pickler *self, Value object) {
     if (object == NONE)
         emit(self, PICKLE_NONE);
-    else if (!is_bool(object))
-        return 0;
     else if (self->protocol >= 2)
         emit(self, object == TRUE ? PICKLE_NEWTRUE : PICKLE_NEWFALSE);
     else
         emit_bytes(self, object == TRUE ? "I01\n" : "I00\n", 4);
-    return 1;
 }
 
 /* Raw Unicode escapes, with what would end the line or start an escape escaped too. */
@@ -94,6 +89,10 @@ static bool emit_str(Pickler *self, Value string) {
                          (Text){(const char *)as_str(string)->data, (size_t)str_length(string)});
     OWNED Value encoded = core_encode(CODEC_UTF8, string, "surrogatepass");
     return encoded && emit_text(self, bytes_text(encoded));
+}
+
+bool save_str(Pickler *self, Value string) {
+    return emit_str(self, string) && emit_memo_put(self, string);
 }
 
 static bool emit_binary(Pickler *self, Text data, Value source) {
@@ -155,12 +154,10 @@ static bool save_pickle_buffer(Pickler *self, Value buffer) {
            emit_memo_put(self, buffer);
 }
 
-int save_string(Pickler *self, Value object) {
+int save_binary(Pickler *self, Value object) {
     const Type *type = type_of(object);
     bool saved;
-    if (type == &str_type)
-        saved = emit_str(self, object) && emit_memo_put(self, object);
-    else if (type == &bytes_type)
+    if (type == &bytes_type)
         saved = save_bytes(self, object);
     else if (type == &bytearray_type)
         saved = save_bytearray(self, object);

@@ -45,7 +45,13 @@ MUST_USE bool input_line(Unpickler *self, Text *line);
 MUST_USE bool input_settle(Unpickler *self);
 
 MUST_USE bool unpickler_remember(Unpickler *self, int64_t index, Value object);
-Value unpickler_recall(Unpickler *self, int64_t index);
+Value unpickler_recall_sparse(Unpickler *self, int64_t index);
+
+static ALWAYS_INLINE Value unpickler_recall(Unpickler *self, int64_t index) {
+    if (LIKELY(self->memo && (uint64_t)index < (uint64_t)list_length(self->memo)))
+        return retain(list_peek(self->memo, index));
+    return unpickler_recall_sparse(self, index);
+}
 
 /* Runs the opcodes up to STOP. */
 Value machine_run(Unpickler *input);

@@ -3,8 +3,14 @@
 #include "pyvm/objects/core/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
 
-static Value call_copyreg(const char *name, const Call *call) {
-    OWNED Value function = import_attribute("copyreg", name);
+static Value copyreg_function(Value name) {
+    static Value copyreg;
+    if (!copyreg) copyreg = import_module("copyreg");
+    return copyreg ? value_get_attribute(copyreg, name) : FAILURE;
+}
+
+static Value call_copyreg(Value name, const Call *call) {
+    OWNED Value function = copyreg_function(name);
     return function ? value_call(function, call) : FAILURE;
 }
 
@@ -13,7 +19,7 @@ static Value slot_names(Type *type) {
     if (!(type->flags & TYPE_HEAP)) return NONE;
     Value known = type->dict ? dict_peek_name(type->dict, NAME(__slotnames__)) : NULL;
     OWNED Value names =
-        known ? retain(known) : call_copyreg("_slotnames", ARGUMENTS(as_value(type)));
+        known ? retain(known) : call_copyreg(NAME(_slotnames), ARGUMENTS(as_value(type)));
     if (!names || names == NONE || is_list(names)) return take(&names);
     if (!known) return raise_error(TypeError, "copyreg._slotnames didn't return a list or None");
     return raise_error(TypeError, "%s.__slotnames__ should be a list or None, not %T", type->name,
@@ -72,8 +78,13 @@ static bool is_own_method(Value method, Value self, NativeBody body) {
 }
 
 static Value get_state(Value self, bool must_be_whole) {
-    OWNED Value method = value_get_attribute(self, NAME(__getstate__));
+    bool needs_self;
+    OWNED Value method = value_get_method(self, NAME(__getstate__), &needs_self);
     if (!method) return FAILURE;
+    if (needs_self)
+        return method == type_lookup_peek(&object_type, NAME(__getstate__))
+                   ? default_state(self, must_be_whole)
+                   : value_call_with_self(method, self, NO_ARGUMENTS);
     if (is_own_method(method, self, object_getstate)) return default_state(self, must_be_whole);
     return value_call(method, NO_ARGUMENTS);
 }
@@ -134,7 +145,7 @@ static Value reduce_through_new(Value self) {
     OWNED Value keywords = NULL;
     if (!get_new_arguments(self, &positional, &keywords)) return FAILURE;
     bool has_keywords = keywords && dict_length(keywords) > 0;
-    OWNED Value create = import_attribute("copyreg", has_keywords ? "__newobj_ex__" : "__newobj__");
+    OWNED Value create = copyreg_function(has_keywords ? NAME(__newobj_ex__) : NAME(__newobj__));
     if (!create) return FAILURE;
     OWNED Value arguments = has_keywords ? TUPLE(as_value(type_of(self)), positional, keywords)
                                          : class_then_items(type_of(self), positional);
@@ -148,7 +159,7 @@ static Value reduce_through_new(Value self) {
 }
 
 Value object_reduce(Value self, const Arg *args) {
-    return call_copyreg("_reduce_ex", ARGUMENTS(self, small_int(0)));
+    return call_copyreg(NAME(_reduce_ex), ARGUMENTS(self, small_int(0)));
 }
 
 Value object_reduce_ex(Value self, const Arg *args) {
@@ -156,5 +167,5 @@ Value object_reduce_ex(Value self, const Arg *args) {
     if (found && found != type_lookup_peek(&object_type, NAME(__reduce__)))
         return value_call_method(self, NAME(__reduce__), NO_ARGUMENTS);
     if (args[0].integer >= 2) return reduce_through_new(self);
-    return call_copyreg("_reduce_ex", ARGUMENTS(self, small_int(args[0].integer)));
+    return call_copyreg(NAME(_reduce_ex), ARGUMENTS(self, small_int(args[0].integer)));
 }

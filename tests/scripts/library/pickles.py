@@ -1,4 +1,4 @@
-"""Pickles are byte for byte those of CPython, read back as they were, and refuse bad input."""
+"""Pickles are the same bytes as in CPython, read back as they were, and refuse bad input."""
 
 import io
 import pickle
