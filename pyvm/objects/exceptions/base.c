@@ -28,14 +28,11 @@ bool exception_class_is_plain(Type *type) {
     return true;
 }
 
-static ALWAYS_INLINE void release_attribute(Value attribute, void *context) {
-    release(attribute);
-}
-
 void exception_destroy(Object *self) {
     const ExceptionObject *exception = (ExceptionObject *)self;
     const Attributes *attributes = (Attributes *)((char *)self + self->type->attributes_offset);
-    attributes_traverse(attributes, release_attribute, NULL);
+    for (int index = 0; index < attributes->shape->count; index++)
+        release(attributes->slots[index]);
     for (const Value *field = (Value *)(exception + 1); field < (const Value *)attributes; field++)
         release(*field);
     release(exception->args);
