@@ -18,25 +18,12 @@ static AstNode *convert_attributes(Converter *c, const CstNode *node) {
     return value;
 }
 
-/* ['-'] NUMBER [('+' | '-') NUMBER] */
-static AstNode *convert_signed_number(Converter *c, const CstNode *node) {
-    bool is_negative = node->children[0]->symbol == TOKEN_MINUS;
-    const CstNode *const *number = &node->children[is_negative];
-    AstNode *value = convert_expression(c, *number);
-    if (is_negative)
-        value = ast_unary_op(c->arena, span_between(c, node, *number), AST_USUB, value);
-    if (node->count < 3) return value;
-    return ast_bin_op(c->arena, span_of_node(c, node), value, convert_operator(c, number[1]),
-                      convert_expression(c, number[2]));
-}
-
 /* What a literal, a dotted name or a class's name stands for. */
 static AstNode *convert_value(Converter *c, const CstNode *node) {
     if (node->symbol == RULE_VALUE_PATTERN || node->symbol == RULE_DOTTED_NAME)
         return convert_attributes(c, node);
-    if (node->symbol != RULE_LITERAL_PATTERN) return convert_expression(c, node);
-    if (cst_last_child(node)->symbol == TOKEN_NUMBER) return convert_signed_number(c, node);
-    return convert_strings(c, node);
+    if (node->symbol == RULE_LITERAL_PATTERN) return convert_strings(c, node);
+    return convert_expression(c, node);
 }
 
 static AstList convert_alternate(Converter *c, Children items) {

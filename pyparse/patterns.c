@@ -7,11 +7,12 @@ static bool is_imaginary(const Parser *p, const Token *number) {
     return (p->source->text.data[number->end - 1] | 0x20) == 'j';
 }
 
-/* ['-'] NUMBER [('+' | '-') NUMBER] */
+/* ['-'] NUMBER [('+' | '-') NUMBER], in the nodes that it has as an expression */
 static bool parse_number_parts(Parser *p) {
+    Mark start = mark(p);
     take_if(p, TOKEN_MINUS);
     const Token *real = p->token;
-    if (!take_if(p, TOKEN_NUMBER)) return false;
+    if (!finish(p, start, RULE_FACTOR, take_if(p, TOKEN_NUMBER))) return false;
     if (!at(p, TOKEN_PLUS) && !at(p, TOKEN_MINUS)) return true;
     if (is_imaginary(p, real))
         return RAISE(p, span_of_token(p, real), "real number required in complex literal");
@@ -27,7 +28,7 @@ static bool parse_literal_pattern(Parser *p) {
         return true;
     if (at(p, TOKEN_STRING) || at(p, TOKEN_FSTRING_START))
         return parse_strings(p, RULE_LITERAL_PATTERN);
-    return finish(p, start, RULE_LITERAL_PATTERN, parse_number_parts(p));
+    return finish(p, start, RULE_ARITH_EXPR, parse_number_parts(p));
 }
 
 static bool at_longer_name(const Parser *p) {
