@@ -33,9 +33,15 @@ struct Frame {
     Function *function; /* owned */
     uint64_t flags;
     struct FrameObject *object; /* owned; NULL until asked for */
-    Value namespace;   /* owned: the locals of a module or class body; NULL in a function */
-    Value instance;    /* owned, with FRAME_INITIALIZES */
-    void *activation;  /* with FRAME_COMPILED: where the machine code keeps its state */
+    Value namespace; /* owned: the locals of a module or class body; NULL in a function */
+    Value instance;  /* owned, with FRAME_INITIALIZES */
+    union {
+        void *activation;      /* with FRAME_COMPILED: where the machine code keeps its state */
+        struct {               /* in a watched routine */
+            int32_t last_line; /* of the instruction that ran last */
+            bool has_jumped;   /* a listener has set f_lineno */
+        };
+    };
     Value registers[]; /* the code's variables, then temporaries */
 };
 

@@ -3,6 +3,8 @@
 
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/generators/state.h"
+#include "pyvm/interp/tracing/events.h"
+#include "pyvm/interp/tracing/functions.h"
 #include "pyvm/objects/api.h"
 
 static size_t variables_end(const Frame *frame) {
@@ -135,6 +137,30 @@ static Value frame_get_line(Value self) {
     return line < 0 ? NONE : small_int(line);
 }
 
+static bool frame_set_line(Value self, Value line) {
+    return frame_jump_to_line(frame_of_object(self), line);
+}
+
+static Value frame_get_trace(Value self) {
+    return retain_or_none(as_frame_object(self)->trace);
+}
+
+static bool frame_set_trace(Value self, Value function) {
+    replace(&as_frame_object(self)->trace, function == NONE ? NULL : function);
+    return frame_request_opcodes(frame_of_object(self));
+}
+
+static Value frame_get_trace_opcodes(Value self) {
+    return bool_from(as_frame_object(self)->trace_opcodes);
+}
+
+static bool frame_set_trace_opcodes(Value self, Value wanted) {
+    if (!wanted || !is_bool(wanted))
+        return raise_error(TypeError, "attribute value type must be bool");
+    as_frame_object(self)->trace_opcodes = wanted == TRUE;
+    return frame_request_opcodes(frame_of_object(self));
+}
+
 /* Whether an inlined comprehension is running in a module or a class body. */
 static bool has_hidden_variables(const Frame *frame) {
     const Code *code = frame_code(frame);
@@ -172,15 +198,18 @@ static const PropertyDef frame_properties[] = {
     {"f_code", frame_get_code, NULL, "The code that the frame runs."},
     {"f_globals", frame_get_globals, NULL, "The global names that the frame sees."},
     {"f_lasti", frame_get_offset, NULL, "The offset of the instruction that ran last."},
-    {"f_lineno", frame_get_line, NULL, "The line that is running."},
+    {"f_lineno", frame_get_line, frame_set_line, "The line that is running."},
+    {"f_trace", frame_get_trace, frame_set_trace, "The function that hears of its events."},
+    {"f_trace_opcodes", frame_get_trace_opcodes, frame_set_trace_opcodes,
+     "Whether each instruction is an event."},
     {"f_locals", frame_get_locals, NULL, "The frame's variables, as a mapping."},
     {0},
 };
 
 static const MemberDef frame_members[] = {
-    {"f_trace", offsetof(FrameObject, trace), MEMBER_VALUE, true},
+
     {"f_trace_lines", offsetof(FrameObject, trace_lines), MEMBER_BOOL, true},
-    {"f_trace_opcodes", offsetof(FrameObject, trace_opcodes), MEMBER_BOOL, true},
+
     {0},
 };
 

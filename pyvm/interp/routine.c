@@ -2,6 +2,7 @@
 #include "pyvm/interp/routine.h"
 
 #include "pyvm/interp/interpreter.h"
+#include "pyvm/interp/tracing/events.h"
 #include "pyvm/objects/api.h"
 
 const Site *routine_site(const Routine *routine, const Step *step) {
@@ -32,6 +33,7 @@ void routine_free(Routine *routine) {
 }
 
 void interpreter_forget_code(Value code) {
+    monitor_forget_code(as_code(code));
     Routine *routine = take(&as_code(code)->routine);
     if (routine) routine_free(routine);
 }

@@ -39,6 +39,9 @@ struct Routine {
     const StackSlot *slots;
     const Catch *catches;
     int32_t site_count, catch_count;
+    /* For tracing, which keeps a list of all plain routines. */
+    Routine *next, **link;
+    bool is_wholly_diverted;
     Value constants[]; /* lent by the code: the fixed ones, co_consts, then co_names */
 };
 

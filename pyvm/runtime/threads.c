@@ -6,6 +6,7 @@
 
 #include "lib/base/stack.h"
 #include "pyvm/interp/interpreter.h"
+#include "pyvm/interp/tracing/functions.h"
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/runtime/import/import.h"
@@ -46,6 +47,8 @@ void thread_enter(Thread *thread) {
 
 /* A finalizer can fill a field again, as by setting an attribute of a thread-local object. */
 void thread_clear(Thread *thread) {
+    if (thread->trace_function) thread_set_trace_function(thread, NULL);
+    if (thread->profile_function) thread_set_profile_function(thread, NULL);
     Value *fields[] = {&thread->locals,
                        &thread->context,
                        &thread->trace_function,

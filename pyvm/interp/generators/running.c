@@ -3,6 +3,7 @@
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/tracing/events.h"
 
 static const char *noun(const Generator *generator) {
     if (generator->header.type == &async_generator_type) return "async generator";
@@ -114,6 +115,7 @@ static SendOutcome resume_raising(Generator *generator, Value *result) {
     generator_link(generator, current_thread->frame);
     Value handled = generator->handling.exception;
     if (handled && handled != NONE) raise_exception_steal(error_take());
+    if (UNLIKELY(monitoring_is_on)) monitor_exception(&generator->frame, EVENT_PY_THROW);
     return run(generator, &failure_step, result);
 }
 

@@ -4,6 +4,7 @@
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/interp/traceback.h"
+#include "pyvm/interp/tracing/events.h"
 
 static Value initialized_instance(Value instance, Value result) {
     if (LIKELY(result == NONE)) return instance;
@@ -128,12 +129,14 @@ static Step *unwind_from(Frame *frame, const Site *site, int offset) {
 }
 
 Step *unwind(Frame *frame, int offset) {
+    if (UNLIKELY(monitoring_is_on)) monitor_unwinding(frame, EVENT_RERAISE, offset);
     return unwind_from(frame, routine_site(frame->routine, frame->step), offset);
 }
 
 Step *unwind_recording(Frame *frame) {
     const Site *site = routine_site(frame->routine, frame->step);
     traceback_add_at(frame, 2 * site->offset);
+    if (UNLIKELY(monitoring_is_on)) monitor_unwinding(frame, EVENT_RAISE, -1);
     return unwind_from(frame, site, -1);
 }
 

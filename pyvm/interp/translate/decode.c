@@ -45,7 +45,9 @@ static void add_instruction(Translator *translator, Instruction instruction) {
     if (!opcode_is_valid(opcode) || opcode == OP_EXTENDED_ARG)
         refuse(translator, "unknown opcode %d", opcode);
     switch (opcode) {
-    case OP_NOP: return;
+    case OP_NOP:
+        if (translator->purpose != FOR_WATCHED_ROUTINE) return;
+        break;
     case OP_LOAD_FAST_LOAD_FAST:
         return add_pair(translator, OP_LOAD_FAST, OP_LOAD_FAST, instruction);
     case OP_STORE_FAST_LOAD_FAST:

@@ -6,7 +6,7 @@ static int32_t position_of(const Translator *translator, const void *step) {
     return (int32_t)((const char *)step - translator->steps);
 }
 
-static Step *append(Translator *translator, StepKind kind, size_t size) {
+Step *emit_sized(Translator *translator, StepKind kind, size_t size) {
     size_t words = (size + sizeof(Value) - 1) / sizeof(Value);
     if (words > UINT16_MAX) refuse(translator, "an instruction has too many operands");
     size_t end = translator->steps_size + words * sizeof(Value);
@@ -31,7 +31,7 @@ void emit_site(Translator *translator, const void *step) {
 }
 
 void *emit_step(Translator *translator, StepKind kind, Source left, Source right) {
-    Step *step = append(translator, kind, STEP_INFO[kind].size);
+    Step *step = emit_sized(translator, kind, STEP_INFO[kind].size);
     step->left = left;
     step->right = right;
     emit_site(translator, step);
@@ -40,14 +40,14 @@ void *emit_step(Translator *translator, StepKind kind, Source left, Source right
 
 ListStep *emit_list(Translator *translator, StepKind kind, int count) {
     size_t size = offsetof(ListStep, items) + (size_t)count * sizeof(int32_t);
-    ListStep *list = (ListStep *)append(translator, kind, size);
+    ListStep *list = (ListStep *)emit_sized(translator, kind, size);
     list->count = count;
     return list;
 }
 
 /* A move into a temporary neither fails nor runs code, so it needs no site. */
 void emit_move(Translator *translator, Target target, Source source) {
-    Step *step = append(translator, STEP_MOVE, sizeof(Step));
+    Step *step = emit_sized(translator, STEP_MOVE, sizeof(Step));
     step->target = target;
     step->left = source;
     if (target & ~PLACE_MASK) emit_site(translator, step);
@@ -68,7 +68,7 @@ void emit_link(Translator *translator, const void *step, int destination, int de
                 (Link){position_of(translator, step), destination});
 }
 
-Target result_target(Translator *translator) {
+Target fused_target(Translator *translator) {
     const Decoded *store = following(translator, OP_STORE_FAST);
     if (store && !translator->users[store->argument]) {
         translator->next++;
@@ -79,6 +79,14 @@ Target result_target(Translator *translator) {
         return TARGET_DISCARD;
     }
     return stack_push_temporary(translator);
+}
+
+Target result_target(Translator *translator) {
+    int instruction = translator->next;
+    Target target = fused_target(translator);
+    if (translator->purpose == FOR_CROSSINGS)
+        note_crossing_after_result(translator, instruction, target);
+    return target;
 }
 
 Source name_source(const Translator *translator, uint32_t index) {

@@ -129,9 +129,9 @@ static ListStep *unpack(Translator *translator, int count) {
     ListStep *list = emit_list(translator, STEP_UNPACK, count);
     list->step.left = stack_pop(translator);
     emit_site(translator, list);
-    if (only_stores_follow(translator, count))
+    if (!translator->watches && only_stores_follow(translator, count))
         for (int index = 0; index < count; index++)
-            list->items[index] = result_target(translator);
+            list->items[index] = fused_target(translator);
     else
         while (count > 0)
             list->items[--count] = stack_push_temporary(translator);
@@ -203,9 +203,9 @@ static void send(Translator *translator, int destination) {
 
 static void yield(Translator *translator) {
     Step *step = emit_popping(translator, STEP_YIELD, 1);
-    const Decoded *resume = following(translator, OP_RESUME);
-    if (resume) {
-        translator->next++;
+    const Decoded *resume = &translator->instructions[translator->next];
+    if (resume->opcode == OP_RESUME && !resume->starts_block) {
+        translator->next += !translator->watches;
         if ((resume->argument & RESUME_LOCATION_MASK) > RESUME_AFTER_YIELD && translator->depth)
             step->right = stack_peek(translator, 1);
         if (resume->argument & RESUME_OUTSIDE_TRY) step->variant = YIELD_UNGUARDED;

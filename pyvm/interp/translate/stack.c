@@ -16,9 +16,7 @@ static int32_t *users_of(const Translator *translator, Source source) {
 
 static void add_user(Translator *translator, Source source) {
     if (source & SOURCE_CONSTANT) return;
-    int index = place_register(source);
-    translator->users[index]++;
-    if (index >= translator->register_count) translator->register_count = index + 1;
+    ++*users_of(translator, source);
 }
 
 /* Returns the source, as owned if this was its last user. */

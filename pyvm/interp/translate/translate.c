@@ -41,6 +41,8 @@ static void translate_run(Translator *translator, int start) {
     stack_start_block(translator, translator->instructions[start].depth);
     for (translator->reachable = true; translator->reachable;) {
         Decoded *instruction = &translator->instructions[translator->next];
+        if (translator->purpose == FOR_CROSSINGS)
+            note_crossing(translator, translator->next, false);
         if (instruction->starts_block) {
             stack_settle(translator, 0);
             if (instruction->position >= 0) {
@@ -49,10 +51,12 @@ static void translate_run(Translator *translator, int start) {
             }
             reach_block(translator, translator->next, translator->depth);
             instruction->position = (int32_t)translator->steps_size;
+            if (translator->purpose == FOR_CROSSINGS)
+                note_crossing(translator, translator->next, true);
         }
         translator->offset = instruction->offset;
         translator->next++;
-        translate_instruction(translator, instruction);
+        (translator->watches ? translate_watched : translate_instruction)(translator, instruction);
     }
 }
 
@@ -90,12 +94,13 @@ static void translate(void *context) {
     Translator *translator = context;
     check_sizes(translator);
     size_t slots = (size_t)translator->code->stack_size + 1;
-    translator->register_count = translator->code->local_count;
+
     translator->stack = ARENA_ARRAY(translator->arena, Source, slots);
     translator->recorded_slots = ARENA_ARRAY(translator->arena, int32_t, slots);
     translator->users =
-        ARENA_ARRAY(translator->arena, int32_t, slots + (size_t)translator->register_count);
+        ARENA_ARRAY(translator->arena, int32_t, slots + (size_t)translator->code->local_count);
     decode(translator);
+    if (translator->purpose == FOR_WATCHED_ROUTINE) plan_watches(translator);
     translator->steps_capacity = (size_t)translator->count * sizeof(Step);
     translator->steps = arena_allocate(translator->arena, translator->steps_capacity);
     translate_blocks(translator);
@@ -128,7 +133,8 @@ static Routine *pack(const Translator *translator) {
     if (!routine) return NULL;
     *routine = (Routine){
         .code = code,
-        .frame_size = register_place(translator->register_count),
+        /* The most that any translation needs, so that a frame can change routine in place. */
+        .frame_size = register_place(code->local_count + code->stack_size + 1),
         .local_count = code->local_count,
         .plain_count = parameter_count(code) == code->argument_count ? code->argument_count : -1,
         .steps_size = (int32_t)translator->steps_size,
@@ -144,20 +150,34 @@ static Routine *pack(const Translator *translator) {
     return routine;
 }
 
-Routine *routine_translate(Code *code) {
+static void *translate_for(Purpose purpose, Code *code) {
     /* No Python code runs during a translation, so all threads can share its scratch memory. */
     static Arena arena;
     enum { KEPT_SCRATCH = 1 << 18 };
     if (!code_load(code)) return NULL;
-    Translator translator = {.arena = &arena, .code = code};
-    Routine *routine = NULL;
+    Translator translator = {purpose, .arena = &arena, .code = code};
+    void *result = NULL;
     if (arena_try(&arena, translate, &translator))
-        routine = pack(&translator);
+        result = purpose == FOR_CROSSINGS ? (void *)pack_crossings(&translator) : pack(&translator);
     else if (translator.problem)
         raise_error(SystemError, "malformed bytecode in %R: %s", code->qualified_name,
                     translator.problem);
     else
         raise_memory_error();
     (arena.reserved > KEPT_SCRATCH ? arena_free : arena_reset)(&arena);
+    return result;
+}
+
+Routine *routine_translate(Code *code) {
+    Routine *routine = translate_for(FOR_PLAIN_ROUTINE, code);
+    if (routine) monitor_adopt_routine(routine);
     return routine;
+}
+
+Routine *routine_translate_watched(Code *code) {
+    return translate_for(FOR_WATCHED_ROUTINE, code);
+}
+
+Crossings *routine_find_crossings(Code *code) {
+    return translate_for(FOR_CROSSINGS, code);
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "lib/code/opcodes.h"
-#include "pyvm/interp/routine.h"
+#include "pyvm/interp/tracing/watch.h"
 
 /* A bytecode instruction, with prefixes merged and pairs split. */
 typedef struct Decoded {
@@ -23,7 +23,10 @@ typedef struct Link {
     int32_t position, destination;
 } Link;
 
+typedef enum { FOR_PLAIN_ROUTINE, FOR_WATCHED_ROUTINE, FOR_CROSSINGS } Purpose;
+
 typedef struct Translator {
+    Purpose purpose;
     Arena *arena;
     Code *code;
     const char *problem; /* why the code is malformed */
@@ -41,7 +44,6 @@ typedef struct Translator {
     int recorded; /* so many have an up-to-date entry in `recorded_slots` */
     int32_t *recorded_slots;
     int32_t *users; /* for each register, how many slots name it */
-    int register_count;
 
     char *steps;
     size_t steps_size, steps_capacity;
@@ -49,6 +51,8 @@ typedef struct Translator {
     VECTOR(Site) sites;
     VECTOR(StackSlot) slots;
     VECTOR(Catch) catches; /* `position` is an instruction's index until the end */
+    Watch *watches;        /* for each instruction */
+    VECTOR(Crossing) crossings;
 } Translator;
 
 /* Gives up on malformed code. */
@@ -77,6 +81,7 @@ int32_t stack_record(Translator *translator);
 /* emit.c. A step is valid until the next is emitted. */
 void *emit_step(Translator *translator, StepKind kind, Source left, Source right);
 ListStep *emit_list(Translator *translator, StepKind kind, int count);
+Step *emit_sized(Translator *translator, StepKind kind, size_t size);
 /* Records the site of a list step, once it has popped its items. */
 void emit_site(Translator *translator, const void *step);
 void emit_move(Translator *translator, Target target, Source source);
@@ -86,6 +91,16 @@ void reach_block(Translator *translator, int instruction, int depth);
 /* Where a result goes: into the variable that the next instruction stores, nowhere if it pops, or
  * else on the stack. */
 Target result_target(Translator *translator);
+/* The same for one of several results. */
+Target fused_target(Translator *translator);
+
+/* watches.c */
+void plan_watches(Translator *translator);
+void translate_watched(Translator *translator, const Decoded *instruction);
+/* The next step can be left for this instruction, with the stack as it is. */
+void note_crossing(Translator *translator, int instruction, bool is_label);
+void note_crossing_after_result(Translator *translator, int instruction, Target target);
+Crossings *pack_crossings(const Translator *translator);
 
 /* instructions.c and applications.c */
 void translate_instruction(Translator *translator, const Decoded *instruction);
@@ -100,5 +115,5 @@ Source name_source(const Translator *translator, uint32_t index);
 /* The next instruction, if it can be fused with the current one and has this opcode. */
 static inline const Decoded *following(const Translator *translator, Opcode opcode) {
     const Decoded *next = &translator->instructions[translator->next];
-    return !next->starts_block && next->opcode == opcode ? next : NULL;
+    return next->opcode == opcode && !next->starts_block && !translator->watches ? next : NULL;
 }

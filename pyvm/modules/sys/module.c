@@ -1,4 +1,5 @@
 /* The sys module. Start-up adds the standard streams and import's lists. */
+#include "pyvm/modules/sys/monitoring.h"
 #include "pyvm/modules/sys/sys.h"
 #include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
@@ -133,8 +134,10 @@ static bool initialize(Value module) {
     if (dict != runtime.sys) return dict_merge(dict, runtime.sys, MERGE_KEEP);
     return dict_set(dict, NAME(modules), runtime.modules) &&
            module_add_functions(module, sys_hook_functions) && keep_original_hooks(dict) &&
-           module_add_functions(module, sys_thread_functions) && sys_add_facts(module) &&
-           sys_add_settings(module);
+           module_add_functions(module, sys_thread_functions) &&
+           module_add_functions(module, sys_tracing_functions) &&
+           module_add_steal(module, "monitoring", monitoring_module_new()) &&
+           sys_add_facts(module) && sys_add_settings(module);
 }
 
 DEFINE_MODULE(sys) = {
