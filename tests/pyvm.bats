@@ -96,6 +96,20 @@ setup() {
     [ "$output" = $'True\nFalse late' ]
 }
 
+@test "a module imported natively beside importlib has a real spec" {
+    touch plain.py
+    run -0 pyvm -c 'import importlib, plain; print(plain.__spec__.loader is plain.__loader__)'
+    [ "$output" = True ]
+}
+
+@test "a patched loader is obeyed" {
+    run -0 pyvm -Bc '
+from importlib.machinery import SourceFileLoader
+SourceFileLoader.source_to_code = lambda *_: compile("print(42)", "", "exec")
+import t'
+    [ "$output" = 42 ]
+}
+
 @test "a finder on sys.meta_path is asked" {
     run -1 pyvm -c '
 import sys

@@ -160,8 +160,9 @@ void *raise_attribute_error(Value owner, Value name, const char *format, ...) {
     return raise_named(AttributeError, owner, name, FORMAT_MESSAGE(format));
 }
 
+/* An unbound local is spelt correctly, so it has no name for a traceback to find others like. */
 void *raise_name_error(Type *type, Value name, const char *format, ...) {
-    return raise_named(type, NULL, name, FORMAT_MESSAGE(format));
+    return raise_named(type, NULL, type == UnboundLocalError ? NULL : name, FORMAT_MESSAGE(format));
 }
 
 void *raise_import_error(Type *type, Value name, Value path, const char *format, ...) {

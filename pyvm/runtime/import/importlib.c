@@ -3,6 +3,7 @@
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/traceback.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/paths.h"
@@ -170,9 +171,28 @@ static bool settle_modules(void) {
     return modules != NULL;
 }
 
+/* Calls a method of the list in which a package's spec names its unfinished submodules. That list
+ * only improves a message, so any failure is dropped. */
+static void tell_package(const Loading *loading, Value method) {
+    Value name = loading->name;
+    ssize_t dot = str_last_index(name, '.', str_length(name));
+    OWNED Value package_name = dot > 0 ? str_substring(name, 0, dot) : NULL;
+    OWNED Value package = package_name ? retain_optional(imported_module_peek(package_name)) : NULL;
+    OWNED Value spec = package ? value_get_attribute(package, NAME(__spec__)) : NULL;
+    OWNED Value list = spec ? value_get_attribute(spec, NAME(_uninitialized_submodules)) : NULL;
+    OWNED Value child = list ? str_substring(name, dot + 1, str_length(name)) : NULL;
+    if (child) release(value_call_method(list, method, ARGUMENTS(child)));
+    error_clear();
+}
+
+static bool mark_loading(const Loading *loading) {
+    tell_package(loading, NAME(append));
+    return value_set_attribute(loading->spec, NAME(_initializing), TRUE);
+}
+
 static bool mark_loadings(void) {
     for (const Loading *loading = innermost_loading; loading; loading = loading->outer)
-        if (!value_set_attribute(loading->spec, NAME(_initializing), TRUE)) return false;
+        if (!mark_loading(loading)) return false;
     return true;
 }
 
@@ -191,14 +211,14 @@ bool importlib_prepare_for_threads(void) {
 }
 
 bool importlib_begin_loading(Value module, const Loading *loading) {
-    return phase != ACTIVE ||
-           (settle_module(module) && value_set_attribute(loading->spec, NAME(_initializing), TRUE));
+    return phase != ACTIVE || (settle_module(module) && mark_loading(loading));
 }
 
 void importlib_finish_loading(Loading *loading) {
     if (phase != ACTIVE) return;
     OWNED Value lock = take(&loading->lock);
     Value pending = error_take();
+    tell_package(loading, NAME(remove));
     if (value_set_attribute(loading->spec, NAME(_initializing), FALSE) && lock)
         release(value_call_method(lock, NAME(release), NO_ARGUMENTS));
     if (error_pending()) report_unraisable(loading->name, "Exception ignored after importing");

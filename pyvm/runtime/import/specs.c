@@ -43,8 +43,8 @@ static Value resolve_spec(Value details) {
     Origin origin = origin_of(details);
     if (origin == ORIGIN_NAMESPACE) return NULL;
     Value name = tuple_peek(details, SPEC_NAME);
-    Value loader = stand_in_target_peek(tuple_peek(details, SPEC_LOADER));
-    if (!loader) return NULL;
+    OWNED Value loader = retain(tuple_peek(details, SPEC_LOADER));
+    if (!stand_in_settle(&loader) || is_stand_in(loader)) return NULL;
     if (origin == ORIGIN_SOURCE || origin == ORIGIN_EXTENSION)
         return resolve_file_spec(details, loader);
     return value_call_method(loader, NAME(find_spec), ARGUMENTS(name));
