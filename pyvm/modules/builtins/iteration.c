@@ -234,9 +234,12 @@ const NativeDef builtin_iteration_functions[] = {
     {"any(iterable, /)", builtin_any, "Say whether some item is true."},
     {"sorted(iterable, /, *, key=None, reverse: bool = False)", builtin_sorted,
      "Return a sorted list of the items, with equal ones in their first order."},
-    {"min(...)", builtin_min, "Return the least of an iterable's items, or of several arguments."},
+    {"min(...)", builtin_min,
+     "min(iterable, *, default=..., key=None) or min(a, b, *others, key=None)\n\n"
+     "Return the least of the items or of the arguments."},
     {"max(...)", builtin_max,
-     "Return the greatest of an iterable's items, or of several arguments."},
+     "max(iterable, *, default=..., key=None) or max(a, b, *others, key=None)\n\n"
+     "Return the greatest of the items or of the arguments."},
     {"sum(iterable, /, start=0)", builtin_sum, "Return a start plus each of the items."},
     {0},
 };

@@ -155,7 +155,7 @@ static Value socket_get_timeout(Value self, const Arg *args) {
 }
 
 static Value socket_set_timeout(Value self, const Arg *args) {
-    int64_t timeout;
+    int64_t timeout = NO_TIMEOUT;
     return none_or_failure(socket_read_timeout(args[0].value, &timeout) &&
                            set_timeout(as_socket(self), timeout));
 }

@@ -149,7 +149,8 @@ static const NativeDef zip_methods[] = {
 DEFINE_TYPE(zip_type) = {
     TYPE_HEADER("zip"),
     ITERATOR_LAYOUT(Zip, iterators, iterators),
-    .doc = "Yield tuples of one item from each iterable, until the shortest ends.",
+    .doc = "Yield tuples of one item from each iterable, until the shortest ends.\n\n"
+           ">>> list(zip('ab', range(9)))\n[('a', 0), ('b', 1)]",
     .flags = TYPE_BASE | TYPE_COLLECTED,
     .next = zip_next,
     .construct = zip_construct,
