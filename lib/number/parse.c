@@ -62,6 +62,18 @@ static int take_base_prefix(Text *text, int base) {
     return named;
 }
 
+/* The length of the decimal digits that start the text, in whole words of eight. */
+static size_t decimal_words_length(Text text) {
+    const uint64_t each = UINT64_MAX / UINT8_MAX;
+    size_t length = 0;
+    for (uint64_t word; length + sizeof word <= text.length; length += sizeof word) {
+        memcpy(&word, text.data + length, sizeof word);
+        word ^= '0' * each;
+        if ((word | (word + 6 * each)) & 0xF0 * each) break;
+    }
+    return length;
+}
+
 bool integer_scan(Text text, int base, IntegerText *result) {
     text = stripped(text);
     bool negative = take_sign(&text);
@@ -82,6 +94,10 @@ bool integer_scan(Text text, int base, IntegerText *result) {
         overflowed |= __builtin_add_overflow(size, digit, &size);
         after_digit = true;
         count++;
+        if (!overflowed || base < 10) continue;
+        size_t skipped = decimal_words_length(text_slice(text, at + 1, text.length));
+        count += skipped;
+        at += skipped;
     }
     bool fits = !overflowed && size <= (uint64_t)INT64_MAX + negative;
     *result = (IntegerText){text, count, base, negative, fits, (int64_t)(negative ? -size : size)};

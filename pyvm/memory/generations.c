@@ -33,6 +33,17 @@ void generations_remove(Pool *pool) {
     generations.young_count -= pool->granted;
 }
 
+bool generations_young_is_full(void) {
+    ssize_t count = generations.young_count;
+    if (count <= generations.young_limit) return false;
+    for (size_t size_class = 0; size_class < POOL_CLASSES; size_class++) {
+        const Pool *pool = heap.current[SPACE_COLLECTED][size_class];
+        int unspent = pool->carved - pool_blocks_in_use(pool);
+        count -= unspent < pool->granted ? unspent : pool->granted;
+    }
+    return count > generations.young_limit;
+}
+
 void collector_make_young(Object *object) {
     *collector_state(object) &= ~STATE_AGE;
     move_pool(pool_of(object), GENERATION_YOUNG);

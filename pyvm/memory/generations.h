@@ -33,6 +33,9 @@ void generations_add(Pool *pool);
 void generations_grant(Pool *pool, int blocks);
 void generations_remove(Pool *pool);
 
+/* Whether the limit is passed even without the blocks that current pools have yet to give. */
+bool generations_young_is_full(void);
+
 /* The pools that may hold objects of `oldest` or a younger generation, one after another. */
 Pool *generations_first_pool(Generation oldest);
 Pool *generations_next_pool(const Pool *pool, Generation oldest);

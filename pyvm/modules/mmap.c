@@ -310,6 +310,8 @@ static bool map_set_item(Value self, Value key, Value value) {
     if (!value)
         return raise_error(TypeError, is_slice(key) ? "mmap object doesn't support slice deletion"
                                                     : "mmap doesn't support item deletion");
+    SliceRange trial = range;
+    if (!fit_key((Map *)self, key, &trial)) return false;
     if (!(is_slice(key) ? view_acquire(value, &source, VIEW_SIMPLE)
                         : read_byte_value(value, &byte)))
         return false;

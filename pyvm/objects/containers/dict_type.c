@@ -8,7 +8,7 @@ static void dict_traverse(Value self, Visit visit, void *context) {
     const DictTable *table = as_dict(self)->table;
     for (uint32_t position = table->first; position < table->entry_count; position++) {
         if (!table->entries[position].key) continue;
-        if (table->has_hashes) visit(table->entries[position].key, context);
+        if (!table->only_str_keys) visit(table->entries[position].key, context);
         visit(table->entries[position].value, context);
     }
 }

@@ -168,8 +168,7 @@ static bool can_skip_search(Generation oldest) {
 
 void collector_run_due(void) {
     bool is_forced = DEBUG_BUILD && stress.always_collect && collector.is_enabled;
-    if (collector.is_running || (generations.young_count <= generations.young_limit && !is_forced))
-        return;
+    if (collector.is_running || (!is_forced && !generations_young_is_full())) return;
     Generation oldest = due_generation();
     if (!is_forced && can_skip_search(oldest))
         record_promotion(oldest, generations_move(GENERATION_YOUNG, oldest, oldest + 1), 0);
