@@ -10,7 +10,7 @@ FUZZ_PROGRAMS := $(patsubst tests/fuzz/%.c,$(FUZZ_BUILD)/fuzz/%,$(wildcard tests
 
 .PHONY: fuzz
 fuzz:
-	+@$(call set_up,build fuzz)
+	@UCD='$(UCD)' lib/make/packages.sh install build fuzz
 	$(MAKE) $(JOBS) CC=clang MODE=debug BUILD=$(FUZZ_BUILD) CFLAGS='$(FUZZ_FLAGS)' \
 	    $(STAGES) $(FUZZ_PROGRAMS)
 	tests/fuzz/run $(FUZZ_BUILD) $(FUZZ_SECONDS) $(FUZZ)
