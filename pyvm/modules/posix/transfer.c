@@ -20,21 +20,23 @@ static Value cut_to_count_steal(Value bytes, ssize_t count) {
 static Value posix_read(Value module, const Arg *args) {
     Value bytes = new_target(args[1].integer);
     if (!bytes) return FAILURE;
-    return cut_to_count_steal(bytes, BLOCKING(read(INT(0), as_bytes(bytes)->data, (size_t)args[1].integer)));
+    return cut_to_count_steal(
+        bytes, BLOCKING(read(INT(0), as_bytes(bytes)->data, (size_t)args[1].integer)));
 }
 
 static Value posix_pread(Value module, const Arg *args) {
     Value bytes = new_target(args[1].integer);
     if (!bytes) return FAILURE;
-    return cut_to_count_steal(
-        bytes, BLOCKING(pread(INT(0), as_bytes(bytes)->data, (size_t)args[1].integer, args[2].integer)));
+    return cut_to_count_steal(bytes, BLOCKING(pread(INT(0), as_bytes(bytes)->data,
+                                                    (size_t)args[1].integer, args[2].integer)));
 }
 
 static Value posix_getrandom(Value module, const Arg *args) {
     Value bytes = new_target(args[0].integer);
     if (!bytes) return FAILURE;
     return cut_to_count_steal(
-        bytes, BLOCKING(getrandom(as_bytes(bytes)->data, (size_t)args[0].integer, (unsigned)INT(1))));
+        bytes,
+        BLOCKING(getrandom(as_bytes(bytes)->data, (size_t)args[0].integer, (unsigned)INT(1))));
 }
 
 bool system_fill_randomly(void *memory, size_t size) {
@@ -49,7 +51,8 @@ bool system_fill_randomly(void *memory, size_t size) {
 static Value posix_urandom(Value module, const Arg *args) {
     if (args[0].integer < 0) return raise_error(ValueError, "negative argument not allowed");
     OWNED Value bytes = bytes_new(args[0].integer);
-    if (!bytes || !system_fill_randomly(as_bytes(bytes)->data, (size_t)args[0].integer)) return FAILURE;
+    if (!bytes || !system_fill_randomly(as_bytes(bytes)->data, (size_t)args[0].integer))
+        return FAILURE;
     return take(&bytes);
 }
 
@@ -77,13 +80,16 @@ bool buffer_vector_read(BufferVector *vector, Value buffers, int view_flags) {
 }
 
 /* `position` is the arguments offset and flags, or NULL for the file's own position. */
-static Value transfer_vector(const char *function, const Arg *args, const Arg *position, bool reads) {
+static Value transfer_vector(const char *function, const Arg *args, const Arg *position,
+                             bool reads) {
     SCOPED_BUFFER_VECTOR vector = {0};
     if (!value_is_sequence(args[1].value))
         return raise_error(TypeError, "%s() arg 2 must be a sequence", function);
-    if (!buffer_vector_read(&vector, args[1].value, reads ? VIEW_WRITABLE : VIEW_SIMPLE)) return FAILURE;
+    if (!buffer_vector_read(&vector, args[1].value, reads ? VIEW_WRITABLE : VIEW_SIMPLE))
+        return FAILURE;
     if (!position)
-        return int_or_os_error(BLOCKING((reads ? readv : writev)(INT(0), vector.pieces, vector.count)));
+        return int_or_os_error(
+            BLOCKING((reads ? readv : writev)(INT(0), vector.pieces, vector.count)));
     return int_or_os_error(BLOCKING((reads ? preadv2 : pwritev2)(
         INT(0), vector.pieces, vector.count, position[0].integer, (int)position[1].integer)));
 }
@@ -108,15 +114,21 @@ static Value copy_with(Copier copy, const Arg *args, unsigned flags) {
     if (!read_offset(args[3].value, &storage[0], &source) ||
         !read_offset(args[4].value, &storage[1], &target))
         return FAILURE;
-    return int_or_os_error(BLOCKING(copy(INT(0), source, INT(1), target, (size_t)args[2].integer, flags)));
+    return int_or_os_error(
+        BLOCKING(copy(INT(0), source, INT(1), target, (size_t)args[2].integer, flags)));
+}
+
+/* If a signal cut the write short, its handler's exception comes from this call. */
+static Value write_some(int descriptor, const BufferView *data) {
+    ssize_t count = BLOCKING(write(descriptor, data->data, (size_t)data->length));
+    return count < 0 || count == data->length || signals_check() ? int_or_os_error(count) : FAILURE;
 }
 
 #define COPY_PARAMETERS "src: int32, dst: int32, count: index, offset_src=None, offset_dst=None"
 #define POSITIONED_VECTOR_PARAMETERS "(fd: int32, buffers, offset: index, flags: int32 = 0, /)"
 
 #define ONE_LINERS(X)                                                                              \
-    X(write, "(fd: int32, data: buffer, /)",                                                       \
-      int_or_os_error(BLOCKING(write(INT(0), args[1].view->data, (size_t)args[1].view->length))),  \
+    X(write, "(fd: int32, data: buffer, /)", write_some(INT(0), args[1].view),                     \
       "Write bytes, and return how many were written.")                                            \
     X(pwrite, "(fd: int32, data: buffer, offset: index, /)",                                       \
       int_or_os_error(BLOCKING(                                                                    \
@@ -132,7 +144,8 @@ static Value copy_with(Copier copy, const Arg *args, unsigned flags) {
       "Write several buffers at an offset.")                                                       \
     X(copy_file_range, "(" COPY_PARAMETERS ")", copy_with(copy_file_range, args, 0),               \
       "Copy bytes between files inside the kernel, and return how many.")                          \
-    X(splice, "(" COPY_PARAMETERS ", flags: int32 = 0)", copy_with(splice, args, (unsigned)INT(5)),\
+    X(splice, "(" COPY_PARAMETERS ", flags: int32 = 0)",                                           \
+      copy_with(splice, args, (unsigned)INT(5)),                                                   \
       "Move bytes to or from a pipe inside the kernel, and return how many.")
 
 ONE_LINERS(ONE_LINE_BODY)
@@ -145,6 +158,7 @@ const NativeDef posix_transfer_functions[] = {
      "Copy bytes from a file to any descriptor, and return how many."},
     {"getrandom(size: index, flags: int32 = 0)", posix_getrandom,
      "Return up to so many random bytes from the kernel."},
-    {"urandom(size: index, /)", posix_urandom, "Return random bytes that are fit for cryptography."},
+    {"urandom(size: index, /)", posix_urandom,
+     "Return random bytes that are fit for cryptography."},
     ONE_LINERS(ONE_LINE_ENTRY){0},
 };
