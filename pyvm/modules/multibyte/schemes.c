@@ -6,19 +6,12 @@ void builder_append_sequence(Builder *out, uint32_t sequence) {
         out->length += (ssize_t)sequence_write(sequence, builder_end(out));
 }
 
-static bool is_four_byte_form(Text bytes) {
-    const uint8_t *byte = (const uint8_t *)bytes.data;
-    return byte[0] > 0x80 && byte[0] < 0xFF && byte[2] > 0x80 && byte[2] < 0xFF && byte[3] >= '0' &&
-           byte[3] <= '9';
-}
-
 static int plain_decode(const MultibyteCodec *codec, ShiftState *state, Text bytes, Builder *out) {
     int known = table_decode_known(codec->table, bytes, out);
     if (known > 0) return known;
     size_t size = encoding_sequence_length(table_encoding(codec->table), bytes);
     if (size > bytes.length) return NEEDS_MORE;
-    if (table_decode(codec->table, sequence_read(bytes.data, size), out)) return (int)size;
-    return size == 4 && is_four_byte_form(bytes) ? -4 : -1;
+    return table_decode(codec->table, sequence_read(bytes.data, size), out) ? (int)size : -1;
 }
 
 static int plain_encode(const MultibyteCodec *codec, ShiftState *state, Span text, bool is_final,
