@@ -39,7 +39,7 @@ struct Frame {
         void *activation;      /* with FRAME_COMPILED: where the machine code keeps its state */
         struct {               /* in a watched routine */
             int32_t last_line; /* of the instruction that ran last */
-            bool has_jumped;   /* a listener has set f_lineno */
+            int32_t jump_line; /* what a listener has set f_lineno to at a yield, or 0 */
         };
     };
     Value registers[]; /* the code's variables, then temporaries */

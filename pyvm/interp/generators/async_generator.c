@@ -30,6 +30,7 @@ typedef struct Request {
     Value argument; /* what to send or throw first */
     RequestKind kind;
     RequestState state;
+    bool is_malformed; /* `argument` is the complaint about what athrow() was given */
 } Request;
 
 static const char *const request_names[] = {"asend", "athrow", "aclose"};
@@ -68,10 +69,9 @@ static bool is_usable(const Request *request) {
 static bool may_start(Request *request) {
     if (!request->generator->is_awaited) return true;
     request->state = REQUEST_DONE;
-    if (request->kind == REQUEST_SEND)
-        return raise_error(RuntimeError, "asynchronous generator is already running");
+
     return raise_error(RuntimeError, "%s(): asynchronous generator is already running",
-                       request_names[request->kind]);
+                       request->kind == REQUEST_SEND ? "anext" : request_names[request->kind]);
 }
 
 static void start(Request *request) {
@@ -93,6 +93,10 @@ static Value start_throwing(Request *request, Value sent) {
     }
     if (sent != NONE)
         return raise_error(RuntimeError, "can't send non-None value to a just-started coroutine");
+    if (request->is_malformed) {
+        raise_exception_steal(retain(request->argument));
+        return finish_request(request);
+    }
     start(request);
     if (request->kind == REQUEST_CLOSE) generator->is_closed = true;
     return throw_in(request, request->argument, false);
@@ -201,7 +205,11 @@ static Value async_generator_send(Value self, const Arg *args) {
 
 static Value async_generator_throw(Value self, const Arg *args) {
     OWNED Value exception = exception_from_throw_arguments(args, "athrow");
-    return request_new(self, REQUEST_THROW, exception);
+    bool is_malformed = error_matches(TypeError);
+    if (is_malformed) exception = error_take();
+    Value request = request_new(self, REQUEST_THROW, exception);
+    if (request) ((Request *)request)->is_malformed = is_malformed;
+    return request;
 }
 
 static Value async_generator_close(Value self, const Arg *args) {

@@ -207,6 +207,7 @@ static NOINLINE Step *cross(Frame *frame, Step *step) {
         return NULL;
     }
     frame->last_line = is_start ? LINE_AFTER_RESUME : frame_line(frame);
+    frame->jump_line = 0;
     frame->routine = monitors->routine;
     return frame->step = &crossing->watch->step;
 }

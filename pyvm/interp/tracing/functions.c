@@ -15,6 +15,9 @@ enum {
                    EVENT_BIT(STOP_ITERATION),
 };
 
+/* A list of the code objects that give an event for each instruction, or NULL. */
+static Value stepped_codes;
+
 static bool enters_frame(EventKind kind) {
     return kind == EVENT_PY_START || kind == EVENT_PY_RESUME || kind == EVENT_PY_THROW;
 }
@@ -83,7 +86,17 @@ static Reply hear_for_profile(int tool, const Event *heard) {
 bool frame_request_opcodes(Frame *frame) {
     if (!frame->object->trace_opcodes || !frame->object->trace || !current_thread->trace_function)
         return true;
-    return monitor_set_events(TOOL_TRACE_FUNCTION, frame_code(frame), EVENT_BIT(INSTRUCTION));
+    Code *code = frame_code(frame);
+    if (monitor_events(TOOL_TRACE_FUNCTION, code)) return true;
+    if (!stepped_codes) stepped_codes = list_new(0);
+    return stepped_codes && list_append(stepped_codes, as_value(code)) &&
+           monitor_set_events(TOOL_TRACE_FUNCTION, code, EVENT_BIT(INSTRUCTION));
+}
+
+static void stop_opcodes(void) {
+    OWNED Value codes = take(&stepped_codes);
+    for (ssize_t i = 0; codes && i < list_length(codes); i++)
+        (void)!monitor_set_events(TOOL_TRACE_FUNCTION, as_code(list_peek(codes, i)), 0);
 }
 
 /* A loop on one line never arrives from another line, so its jump has to stand for that. */
@@ -109,12 +122,7 @@ static bool any_thread_has(size_t field) {
 
 static Reply hear_for_trace(int tool, const Event *event) {
     if (event->kind == EVENT_JUMP && !loops_within_line(event)) return REPLY_DISABLE;
-    if (!current_thread->trace_function) {
-        bool is_stale =
-            event->kind == EVENT_INSTRUCTION && !any_thread_has(offsetof(Thread, trace_function));
-        return is_stale && !monitor_set_events(tool, frame_code(event->frame), 0) ? REPLY_FAILED
-                                                                                  : REPLY_DONE;
-    }
+    if (!current_thread->trace_function) return REPLY_DONE;
     Value function =
         enters_frame(event->kind) ? current_thread->trace_function : local_function_peek(event);
     if (!function) return REPLY_DONE;
@@ -137,6 +145,7 @@ static void set_function(Thread *thread, size_t field, Value function, int tool,
 void thread_set_trace_function(Thread *thread, Value function) {
     set_function(thread, offsetof(Thread, trace_function), function, TOOL_TRACE_FUNCTION,
                  TRACE_EVENTS);
+    if (!monitor_events(TOOL_TRACE_FUNCTION, NULL)) stop_opcodes();
 }
 
 void thread_set_profile_function(Thread *thread, Value function) {

@@ -170,7 +170,6 @@ static void move_frame(Frame *frame, const Watch *from, const Held *stack, Watch
     }
     frame->step = &to->step;
     frame->last_line = to->line;
-    frame->has_jumped = true;
 }
 
 static const char *refusal(const Frame *frame) {
@@ -196,8 +195,23 @@ static bool jump(Frame *frame, Survey *survey, int line) {
         return raise_error(ValueError, "can't jump from unreachable code");
     Watch *to = choose_target(survey, from, line);
     if (!to || !bind_all_variables(frame)) return false;
-    move_frame(frame, from, survey->stacks[from->index], to);
+    if (from->opcode == OP_YIELD_VALUE && monitor_current_event()->kind == EVENT_PY_YIELD)
+        frame->jump_line = line;
+    else
+        move_frame(frame, from, survey->stacks[from->index], to);
     return true;
+}
+
+static bool survey_and_jump(Frame *frame, int line) {
+    Survey survey = {.monitors = frame_code(frame)->monitors};
+    frame->jump_line = 0;
+    bool succeeded = jump(frame, &survey, line);
+    arena_free(&survey.arena);
+    return succeeded;
+}
+
+bool frame_finish_jump(Frame *frame) {
+    return survey_and_jump(frame, frame->jump_line);
 }
 
 bool frame_jump_to_line(Frame *frame, Value value) {
@@ -212,8 +226,5 @@ bool frame_jump_to_line(Frame *frame, Value value) {
     if (wanted < code->first_line || line < 0)
         return raise_error(ValueError, "line %d comes %s the current code block", (int)wanted,
                            wanted < code->first_line ? "before" : "after");
-    Survey survey = {.monitors = code->monitors};
-    bool succeeded = jump(frame, &survey, line);
-    arena_free(&survey.arena);
-    return succeeded;
+    return survey_and_jump(frame, line);
 }

@@ -89,6 +89,9 @@ void monitors_release_plain(Code *code);
 /* The step of the plain routine that matches a label, after moving the frame there; or NULL. */
 Step *frame_cross_back(Frame *frame, const Watch *label);
 
+/* jump.c: makes the jump that was asked for at a yield, now that the frame has resumed. */
+MUST_USE bool frame_finish_jump(Frame *frame);
+
 /* watches.c */
 /* The event of the watch's own opcode, or EVENT_COUNT. */
 EventKind watch_event(const Watch *watch);

@@ -64,10 +64,16 @@ static bool is_safe_point(const Watch *watch) {
            (watch->opcode == OP_RESUME && watch->argument == RESUME_AT_START);
 }
 
+static bool is_at_suspension(const Watch *watch) {
+    return watch->opcode == OP_RESUME || watch->opcode == OP_YIELD_VALUE;
+}
+
 /* Goes on to the instruction itself. A loop that no tool cares about any more goes back to the
  * plain routine. */
 static Step *proceed(Frame *frame, Watch *watch) {
-    frame->last_line = watch->opcode == OP_RESUME ? LINE_AFTER_RESUME : watch->line;
+    if (frame->jump_line && watch->opcode == OP_RESUME)
+        return frame_finish_jump(frame) ? frame->step : &failure_step;
+    frame->last_line = is_at_suspension(watch) ? LINE_AFTER_RESUME : watch->line;
     if (!is_safe_point(watch)) return NEXT(Watch, watch);
     if (atomic_load_explicit(&safe_point_requests, memory_order_relaxed) && !safe_point_serve())
         return &failure_step;
@@ -88,7 +94,7 @@ static Step *handle_asleep(Frame *frame, Step *step) {
 }
 
 static Handler idle_handler(const Watch *watch) {
-    return watch->opcode == OP_RESUME || is_safe_point(watch) ? handle_dozing : handle_asleep;
+    return is_at_suspension(watch) || is_safe_point(watch) ? handle_dozing : handle_asleep;
 }
 
 void watches_wake(Monitors *monitors) {
@@ -127,11 +133,11 @@ static Step *tell(const Stop *stop, int place, EventKind kind, Value subject, Va
     if (!tools) return NULL;
     Event event = {kind, stop->frame, kind == EVENT_LINE ? watch->line : 2 * watch->offset, subject,
                    argument};
-    stop->frame->has_jumped = false;
+
     bool succeeded = event_fire(&event, tools, &watch->disabled[place]);
     if (watch->disabled[place] != before) sleep_if_unheard(stop);
     if (!succeeded) return &failure_step;
-    return stop->frame->has_jumped ? stop->frame->step : NULL;
+    return stop->frame->step != step_of(watch) ? stop->frame->step : NULL;
 }
 
 static Step *tell_opcode(const Stop *stop, Value subject, Value argument) {
@@ -204,21 +210,24 @@ static Step *watch_send(const Stop *stop) {
 
 static Step *watch_end_of_send(const Stop *stop) {
     if (!is_generator(stop->top[-2])) return NULL;
-    OWNED Value ending = value_call(as_value(StopIteration), ARGUMENTS(stop->top[-1]));
+    OWNED Value ending =
+        value_call(as_value(StopIteration), &(Call){stop->top - 1, stop->top[-1] != NONE});
     return ending ? tell_opcode(stop, ending, NULL) : &failure_step;
 }
 
-/* Tells how a call to anything but a Python function has ended, and consumes its result. */
+/* Tells how a call to anything but a Python function has ended. Returns its result, or FAILURE. */
+static Value tell_ending_steal(const Stop *stop, Value callable, Value argument, Value result) {
+    OWNED Value exception = error_take(), held = result;
+    if (tell(stop, AT_OPCODE, result ? EVENT_C_RETURN : EVENT_C_RAISE, callable, argument))
+        return FAILURE;
+    error_restore_steal(take(&exception));
+    return take(&held);
+}
+
 static Step *conclude_call(const Stop *stop, int operands, Value callable, Value argument,
                            Value result) {
-    OWNED Value exception = error_take();
-    Step *elsewhere =
-        tell(stop, AT_OPCODE, result ? EVENT_C_RETURN : EVENT_C_RAISE, callable, argument);
-    if (result && !elsewhere)
-        return replace_operands(stop, operands, result, following_watch(stop));
-    release(result);
-    if (!elsewhere) error_restore_steal(take(&exception));
-    return &failure_step;
+    result = tell_ending_steal(stop, callable, argument, result);
+    return result ? replace_operands(stop, operands, result, following_watch(stop)) : &failure_step;
 }
 
 static Step *watch_call(const Stop *stop) {
@@ -256,11 +265,20 @@ static Step *watch_unpacked_call(const Stop *stop) {
                          value_call_unpacked(callable, positional, keywords));
 }
 
-/* The instruction makes no super object, but tools see the call that the source has. */
+/* Left to itself the instruction makes no super object, but tools are to see the source's call. */
 static Step *watch_super(const Stop *stop) {
-    Value callable = stop->top[-3], first = stop->watch->argument & 2 ? stop->top[-2] : MISSING;
-    Step *elsewhere = tell_opcode(stop, callable, first);
-    return elsewhere ? elsewhere : tell(stop, AT_OPCODE, EVENT_C_RETURN, callable, first);
+    uint32_t argument = stop->watch->argument;
+    Value *base = stop->top - 3, first = argument & 2 ? base[1] : MISSING;
+    Step *elsewhere = tell_opcode(stop, base[0], first);
+    if (elsewhere || base[2] == UNBOUND) return elsewhere;
+    OWNED Value proxy = tell_ending_steal(stop, base[0], first,
+                                          value_call(base[0], &(Call){base + 1, argument & 2}));
+    Value name = tuple_peek(stop->frame->routine->code->names, argument >> 2);
+    Value found = proxy ? value_get_attribute(proxy, name) : NULL;
+    if (!found) return &failure_step;
+    Step *next = replace_operands(stop, 3, found, following_watch(stop));
+    base[1] = UNBOUND; /* for a call that follows: there is no first argument */
+    return next;
 }
 
 static Step *watch_opcode(const Stop *stop) {

@@ -7,8 +7,9 @@ static Value function_in(const Arg *args) {
 }
 
 static bool resume_opcodes(const Thread *thread) {
-    Frame *frame = thread_frame(thread);
-    return !frame || !frame->object || frame_request_opcodes(frame);
+    for (Frame *frame = thread_frame(thread); frame; frame = frame_caller(frame))
+        if (frame->object && !frame_request_opcodes(frame)) return false;
+    return true;
 }
 
 static Value sys_set_trace(Value module, const Arg *args) {
