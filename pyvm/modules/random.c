@@ -87,10 +87,6 @@ static Value twister_seed(Value self, const Arg *args) {
     return NONE;
 }
 
-static Value twister_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value twister_random(Value self, const Arg *args) {
     uint64_t high = next_word(as_twister(self)) >> 5;
     return float_from((double)(int64_t)(high << 26 | next_word(as_twister(self)) >> 6) * 0x1p-53);
@@ -147,7 +143,7 @@ static Value twister_setstate(Value self, const Arg *args) {
 }
 
 static const NativeDef twister_methods[] = {
-    {"__new__(...)", twister_create},
+    EMPTY_NEW_METHOD,
     {"__init__(seed=None, /)", twister_seed},
     {"seed(n=None, /)", twister_seed,
      "Start the sequence that a value picks, or an unpredictable one."},

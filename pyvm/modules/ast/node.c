@@ -83,10 +83,6 @@ static Value node_initialize(Value self, const Arg *args) {
     return none_or_failure(supply_defaults(self, fields, call));
 }
 
-static Value node_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 /* A None stands in for each leading field, so that the constructor finds none missing. */
 static Value node_reduce(Value self, const Arg *args) {
     OWNED Value state = attributes_dict(self);
@@ -102,7 +98,7 @@ static Value node_reduce(Value self, const Arg *args) {
 }
 
 static const NativeDef node_methods[] = {
-    {"__new__(...)", node_create},
+    EMPTY_NEW_METHOD,
     {"__init__(...)", node_initialize},
     {"__reduce__()", node_reduce, "Say how to pickle or copy the node."},
     {0},

@@ -226,10 +226,6 @@ static Value future_repr(Value self) {
     return call_library("asyncio.base_futures", "_future_repr", ARGUMENTS(self));
 }
 
-static Value future_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value future_init(Value self, const Arg *args) {
     return none_or_failure(future_initialize(as_future(self), args[0].value));
 }
@@ -358,7 +354,7 @@ static bool set_cancel_message(Value self, Value value) {
 }
 
 static const NativeDef methods[] = {
-    {"__new__(...)", future_create},
+    EMPTY_NEW_METHOD,
     {"__init__(*, loop: ? = None)", future_init},
     {"result()", method_result, "Return the result, or raise the exception."},
     {"exception()", method_exception, "Return the exception, or None."},

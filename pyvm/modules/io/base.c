@@ -158,12 +158,8 @@ static Value base_writelines(Value self, const Arg *args) {
     return none_or_failure(!error_pending());
 }
 
-static Value base_new(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static const NativeDef base_methods[] = {
-    {"__new__(...)", base_new},
+    EMPTY_NEW_METHOD,
     {"__enter__()", base_enter},
     {"__exit__(*args)", base_exit},
     {"_checkClosed(*args)", base_check_closed},

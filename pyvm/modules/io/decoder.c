@@ -92,10 +92,6 @@ static Decoder *ready_decoder(Value self) {
                : raise_error(ValueError, "IncrementalNewlineDecoder.__init__() not called");
 }
 
-static Value newline_decoder_new(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value newline_decoder_initialize(Value self, const Arg *args) {
     Decoder *decoder = &((NewlineDecoder *)self)->decoder;
     decoder->universal = true;
@@ -136,7 +132,7 @@ static Value newline_decoder_get_newlines(Value self) {
 }
 
 static const NativeDef newline_decoder_methods[] = {
-    {"__new__(...)", newline_decoder_new},
+    EMPTY_NEW_METHOD,
     {"__init__(decoder, translate: bool, errors='strict')", newline_decoder_initialize},
     {"decode(input, final: bool = False)", newline_decoder_decode,
      "Decode the next piece of input."},

@@ -102,14 +102,10 @@ Value import_by_name(Value name);
 /* Renames a global by two tables of _compat_pickle, for or from Python 2. */
 MUST_USE bool translate_global(const char *names, const char *modules, Value *module, Value *name);
 
-/* What the `memo` attribute of a pickler or an unpickler gives. */
-typedef struct MemoProxy {
-    Object header;
-    Value owner;
-} MemoProxy;
-
-Value memo_proxy_new(Type *type, Value owner);
-Value memo_proxy_reduce(Value self, const Arg *args);
+/* What the `memo` attribute of a pickler or an unpickler gives, from the two things it can do. */
+Value memo_proxy_new(Value owner, UnarySlot copy, void (*clear)(Value owner));
+/* A dict of what is assigned to that attribute: a dict, or the proxy of another such owner. */
+Value memo_entries(Value owner, Value assigned);
 
 #define LOAD_OPTIONS                                                                               \
     "fix_imports: bool = True, encoding: str = 'ASCII', errors: str = 'strict', buffers: ? = ()"

@@ -59,16 +59,6 @@ bool translate_global(const char *names, const char *modules, Value *module, Val
     return true;
 }
 
-Value memo_proxy_new(Type *type, Value owner) {
-    MemoProxy *proxy = object_new(type);
-    if (proxy) proxy->owner = retain(owner);
-    return as_value(proxy);
-}
-
-Value memo_proxy_reduce(Value self, const Arg *args) {
-    return value_build("v(V)", &dict_type, value_call_method(self, NAME(copy), NO_ARGUMENTS));
-}
-
 static bool import_table(Value *table, const char *name) {
     OWNED Value found = import_attribute("copyreg", name);
     if (!found) return false;

@@ -70,10 +70,6 @@ static bool check_idle(Value self) {
            raise_error(RuntimeError, "Pickler object is already used");
 }
 
-static Value pickler_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value pickler_initialize(Value self, const Arg *args) {
     Pickler *pickler = as_pickler(self);
     if (!check_idle(self)) return FAILURE;
@@ -130,12 +126,12 @@ static Value pickler_sizeof(Value self, const Arg *args) {
                              pickler->output.capacity);
 }
 
-static Value proxy_clear(Value self, const Arg *args) {
-    return pickler_clear_memo(((MemoProxy *)self)->owner, NULL);
+static void forget_memo(Value self) {
+    memo_clear(&as_pickler(self)->memo);
 }
 
-static Value proxy_copy(Value self, const Arg *args) {
-    const Memo *memo = &as_pickler(((MemoProxy *)self)->owner)->memo;
+static Value copy_memo(Value self) {
+    const Memo *memo = &as_pickler(self)->memo;
     OWNED Value copy = dict_new();
     for (size_t position = 0; copy && position < memo->capacity; position++) {
         MemoEntry entry = memo->entries[position];
@@ -148,23 +144,8 @@ static Value proxy_copy(Value self, const Arg *args) {
     return take(&copy);
 }
 
-static const NativeDef proxy_methods[] = {
-    {"clear()", proxy_clear, "Empty the memo."},
-    {"copy()", proxy_copy, "Return the memo as a dict."},
-    {"__reduce__()", memo_proxy_reduce, "Pickle the memo as a dict."},
-    {0},
-};
-
-DEFINE_TYPE(pickler_memo_type) = {
-    TYPE_HEADER("_pickle.PicklerMemoProxy"),
-    .flags = TYPE_COLLECTED | TYPE_UNHASHABLE,
-    .size = sizeof(MemoProxy),
-    .references = FIELDS(MemoProxy, owner, owner),
-    .methods = proxy_methods,
-};
-
 static Value get_memo(Value self) {
-    return memo_proxy_new(&pickler_memo_type, self);
+    return memo_proxy_new(self, copy_memo, forget_memo);
 }
 
 static bool fill_memo(Memo *memo, Value entries) {
@@ -182,11 +163,7 @@ static bool fill_memo(Memo *memo, Value entries) {
 }
 
 static bool set_memo(Value self, Value value) {
-    if (!value) return raise_error(TypeError, "attribute deletion is not supported");
-    if (!is_dict(value) && !has_type(value, &pickler_memo_type))
-        return raise_error(
-            TypeError, "'memo' attribute must be a PicklerMemoProxy object or dict, not %T", value);
-    OWNED Value entries = is_dict(value) ? retain(value) : proxy_copy(value, NULL);
+    OWNED Value entries = memo_entries(self, value);
     __attribute__((cleanup(memo_clear))) Memo memo = {0};
     if (!entries || !fill_memo(&memo, entries)) return false;
     Memo old = as_pickler(self)->memo;
@@ -196,7 +173,7 @@ static bool set_memo(Value self, Value value) {
 }
 
 static const NativeDef methods[] = {
-    {"__new__(...)", pickler_create},
+    EMPTY_NEW_METHOD,
     {"__init__(file, protocol=None, fix_imports: bool = True, buffer_callback: ? = None)",
      pickler_initialize},
     {"dump(obj, /)", pickler_dump, "Write an object to the file."},

@@ -58,18 +58,14 @@ static bool check_idle(Value self) {
            raise_error(RuntimeError, "Unpickler object is already used");
 }
 
-static void forget_memo(Unpickler *self) {
-    OWNED Value dense = take(&self->memo);
-    OWNED Value sparse = take(&self->sparse_memo);
-}
-
-static Value unpickler_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
+static void forget_memo(Value self) {
+    OWNED Value dense = take(&as_unpickler(self)->memo);
+    OWNED Value sparse = take(&as_unpickler(self)->sparse_memo);
 }
 
 static Value unpickler_initialize(Value self, const Arg *args) {
     if (!check_idle(self)) return FAILURE;
-    forget_memo(as_unpickler(self));
+    forget_memo(self);
     return none_or_failure(set_options(as_unpickler(self), args + 1) &&
                            set_file(as_unpickler(self), args[0].value));
 }
@@ -109,13 +105,8 @@ static Value unpickler_persistent_load(Value self, const Arg *args) {
                                         "but no persistent_load function was specified.");
 }
 
-static Value proxy_clear(Value self, const Arg *args) {
-    forget_memo(as_unpickler(((MemoProxy *)self)->owner));
-    return NONE;
-}
-
-static Value proxy_copy(Value self, const Arg *args) {
-    const Unpickler *owner = as_unpickler(((MemoProxy *)self)->owner);
+static Value copy_memo(Value self) {
+    const Unpickler *owner = as_unpickler(self);
     OWNED Value copy = dict_new();
     for (ssize_t index = 0; copy && owner->memo && index < list_length(owner->memo); index++)
         if (!dict_set(copy, small_int(index), list_peek(owner->memo, index))) return FAILURE;
@@ -124,34 +115,14 @@ static Value proxy_copy(Value self, const Arg *args) {
     return take(&copy);
 }
 
-static const NativeDef proxy_methods[] = {
-    {"clear()", proxy_clear, "Empty the memo."},
-    {"copy()", proxy_copy, "Return the memo as a dict."},
-    {"__reduce__()", memo_proxy_reduce, "Pickle the memo as a dict."},
-    {0},
-};
-
-DEFINE_TYPE(unpickler_memo_type) = {
-    TYPE_HEADER("_pickle.UnpicklerMemoProxy"),
-    .flags = TYPE_COLLECTED | TYPE_UNHASHABLE,
-    .size = sizeof(MemoProxy),
-    .references = FIELDS(MemoProxy, owner, owner),
-    .methods = proxy_methods,
-};
-
 static Value get_memo(Value self) {
-    return memo_proxy_new(&unpickler_memo_type, self);
+    return memo_proxy_new(self, copy_memo, forget_memo);
 }
 
 static bool set_memo(Value self, Value value) {
-    if (!value) return raise_error(TypeError, "attribute deletion is not supported");
-    if (!is_dict(value) && !has_type(value, &unpickler_memo_type))
-        return raise_error(TypeError,
-                           "'memo' attribute must be an UnpicklerMemoProxy object or dict, not %T",
-                           value);
-    OWNED Value entries = is_dict(value) ? dict_copy(value) : proxy_copy(value, NULL);
+    OWNED Value entries = memo_entries(self, value);
     if (!entries) return false;
-    forget_memo(as_unpickler(self));
+    forget_memo(self);
     DictEntry entry;
     for (ssize_t position = 0; dict_next(entries, &position, &entry);) {
         if (!is_int(entry.key)) return raise_error(TypeError, "memo key must be integers");
@@ -164,7 +135,7 @@ static bool set_memo(Value self, Value value) {
 }
 
 static const NativeDef methods[] = {
-    {"__new__(...)", unpickler_create},
+    EMPTY_NEW_METHOD,
     {"__init__(file, *, " LOAD_OPTIONS ")", unpickler_initialize},
     {"load()", unpickler_load, "Read the next object from the file."},
     {"find_class(module_name, global_name, /)", unpickler_find_class,

@@ -169,10 +169,6 @@ READERS(X)
 WRITERS(X)
 #undef X
 
-static Value struct_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value struct_initialize(Value self, const Arg *args) {
     Layout *layout = layout_compile(args[0].value);
     if (layout) replace_steal((Value *)&((Struct *)self)->layout, as_value(layout));
@@ -211,7 +207,7 @@ static const char UNPACK_FROM_DOC[] = "Return the values at an offset in a buffe
 static const char ITER_UNPACK_DOC[] = "Iterate over the records that fill a buffer.";
 
 static const NativeDef struct_methods[] = {
-    {"__new__(...)", struct_create},
+    EMPTY_NEW_METHOD,
     {"__init__(format)", struct_initialize},
     {"pack(*values)", method_pack, PACK_DOC},
     {"pack_into(*arguments)", method_pack_into, PACK_INTO_DOC},

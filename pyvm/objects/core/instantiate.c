@@ -98,6 +98,10 @@ Value object_create(Value class, const Arg *args) {
     return UNLIKELY(type->flags & TYPE_ABSTRACT) ? refuse_abstract(type) : object_new(type);
 }
 
+Value create_empty_instance(Value type, const Arg *args) {
+    return object_new(as_type(type));
+}
+
 Value object_initialize(Value self, const Arg *args) {
     Type *type = type_of(self);
     if (args[0].rest->count == 0 && !args[0].rest->keywords) return NONE;

@@ -17,10 +17,6 @@ Value namespace_new(Value entries) {
     return self && (!entries || store_entries(self, entries)) ? take(&self) : FAILURE;
 }
 
-static Value namespace_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value namespace_initialize(Value self, const Arg *args) {
     if (args[0].value != EMPTY_TUPLE) {
         OWNED Value entries = value_call(as_value(&dict_type), ARGUMENTS(args[0].value));
@@ -82,7 +78,7 @@ static Value namespace_replace(Value self, const Arg *args) {
 }
 
 static const NativeDef namespace_methods[] = {
-    {"__new__(...)", namespace_create},
+    EMPTY_NEW_METHOD,
     {"__init__(mapping_or_iterable=(), /, **kwargs)", namespace_initialize},
     {"__reduce__()", namespace_reduce, "Say how to pickle the namespace."},
     {"__replace__(*args, **changes)", namespace_replace,

@@ -91,6 +91,11 @@ typedef struct MemberDef {
     const char *doc;
 } MemberDef;
 
+/* The __new__ of a type whose __init__ does the work: it gives a zeroed instance. */
+Value create_empty_instance(Value type, const Arg *args);
+#define EMPTY_NEW_METHOD                                                                           \
+    { "__new__(...)", create_empty_instance }
+
 /* The entry that lets a built-in container be subscripted, as in `list[int]`. */
 Value generic_class_getitem(Value type, const Arg *args);
 #define CLASS_GETITEM_METHOD                                                                       \

@@ -40,10 +40,6 @@ static bool property_set(Value self, Value instance, Value value) {
     return result != FAILURE;
 }
 
-static Value property_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value property_initialize(Value self, const Arg *args) {
     Property *property = as_property(self);
     replace(&property->getter, args[0].value);
@@ -126,7 +122,7 @@ static Value get_is_abstract(Value self) {
 }
 
 static const NativeDef property_methods[] = {
-    {"__new__(...)", property_create},
+    EMPTY_NEW_METHOD,
     {"__init__(fget: ? = None, fset: ? = None, fdel: ? = None, doc: ? = None)",
      property_initialize},
     {"getter(object, /)", property_getter, "Return a copy with another getter."},

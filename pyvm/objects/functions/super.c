@@ -74,10 +74,6 @@ Value super_get_method(Value owner, Value instance, Value name, bool *needs_self
     return view ? object_get_attribute(view, name) : FAILURE;
 }
 
-static Value super_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}
-
 static Value super_initialize(Value self, const Arg *args) {
     const Call *call = args[0].rest;
     if (call->keywords) return raise_error(TypeError, "super() takes no keyword arguments");
@@ -114,7 +110,7 @@ static Value super_repr(Value self) {
 }
 
 static const NativeDef super_methods[] = {
-    {"__new__(...)", super_create},
+    EMPTY_NEW_METHOD,
     {"__init__(...)", super_initialize},
     {0},
 };
