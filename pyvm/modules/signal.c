@@ -1,6 +1,7 @@
 /* _signal: handlers, masks and timers. */
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -63,6 +64,12 @@ static Value signal_send_to_thread(Value module, const Arg *args) {
     if (!audit("signal.pthread_kill", "vn", args[0].value, args[1].integer)) return FAILURE;
     errno = pthread_kill((pthread_t)int_low_bits(args[0].value), (int)args[1].integer);
     return finish_call(errno ? -1 : 0);
+}
+
+static Value signal_send_by_descriptor(Value module, const Arg *args) {
+    if (args[2].value != NONE) return raise_error(TypeError, "siginfo must be None");
+    return finish_call((int)syscall(SYS_pidfd_send_signal, (int)args[0].integer,
+                                    (int)args[1].integer, NULL, (unsigned)args[3].integer));
 }
 
 static Value signal_pause(Value module, const Arg *args) {
@@ -197,6 +204,8 @@ static const NativeDef functions[] = {
     {"raise_signal(signalnum: int32, /)", signal_raise, "Send a signal to this process."},
     {"pthread_kill(thread_id: int, signalnum: int32, /)", signal_send_to_thread,
      "Send a signal to a thread."},
+    {"pidfd_send_signal(pidfd: int32, signalnum: int32, siginfo=None, flags: int32 = 0, /)",
+     signal_send_by_descriptor, "Send a signal to the process that a descriptor stands for."},
     {"pause()", signal_pause, "Sleep until a signal arrives."},
     {"siginterrupt(signalnum: int32, flag: int32, /)", signal_set_interrupting,
      "Choose whether a signal interrupts system calls."},

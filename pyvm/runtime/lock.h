@@ -19,13 +19,14 @@ void interpreter_lock(Thread *thread);
         unlocked_result;                                                                           \
     })
 
-/* The same for a system call that returns -1 and sets errno, tried again after EINTR. If a signal
- * handler raised, the result is -1 and `raise_os_error` keeps that exception. */
+/* The same for a system call that returns -1 and sets errno, tried again after EINTR. Signals that
+ * have arrived are handled before each try. If a handler raised, the result is -1 and
+ * `raise_os_error` keeps that exception. */
 #define BLOCKING(call)                                                                             \
     ({                                                                                             \
-        __typeof__(call) blocking_result;                                                          \
-        do                                                                                         \
+        __typeof__(call) blocking_result = -1;                                                     \
+        errno = EINTR;                                                                             \
+        while (blocking_result == -1 && errno == EINTR && signals_check())                         \
             blocking_result = UNLOCKED(call);                                                      \
-        while (blocking_result == -1 && errno == EINTR && signals_check());                        \
         blocking_result;                                                                           \
     })

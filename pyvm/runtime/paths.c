@@ -120,10 +120,28 @@ static Text find_environment(void) {
     return home;
 }
 
+/* A file EXECUTABLE._pth lists all of sys.path, and shuts out the environment. */
+static void read_pinned_path(void) {
+    Buffer lines = {.arena = &arena}, entries = {.arena = &arena};
+    if (!file_read(text_format(&arena, "%s._pth", paths.executable).data, &lines)) return;
+    config.isolated = config.ignore_environment = config.safe_path = config.no_site = 1;
+    Text folder = path_folder(text_from_string(paths.executable));
+    for (Text rest = buffer_text(&lines); rest.length > 0;) {
+        Text line = text_split(&rest, '\n');
+        const char *entry = text_copy(&arena, trimmed(text_split(&line, '#'))).data;
+        if (strcmp(entry, "import site") == 0)
+            config.no_site = 0;
+        else if (*entry)
+            buffer_format(&entries, "%s\n", *entry == '/' ? entry : joined(folder, entry));
+    }
+    paths.pinned_path = buffer_text(&entries);
+}
+
 void paths_find(void) {
     const char *real = real_executable(), *started = started_executable();
     paths.executable = paths.base_executable = started ? started : real ? real : "";
     if (!real) real = paths.executable;
+    read_pinned_path();
     Text home = find_environment();
     if (paths.environment) {
         bool is_copy =

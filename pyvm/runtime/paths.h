@@ -13,6 +13,7 @@ typedef struct Paths {
     const char *prefix, *library;
     const char *environment;    /* the root of the virtual environment, or NULL */
     bool environment_is_closed; /* it leaves out the other site-packages */
+    Text pinned_path; /* the lines of a ._pth file, each made absolute; no data without one */
 } Paths;
 
 extern Paths paths;

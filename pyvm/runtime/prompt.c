@@ -132,9 +132,8 @@ static bool run_startup_file(void) {
 
 /* The site module supplies the hook, which sets up completion and history. */
 static bool run_interactive_hook(void) {
-    OWNED Value site = !config.no_site && library_is_present() ? import_module("site") : NULL;
     OWNED Value hook = retain_optional(sys_attribute_peek(NAME(__interactivehook__)));
-    if (!hook || error_pending()) return !error_pending();
+    if (!hook) return true;
     OWNED Value result =
         audit("cpython.run_interactivehook", "v", hook) ? value_call(hook, NO_ARGUMENTS) : NULL;
     if (!result) error_stream_printf("Failed calling sys.__interactivehook__\n");

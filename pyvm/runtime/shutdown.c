@@ -188,6 +188,8 @@ static bool any_finalizer_waits(void) {
 /* Each step is more drastic than the last, and is taken only if a finalizer is still waiting.
  * Returns false if output was lost. */
 static bool finalize_objects(void) {
+    for (Thread *thread = all_threads; thread; thread = thread->next)
+        if (thread != current_thread) thread_clear(thread);
     collector_collect(GENERATION_OLD);
     drop_special_attributes();
     OWNED Value references = unregister_modules();

@@ -24,7 +24,8 @@ static Value resolve_quitter(Value name) {
 /* Importing site puts the real one in its place. */
 static Value resolve_helper(Value name) {
     OWNED Value site = library_is_present() ? import_module("site") : NULL;
-    Value helper = site ? dict_peek_name(runtime.builtins, name) : NULL;
+    Value home = name == NAME(__interactivehook__) ? runtime.sys : runtime.builtins;
+    Value helper = site ? dict_peek_name(home, name) : NULL;
     return helper && !is_stand_in(helper) ? retain(helper) : NULL;
 }
 
@@ -32,7 +33,7 @@ DEFINE_STAND_IN(quitter_stand_in, "_sitebuiltins.Quitter", stand_in_call,
                 .resolve = resolve_quitter);
 DEFINE_STAND_IN(helper_stand_in, "_sitebuiltins._Helper", stand_in_call, .resolve = resolve_helper);
 
-static bool add_builtins(void) {
+static bool add_helpers(void) {
     Value names[] = {NAME(quit),    NAME(exit),    NAME(copyright),
                      NAME(credits), NAME(license), NAME(help)};
     for (size_t index = 0; index < COUNT_OF(names); index++) {
@@ -41,7 +42,9 @@ static bool add_builtins(void) {
                             stand_in_new_steal(type, retain(names[index]))))
             return false;
     }
-    return true;
+    Value hook = NAME(__interactivehook__);
+    return config.isolated || !library_is_present() ||
+           dict_set_steal(runtime.sys, hook, stand_in_new_steal(&helper_stand_in, hook));
 }
 
 static bool holds_path_file(DIR *folder) {
@@ -100,7 +103,7 @@ bool site_start(void) {
         return site != NULL;
     }
     return (settled_path = tuple_from_iterable(path)) && dict_set(runtime.sys, NAME(path), path) &&
-           (!paths.environment || enter_environment()) && add_builtins();
+           (!paths.environment || enter_environment()) && add_helpers();
 }
 
 /* The module is shown sys.path as it would have left it, and then has nothing to add. */

@@ -64,6 +64,9 @@ static bool add_search_folder(Value path, Text folder, const char *suffix) {
 static Value search_path(void) {
     OWNED Value path = list_new(4);
     if (!path) return FAILURE;
+    for (Text rest = paths.pinned_path; rest.length > 0;)
+        if (!add_search_folder(path, text_split(&rest, '\n'), "")) return FAILURE;
+    if (paths.pinned_path.data) return take(&path);
     for (const char *rest = config_variable("PYTHONPATH"); rest;) {
         size_t length = strcspn(rest, ":");
         if (!add_search_folder(path, (Text){rest, length}, "")) return FAILURE;

@@ -17,10 +17,14 @@ static int sleep_until_woken(Latch *latch, const struct timespec *deadline) {
 
 int latch_wait(Latch *latch, int64_t timeout, bool is_interruptible) {
     struct timespec deadline = timespec_from_nanoseconds(deadline_after(timeout));
-    while (latch->is_held) {
-        int failure = sleep_until_woken(latch, timeout < 0 ? NULL : &deadline);
-        if (failure == EINTR && is_interruptible && !signals_check()) return -1;
-        if (failure == ETIMEDOUT && latch->is_held) return 0;
+    for (int failure = 0;; failure = sleep_until_woken(latch, timeout < 0 ? NULL : &deadline)) {
+        /* Also after the last sleep: callers are ready for an exception here, and not later. */
+        if (is_interruptible && !signals_check()) {
+            if (!latch->is_held && latch->waiting) latch_wake(latch);
+            return -1;
+        }
+        if (!latch->is_held) break;
+        if (failure == ETIMEDOUT) return 0;
     }
     latch->is_held = true;
     return 1;

@@ -32,7 +32,7 @@ static Value interrupt_main(Value module, const Arg *args) {
     if (args[0].integer < 1 || args[0].integer >= NSIG)
         return raise_error(ValueError, "signal number out of range");
     signal_simulate((int)args[0].integer);
-    return NONE;
+    return none_or_failure(signals_check());
 }
 
 static Value exchange_stack_size(Value module, const Arg *args) {

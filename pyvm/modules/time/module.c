@@ -19,7 +19,8 @@ static Value read_clock(clockid_t clock, bool in_nanoseconds) {
     if (clock_gettime(clock, &now) != 0) return raise_os_error(NULL, NULL);
     int64_t nanoseconds = timespec_to_nanoseconds(now);
     if (in_nanoseconds) return int_from(nanoseconds);
-    return float_from(now.tv_nsec ? (double)nanoseconds / NANOSECONDS_PER_SECOND : (double)now.tv_sec);
+    return float_from(now.tv_nsec ? (double)nanoseconds / NANOSECONDS_PER_SECOND
+                                  : (double)now.tv_sec);
 }
 
 #define X(name, clock, doc)                                                                        \
@@ -44,7 +45,8 @@ static Value set_clock(const Arg *args, int64_t unit) {
     int64_t nanoseconds;
     if (!value_to_nanoseconds(args[1].value, unit, ROUND_DOWNWARD, &nanoseconds)) return FAILURE;
     struct timespec time = timespec_from_nanoseconds(nanoseconds);
-    return clock_settime((clockid_t)args[0].integer, &time) == 0 ? NONE : raise_os_error(NULL, NULL);
+    return clock_settime((clockid_t)args[0].integer, &time) == 0 ? NONE
+                                                                 : raise_os_error(NULL, NULL);
 }
 
 static Value time_clock_settime(Value module, const Arg *args) {
@@ -82,9 +84,9 @@ static Value time_get_clock_info(Value module, const Arg *args) {
     for (size_t i = 0; i < COUNT_OF(clocks); i++) {
         if (strcmp(args[0].text, clocks[i].name) != 0) continue;
         bool is_adjustable = clocks[i].clock == CLOCK_REALTIME;
-        OWNED Value entries = value_build(
-            "{sssbsbsV}", "implementation", clocks[i].implementation, "monotonic", !is_adjustable,
-            "adjustable", is_adjustable, "resolution", clock_resolution(clocks[i].clock));
+        OWNED Value entries = value_build("{sssbsbsV}", "implementation", clocks[i].implementation,
+                                          "monotonic", !is_adjustable, "adjustable", is_adjustable,
+                                          "resolution", clock_resolution(clocks[i].clock));
         return entries ? namespace_new(entries) : FAILURE;
     }
     return raise_error(ValueError, "unknown clock");
@@ -97,8 +99,10 @@ static Value time_sleep(Value module, const Arg *args) {
         return FAILURE;
     if (length < 0) return raise_error(ValueError, "sleep length must be non-negative");
     struct timespec end = timespec_from_nanoseconds(deadline_after(length));
-    while ((errno = UNLOCKED(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL))) == EINTR)
+    do
         if (!signals_check()) return FAILURE;
+    while ((errno = UNLOCKED(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL))) ==
+           EINTR);
     return errno ? raise_os_error(NULL, NULL) : NONE;
 }
 
@@ -121,10 +125,10 @@ static const NativeDef functions[] = {
 };
 
 static const IntConstant constants[] = {
-    INT_CONSTANT(CLOCK_BOOTTIME),           INT_CONSTANT(CLOCK_MONOTONIC),
-    INT_CONSTANT(CLOCK_MONOTONIC_RAW),      INT_CONSTANT(CLOCK_PROCESS_CPUTIME_ID),
-    INT_CONSTANT(CLOCK_REALTIME),           INT_CONSTANT(CLOCK_TAI),
-    INT_CONSTANT(CLOCK_THREAD_CPUTIME_ID),  {0},
+    INT_CONSTANT(CLOCK_BOOTTIME),          INT_CONSTANT(CLOCK_MONOTONIC),
+    INT_CONSTANT(CLOCK_MONOTONIC_RAW),     INT_CONSTANT(CLOCK_PROCESS_CPUTIME_ID),
+    INT_CONSTANT(CLOCK_REALTIME),          INT_CONSTANT(CLOCK_TAI),
+    INT_CONSTANT(CLOCK_THREAD_CPUTIME_ID), {0},
 };
 
 static bool initialize(Value module) {

@@ -1,4 +1,7 @@
 /* From objects to marshal data. */
+#include <stdlib.h>
+
+#include "pyvm/memory/address_table.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/objects/marshal/marshal.h"
@@ -12,12 +15,22 @@ typedef struct Encoder {
     Buffer *out;
     MarshalOptions options;
     int depth;
-    Value numbers; /* dict from the address of each remembered object to its number */
-    Value held;    /* list of those objects, so that no address is used twice */
+    AddressTable numbers; /* from each remembered object to its number, plus one */
+    Value held;           /* list of those objects, so that no address is used twice; may be NULL */
 } Encoder;
 
-static bool encode_value(Encoder *encoder, Value value);
+static bool encode_held(Encoder *encoder, Value value, int holds);
 static Value dump_at_depth(Value value, const MarshalOptions *options, int depth);
+
+static bool encode_value(Encoder *encoder, Value value) {
+    return encode_held(encoder, value, 0);
+}
+
+/* For a member of a container that could lose it meanwhile. */
+static bool encode_member(Encoder *encoder, Value member) {
+    OWNED Value held = retain(member);
+    return encode_held(encoder, held, 1);
+}
 
 static bool refuse_value(void) {
     return raise_error(ValueError, "unmarshallable object");
@@ -103,8 +116,7 @@ static bool encode_list(Encoder *encoder, Value list) {
     for (ssize_t index = 0; index < length; index++) {
         if (list_length(list) != length)
             return raise_error(RuntimeError, "list changed size during iteration");
-        OWNED Value item = retain(list_peek(list, index));
-        if (!encode_value(encoder, item)) return false;
+        if (!encode_member(encoder, list_peek(list, index))) return false;
     }
     return true;
 }
@@ -113,9 +125,8 @@ static bool encode_dict(Encoder *encoder, Value dict) {
     buffer_append_byte(encoder->out, MARSHAL_DICT);
     DictEntry entry;
     for (ssize_t position = 0; dict_next(dict, &position, &entry);) {
-        OWNED Value key = retain(entry.key);
         OWNED Value value = retain(entry.value);
-        if (!encode_value(encoder, key) || !encode_value(encoder, value)) return false;
+        if (!encode_member(encoder, entry.key) || !encode_held(encoder, value, 1)) return false;
     }
     buffer_append_byte(encoder->out, MARSHAL_NULL);
     return true;
@@ -171,21 +182,22 @@ static bool encode_contents(Encoder *encoder, Value value) {
     return encode_buffer(encoder, value);
 }
 
-static bool may_recur(Value value) {
+/* `holds` of its references are the encoder's own. */
+static bool may_recur(Value value, int holds) {
     if (!is_object(value)) return false;
-    return as_object(value)->count > 1 || (is_exact_str(value) && as_str(value)->is_interned);
+    return as_object(value)->count > 1 + holds ||
+           (is_exact_str(value) && as_str(value)->is_interned);
 }
 
 static bool encode_remembering(Encoder *encoder, Value value) {
-    Value address = small_int((int64_t)value_bits(value));
-    Value number = dict_peek(encoder->numbers, address);
+    intptr_t number = (intptr_t)address_table_get(&encoder->numbers, value);
     if (number) {
         buffer_append_byte(encoder->out, MARSHAL_REFERENCE);
-        marshal_write_int32(encoder->out, (int32_t)small_int_value(number));
+        marshal_write_int32(encoder->out, (int32_t)number - 1);
         return true;
     }
     size_t start = encoder->out->length;
-    if (!dict_set(encoder->numbers, address, small_int(list_length(encoder->held))) ||
+    if (!address_table_set(&encoder->numbers, value, (void *)(list_length(encoder->held) + 1)) ||
         !list_append(encoder->held, value) || !encode_contents(encoder, value))
         return false;
     if (!encoder->out->failed) encoder->out->data[start] |= (char)MARSHAL_REMEMBER;
@@ -199,7 +211,7 @@ static int singleton_tag(Value value) {
     return value == as_value(StopIteration) ? MARSHAL_STOP_ITERATION : 0;
 }
 
-static bool encode_value(Encoder *encoder, Value value) {
+static bool encode_held(Encoder *encoder, Value value, int holds) {
     if (encoder->depth >= MARSHAL_MAX_DEPTH)
         return raise_error(ValueError, "object too deeply nested to marshal");
     int tag = singleton_tag(value);
@@ -208,19 +220,21 @@ static bool encode_value(Encoder *encoder, Value value) {
         return true;
     }
     encoder->depth++;
-    bool encoded = encoder->numbers && may_recur(value) ? encode_remembering(encoder, value)
-                                                        : encode_contents(encoder, value);
+    bool encoded = encoder->held && may_recur(value, holds) ? encode_remembering(encoder, value)
+                                                            : encode_contents(encoder, value);
     encoder->depth--;
     return encoded;
 }
 
 static Value dump_at_depth(Value value, const MarshalOptions *options, int depth) {
     bool remembers = options->version >= WITH_REFERENCES;
-    OWNED Value numbers = remembers ? dict_new() : NULL;
-    OWNED Value held = numbers ? list_new(0) : NULL;
+    OWNED Value held = remembers ? list_new(0) : NULL;
     if (remembers && !held) return FAILURE;
     SCOPED_BUFFER out = {0};
-    if (!encode_value(&(Encoder){&out, *options, depth, numbers, held}, value)) return FAILURE;
+    Encoder encoder = {&out, *options, depth, .held = held};
+    bool is_encoded = encode_value(&encoder, value);
+    free(encoder.numbers.entries);
+    if (!is_encoded) return FAILURE;
     return out.failed ? raise_memory_error() : bytes_from(out.data, (ssize_t)out.length);
 }
 
