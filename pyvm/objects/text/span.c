@@ -23,7 +23,24 @@ static ALWAYS_INLINE uint32_t combined_bits(int width, const uint8_t *data, ssiz
     return (uint32_t)words & UINT32_MAX >> (32 - 8 * width);
 }
 
+/* For up to sixteen bytes, with no loop whose length has to be predicted. */
+static ALWAYS_INLINE bool few_bytes_are_ascii(const uint8_t *data, ssize_t length) {
+    uint64_t head = 0, tail = 0;
+    if (length >= 8) {
+        memcpy(&head, data, 8);
+        memcpy(&tail, data + length - 8, 8);
+    } else if (length >= 4) {
+        memcpy(&head, data, 4);
+        memcpy(&tail, data + length - 4, 4);
+    } else if (length > 0) {
+        head = data[0] | data[length / 2] | data[length - 1];
+    }
+    return !((head | tail) & 0x8080808080808080);
+}
+
 uint32_t units_ceiling(const uint8_t *data, ssize_t length, int width) {
+    if (width == 1 && length <= LANES_SIZE)
+        return few_bytes_are_ascii(data, length) ? CEILING_ASCII : CEILING_LATIN1;
     return ceiling_of(BY_WIDTH(width, combined_bits, data, length));
 }
 
@@ -85,6 +102,8 @@ Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data
 }
 
 Value str_from_units(const uint8_t *data, ssize_t length, int width) {
+    if (width == 1 && length <= LANES_SIZE && few_bytes_are_ascii(data, length))
+        return str_from_ascii((const char *)data, length);
     if (length == 1) return str_from_character(unit_read(data, width, 0));
     Value string = str_new(length, units_ceiling(data, length, width));
     if (string)

@@ -1,4 +1,5 @@
 /* str.maketrans and str.translate. */
+#include "pyvm/objects/containers/dict_table.h"
 #include "pyvm/objects/text/shared/methods.h"
 
 static bool add_entry(Value table, Value key, Value value) {
@@ -97,8 +98,23 @@ static ssize_t translate_known(Builder *out, Span span, ssize_t index, const uin
     return index;
 }
 
+/* Most short strings have nothing to translate, which takes no table of known characters to see. */
+static bool is_untouched(Span span, Value table) {
+    enum { LONGEST = 24 };
+    if (span.length > LONGEST || !has_type(table, &dict_type)) return false;
+    for (ssize_t index = 0; index < span.length; index++) {
+        uint32_t character = span_at(span, index);
+        if (dict_search(as_dict(table), small_int(character), character).entry || error_pending())
+            return false;
+    }
+    return true;
+}
+
 Value str_translate(Value self, const Arg *args) {
     Span span = str_span(self);
+    bool untouched = is_untouched(span, args[0].value);
+    if (error_pending()) return FAILURE;
+    if (untouched) return str_exact(self);
     uint8_t known[CEILING_LATIN1 + 1];
     memset(known, NOT_KNOWN, sizeof known);
     STR_BUILDER(out);

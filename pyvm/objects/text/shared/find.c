@@ -1,4 +1,6 @@
 /* Looking for text within text: find, count, startswith, replace and their kin. */
+#include <limits.h>
+
 #include "pyvm/objects/text/lanes.h"
 #include "pyvm/objects/text/search.h"
 #include "pyvm/objects/text/shared/methods.h"
@@ -95,7 +97,7 @@ static ALWAYS_INLINE Value test_affix(Value self, Value value, const Arg *bounds
     return bool_from(window.start >= 0 && has_affix(window.span, affix.span, edge));
 }
 
-static ALWAYS_INLINE Value test_affixes(Value self, const Arg *args, Edge edge) {
+static NOINLINE Value test_affixes(Value self, const Arg *args, Edge edge) {
     const char *method = edge == AT_START ? "startswith" : "endswith";
     Value affixes = args[0].value;
     if (!is_tuple(affixes)) {
@@ -116,12 +118,27 @@ static ALWAYS_INLINE Value test_affixes(Value self, const Arg *args, Edge edge) 
     return FALSE;
 }
 
+/* The usual call, with one short str of single bytes and no bounds, calls nothing. */
+static ALWAYS_INLINE Value test_edge(Value self, const Arg *args, Edge edge) {
+    if (!is_exact_str(self) || !is_exact_str(args[0].value) || args[1].integer != 0 ||
+        args[2].integer != SSIZE_MAX)
+        return test_affixes(self, args, edge);
+    const Str *text = as_str(self), *affix = as_str(args[0].value);
+    size_t length = (size_t)text->length, size = (size_t)affix->length;
+    if (size > length) return FALSE;
+    if (text->width + affix->width > 2 || size - 1 >= sizeof(uint64_t))
+        return test_affixes(self, args, edge);
+    uint64_t difference =
+        str_word_before(text, edge == AT_START ? size : length) ^ str_word_before(affix, size);
+    return bool_from(difference >> (64 - 8 * size) == 0);
+}
+
 Value text_startswith_method(Value self, const Arg *args) {
-    return test_affixes(self, args, AT_START);
+    return test_edge(self, args, AT_START);
 }
 
 Value text_endswith_method(Value self, const Arg *args) {
-    return test_affixes(self, args, AT_END);
+    return test_edge(self, args, AT_END);
 }
 
 static Value remove_affix(Value self, Value value, Edge edge) {

@@ -119,34 +119,56 @@ static ALWAYS_INLINE void append_mapped(Builder *out, Span span, ssize_t index, 
     builder_append_character(out, character ^ (character - first < 26 ? ASCII_CASE_BIT : 0));
 }
 
-/* Flips the case of the 26 letters from `first` on. */
-static ALWAYS_INLINE Value flip_ascii_letters(Span span, uint8_t first) {
-    if (span.family == FAMILY_STR && span.length == 1)
-        return str_from_character(span.data[0] ^
-                                  ((uint8_t)(span.data[0] - first) < 26 ? ASCII_CASE_BIT : 0));
+/* The bit to flip in each byte: in the 26 letters from `first` on, and in Latin-1's capitals. */
+static ALWAYS_INLINE Lanes case_flips(Lanes lanes, uint8_t first, bool lowers_latin1) {
+    Lanes letters = (Lanes)(lanes - first < 26);
+    if (lowers_latin1) letters |= (Lanes)((lanes - 0xC0 < 31) & (lanes != 0xD7));
+    return letters & ASCII_CASE_BIT;
+}
+
+/* For bytes, for ASCII, and for putting Latin-1 in lower case. */
+static ALWAYS_INLINE Value flip_letters(Span span, uint8_t first) {
+    bool lowers_latin1 = span.family == FAMILY_STR && !span.is_ascii;
     uint8_t *data;
-    Value result = family_new(span.family, span.length, CEILING_ASCII, &data);
+    Value result = family_new(span.family, span.length, span_storage_ceiling(span), &data);
     if (!result) return FAILURE;
     ssize_t index = 0;
     for (; index + LANES_SIZE <= span.length; index += LANES_SIZE) {
         Lanes lanes = lanes_load(span.data + index);
-        lanes_store(data + index, lanes ^ ((Lanes)(lanes - first < 26) & ASCII_CASE_BIT));
+        lanes_store(data + index, lanes ^ case_flips(lanes, first, lowers_latin1));
     }
     for (; index < span.length; index++)
         data[index] =
-            span.data[index] ^ ((uint8_t)(span.data[index] - first) < 26 ? ASCII_CASE_BIT : 0);
+            span.data[index] ^ case_flips((Lanes){span.data[index]}, first, lowers_latin1)[0];
     return result;
 }
 
-static Value map_all(Value self, UnicodeCase to) {
-    Span span = span_of(self);
-    if (span.is_ascii || span.family != FAMILY_STR)
-        return flip_ascii_letters(span, to == UNICODE_TO_UPPER ? 'a' : 'A');
+/* Whether a short ASCII str has any of the 26 letters from `first` on. The block ends with the
+ * text, and so starts in its header. */
+static ALWAYS_INLINE bool has_letters(Span span, uint8_t first) {
+    Lanes lanes = lanes_load(span.data + span.length - LANES_SIZE);
+    return lanes_mask(1, (Lanes)(lanes - first < 26)) >> (LANES_SIZE - span.length);
+}
+
+static NOINLINE Value map_each(Value self, UnicodeCase to) {
+    Span span = str_span(self);
     STR_BUILDER(out);
     builder_reserve(&out, span.length, 0);
     for (ssize_t index = 0; index < span.length; index++)
         append_mapped(&out, span, index, to);
     return builder_finish(&out);
+}
+
+static ALWAYS_INLINE Value map_all(Value self, UnicodeCase to) {
+    Span span = span_of(self);
+    uint8_t first = to == UNICODE_TO_UPPER ? 'a' : 'A';
+    if (span.is_ascii && span.length <= LANES_SIZE) {
+        if (!has_letters(span, first)) return str_exact(self);
+        if (span.length == 1) return str_from_character(span.data[0] ^ ASCII_CASE_BIT);
+    }
+    bool by_flipping =
+        span.is_ascii || span.family != FAMILY_STR || (span.width == 1 && to == UNICODE_TO_LOWER);
+    return by_flipping ? flip_letters(span, first) : map_each(self, to);
 }
 
 Value text_lower_method(Value self, const Arg *args) {
@@ -163,6 +185,13 @@ Value text_casefold_method(Value self, const Arg *args) {
 
 Value text_capitalize_method(Value self, const Arg *args) {
     Span span = span_of(self);
+    if (span.family == FAMILY_STR && span.width == 1 && span.length > 0 &&
+        span.data[0] <= CEILING_ASCII) {
+        Value lower = flip_letters(span, 'A');
+        if (lower)
+            as_str(lower)->data[0] ^= case_flips((Lanes){as_str(lower)->data[0]}, 'a', false)[0];
+        return lower;
+    }
     FAMILY_BUILDER(out, span.family);
     for (ssize_t index = 0; index < span.length; index++)
         append_mapped(&out, span, index, index == 0 ? UNICODE_TO_TITLE : UNICODE_TO_LOWER);

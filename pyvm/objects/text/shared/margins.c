@@ -13,8 +13,11 @@ bool character_is_wide_space(uint32_t character) {
 /* `set` is NULL for white space. */
 static ALWAYS_INLINE bool is_stripped(uint32_t character, const Span *set, Family family) {
     if (!set) return character_is_space(character, family);
-    if (set->length == 1) return character == span_at(*set, 0);
-    return span_find_character(*set, character) >= 0;
+    if (set->length > 8) return span_find_character(*set, character) >= 0;
+    bool found = false;
+    for (ssize_t index = 0; index < set->length; index++)
+        found |= character == span_at(*set, index);
+    return found;
 }
 
 static ALWAYS_INLINE Value trim(int width, Value self, Span span, const Span *set, Sides sides) {

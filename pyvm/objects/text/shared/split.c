@@ -30,21 +30,22 @@ static ALWAYS_INLINE bool split_words(int width, Value pieces, Value self, ssize
     }
 }
 
-/* A bit for each of up to sixteen ASCII characters, set for white space and after the end. */
-static ALWAYS_INLINE unsigned ascii_space_mask(Span span, ssize_t at) {
+/* A bit for each of up to sixteen Latin-1 characters, set for white space and after the end. */
+static ALWAYS_INLINE unsigned space_mask(Span span, ssize_t at) {
     ssize_t overlap = at + LANES_SIZE > span.length ? at + LANES_SIZE - span.length : 0;
     Lanes lanes = lanes_load(span.data + at - overlap);
-    unsigned mask = lanes_mask(1, (Lanes)((lanes - '\t' < 5) | (lanes - 0x1C < 5)));
+    unsigned mask = lanes_mask(
+        1, (Lanes)((lanes - '\t' < 5) | (lanes - 0x1C < 5) | (lanes == 0x85) | (lanes == 0xA0)));
     return (mask | 0xFFFF0000) >> overlap & 0xFFFF;
 }
 
 /* Words are found from where the mask changes, with no branch for each character. The last block
  * overlaps the one before it, or in a short string the header. */
-static bool split_ascii_words(Value pieces, Value self) {
+static bool split_narrow_words(Value pieces, Value self) {
     const Span span = str_span(self);
     ssize_t start = -1;
     for (ssize_t at = 0; at < span.length; at += LANES_SIZE) {
-        unsigned spaces = ascii_space_mask(span, at);
+        unsigned spaces = space_mask(span, at);
         for (unsigned edges = (spaces ^ (spaces << 1 | (start < 0))) & 0xFFFF; edges;
              edges &= edges - 1) {
             ssize_t edge = at + __builtin_ctz(edges);
@@ -124,7 +125,8 @@ static ALWAYS_INLINE bool split_into(Value pieces, Value self, const Arg *args, 
     ssize_t limit = args[1].integer < 0 ? SSIZE_MAX : args[1].integer;
     if (value == NONE) {
         if (backward) return split_words_backward(pieces, self, limit);
-        if (span_of(self).is_ascii && limit == SSIZE_MAX) return split_ascii_words(pieces, self);
+        if (is_str(self) && as_str(self)->width == 1 && limit == SSIZE_MAX)
+            return split_narrow_words(pieces, self);
         return BY_WIDTH(span_of(self).width, split_words, pieces, self, limit);
     }
     if (is_str(self) && !is_str(value))
@@ -219,15 +221,17 @@ static ALWAYS_INLINE void copy_joined(int width, uint8_t *target, Span separator
     }
 }
 
-/* The length of the whole if it is all ASCII, and otherwise -1. */
-static ALWAYS_INLINE ssize_t joined_ascii_length(const Str *glue, const Value *items,
-                                                 ssize_t count) {
+/* The length of the whole if every part has one byte to a character, and otherwise -1. */
+static ALWAYS_INLINE ssize_t joined_narrow_length(const Str *glue, const Value *items,
+                                                  ssize_t count, bool *is_ascii) {
     ssize_t gap = glue->length, length = -gap;
+    *is_ascii = glue->is_ascii || count < 2;
     for (ssize_t index = 0; index < count; index++) {
-        if (!is_exact_str(items[index]) || !as_str(items[index])->is_ascii) return -1;
+        if (!is_exact_str(items[index]) || as_str(items[index])->width > 1) return -1;
         if (__builtin_add_overflow(length, str_length(items[index]) + gap, &length)) return -1;
+        *is_ascii &= as_str(items[index])->is_ascii;
     }
-    return glue->is_ascii ? length : -1;
+    return glue->width == 1 ? length : -1;
 }
 
 static NOINLINE Value join_in_general(Value separator, const Value *items, ssize_t count) {
@@ -252,9 +256,10 @@ static NOINLINE Value join_in_general(Value separator, const Value *items, ssize
 Value str_join_array(Value separator, const Value *items, ssize_t count) {
     if (count == 1 && is_exact_str(items[0])) return retain(items[0]);
     const Str *glue = as_str(separator ? separator : EMPTY_STR);
-    ssize_t length = joined_ascii_length(glue, items, count), gap = glue->length;
+    bool is_ascii;
+    ssize_t length = joined_narrow_length(glue, items, count, &is_ascii), gap = glue->length;
     if (length < 0) return join_in_general(separator, items, count);
-    Value string = str_new(length, CEILING_ASCII);
+    Value string = str_new(length, is_ascii ? CEILING_ASCII : CEILING_LATIN1);
     uint8_t *target = string ? as_str(string)->data : NULL;
     for (ssize_t index = 0; string && index < count; index++) {
         if (index > 0 && gap > 0) {
