@@ -74,8 +74,17 @@ static void frame_object_clear(Value self) {
     if (has_finished(as_frame_object(self))) release(take(&frame_of_object(self)->namespace));
 }
 
-static void frame_object_dispose(Value self) {
-    if (has_finished(as_frame_object(self))) frame_release_contents(frame_of_object(self));
+static void frame_object_destroy(Object *self) {
+    FrameObject *object = (FrameObject *)self;
+    if (has_finished(object)) {
+        release(object->storage.namespace);
+        frame_release_contents(&object->storage);
+    }
+    release(object->back);
+    release(object->trace);
+    release(object->extra_locals);
+    release(object->displaced);
+    collector_free(self);
 }
 
 static Value frame_repr(Value self) {
@@ -221,7 +230,7 @@ DEFINE_TYPE(frame_type) = {
     .references = FIELDS(FrameObject, back, displaced),
     .traverse = frame_object_traverse,
     .clear = frame_object_clear,
-    .dispose = frame_object_dispose,
+    .destroy = frame_object_destroy,
     .repr = frame_repr,
     .methods = frame_methods,
     .properties = frame_properties,

@@ -5,11 +5,21 @@
 #include "pyvm/interp/tracing/events.h"
 #include "pyvm/objects/api.h"
 
+static bool site_covers(const Routine *routine, int32_t index, int32_t position) {
+    return index < routine->site_count && routine->sites[index].position <= position &&
+           (index + 1 == routine->site_count || routine->sites[index + 1].position > position);
+}
+
+/* Exceptions pass the same few steps again and again, so the last answers are tried first. */
 const Site *routine_site(const Routine *routine, const Step *step) {
+    static int32_t guesses[256];
     int32_t position = routine_position(routine, step);
+    int32_t *guess = &guesses[(uintptr_t)step / sizeof(Value) % COUNT_OF(guesses)], index = *guess;
+    if (site_covers(routine, index, position)) return &routine->sites[index];
     const Site *site = routine->sites;
     for (int32_t count = routine->site_count; count > 1; count -= count / 2)
         if (site[count / 2].position <= position) site += count / 2;
+    *guess = (int32_t)(site - routine->sites);
     return site;
 }
 
