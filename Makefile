@@ -17,11 +17,18 @@ MODE ?= release
 STAGES := pytok pyparse pyast pycomp pydis
 TOOLS := $(STAGES) pyvm
 
-FLAGS_release := -O2 -g1 -DNDEBUG -DTAIL_CALLS_WORK -fno-pie
+# The interpreter's handlers jump to each other only where the compiler is sure to make tail calls.
+SPOILS_TAIL_CALLS := -O -O0 -O1 -Og -pg --coverage -fsanitize=% -fprofile-arcs -fprofile-generate%
+TAIL_CALLS := $(if $(filter $(SPOILS_TAIL_CALLS),$(CFLAGS)),,-DTAIL_CALLS_WORK)
+
+# A newer compiler's warnings should not stop a user's build.
+WERROR ?= $(if $(filter release,$(MODE)),,-Werror)
+
+FLAGS_release := -O2 -g1 -DNDEBUG $(TAIL_CALLS) -fno-pie
 FLAGS_quick := -O1 -g -DDEBUG_BUILD=1
 FLAGS_debug := $(FLAGS_quick) -fsanitize=address,undefined -fno-sanitize-recover=all \
     -fno-omit-frame-pointer
-WARNINGS := -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers
+WARNINGS := -Wall -Wextra $(WERROR) -Wno-unused-parameter -Wno-missing-field-initializers
 ALL_CPPFLAGS = -D_GNU_SOURCE -I. -I$(BUILD)/generated $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -fno-strict-aliasing -ffp-contract=off $(WARNINGS) $(FLAGS_$(MODE)) $(CFLAGS)
 
