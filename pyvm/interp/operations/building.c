@@ -15,10 +15,7 @@ OPERATION(build_dict_with_keys) {
     Value keys = operands[argument];
     if (!is_tuple(keys) || tuple_length(keys) != argument)
         return raise_bad_operand("its keys", keys);
-    OWNED Value dict = dict_new_sized(argument);
-    for (uint32_t index = 0; dict && index < argument; index++)
-        if (!dict_set(dict, tuple_peek(keys, index), operands[index])) return FAILURE;
-    return take(&dict);
+    return dict_from_arrays(tuple_items(keys), operands, argument);
 }
 
 OPERATION(build_set) {

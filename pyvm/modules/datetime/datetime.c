@@ -23,7 +23,14 @@ static Value datetime_create(Value type, const Arg *args) {
                          datetime_from_fields, type, args[0].rest);
 }
 
+/* Positional small ints need no binding. */
 static Value datetime_construct(const Call *call) {
+    Arg args[] = {[7] = {NONE}, {0}};
+    ssize_t count = 0;
+    for (; count < call->count && count < 7 && is_small_int(call->items[count]); count++)
+        args[count].integer = small_int_value(call->items[count]);
+    if (count >= 3 && count == call->count && !call->keywords)
+        return datetime_from_fields(as_value(&datetime_type), args);
     return datetime_create(as_value(&datetime_type), &(Arg){.rest = call});
 }
 

@@ -1,6 +1,7 @@
 /* product, permutations and combinations. Each keeps a counter for every place of its result, and
  * steps them like an odometer. Any counters within their limits are safe to step and to read. */
 #include "pyvm/modules/itertools/itertools.h"
+#include "pyvm/objects/containers/sequence.h"
 
 typedef enum { PRODUCT, PERMUTATIONS, COMBINATIONS, MULTISETS } Scheme;
 
@@ -64,19 +65,19 @@ static ALWAYS_INLINE Value odometer_next(Odometer *self, Scheme scheme) {
     ssize_t changed = self->phase == FRESH ? 0 : step(self, scheme);
     self->phase = changed < 0 ? FINISHED : RUNNING;
     if (changed < 0) return NULL;
-    if (self->result && as_object(self->result)->count == 1) {
-        collector_track(as_object(self->result));
-    } else {
-        replace_steal(&self->result, tuple_new(self->width));
-        if (!self->result) return FAILURE;
-        changed = 0;
-    }
     const ssize_t *indices = self->counters + (scheme == PERMUTATIONS ? self->width : 0);
-    Value *items = tuple_items(self->result);
-    for (ssize_t place = changed; place < self->width; place++)
-        replace_steal(&items[place],
-                      retain(tuple_peek(pool_at(self, place, scheme), indices[place])));
-    return retain(self->result);
+    ssize_t width = self->width;
+    bool is_refilled = self->result && as_object(self->result)->count == 1;
+    Value result = is_refilled ? retain(self->result) : tuple_allocate(width);
+    if (!result) return FAILURE;
+    if (is_refilled) collector_track(as_object(result));
+    for (ssize_t place = is_refilled ? changed : 0; place < width; place++) {
+        if (is_refilled) release(tuple_peek(result, place)); /* its pool still holds it */
+        tuple_items(result)[place] =
+            retain(tuple_peek(pool_at(self, place, scheme), indices[place]));
+    }
+    if (!is_refilled) replace(&self->result, result);
+    return result;
 }
 
 static void odometer_clear(Value self) {

@@ -3,13 +3,23 @@
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/walk.h"
 
+/* For the caller to fill in, header and all. */
+static ALWAYS_INLINE void *adapter_allocate(Type *type, size_t size) {
+    return type->flags & TYPE_HEAP ? object_new(type) : collector_allocate(size);
+}
+
+static void adapter_destroy(Object *self) {
+    FieldRange fields = self->type->references;
+    items_release((Value *)(self + 1), (ssize_t)((fields.end - fields.start) / sizeof(Value)));
+    collector_free(self);
+}
+
 static Value enumerate_new(Type *type, Value iterable, Value start) {
     OWNED Value index = is_small_int(start) ? start : value_to_index(start);
     OWNED Value iterator = index ? value_iter(iterable) : FAILURE;
-    Enumerate *self = iterator ? object_new(type) : NULL;
+    Enumerate *self = iterator ? adapter_allocate(type, sizeof(Enumerate)) : NULL;
     if (!self) return FAILURE;
-    self->iterator = take(&iterator);
-    self->index = take(&index);
+    *self = (Enumerate){{1, type}, take(&iterator), take(&index)};
     return as_value(self);
 }
 
@@ -52,6 +62,7 @@ DEFINE_TYPE(enumerate_type) = {
     ITERATOR_LAYOUT(Enumerate, iterator, index),
     .doc = "Pair each item of an iterable with a running count.",
     .flags = TYPE_BASE | TYPE_COLLECTED,
+    .destroy = adapter_destroy,
     .next = enumerate_next,
     .construct = enumerate_construct,
     .methods = enumerate_methods,
@@ -80,10 +91,9 @@ static ALWAYS_INLINE ssize_t step_each(Value iterators, Value *items) {
 
 static Value zip_new(Type *type, const Call *iterables, bool strict) {
     OWNED Value iterators = iterators_of(iterables->items, iterables->count);
-    Zip *zip = iterators ? object_new(type) : NULL;
+    Zip *zip = iterators ? adapter_allocate(type, sizeof(Zip)) : NULL;
     if (!zip) return FAILURE;
-    zip->iterators = take(&iterators);
-    zip->strict = strict;
+    *zip = (Zip){{1, type}, take(&iterators), strict};
     return as_value(zip);
 }
 
@@ -152,6 +162,7 @@ DEFINE_TYPE(zip_type) = {
     .doc = "Yield tuples of one item from each iterable, until the shortest ends.\n\n"
            ">>> list(zip('ab', range(9)))\n[('a', 0), ('b', 1)]",
     .flags = TYPE_BASE | TYPE_COLLECTED,
+    .destroy = adapter_destroy,
     .next = zip_next,
     .construct = zip_construct,
     .methods = zip_methods,
@@ -164,13 +175,12 @@ typedef struct Application {
 } Application;
 
 static Value application_new_steal(Type *type, Value function, Value source) {
-    Application *self = source ? object_new(type) : NULL;
+    Application *self = source ? adapter_allocate(type, sizeof(Application)) : NULL;
     if (!self) {
         release(source);
         return FAILURE;
     }
-    self->function = retain(function);
-    self->source = source;
+    *self = (Application){{1, type}, retain(function), source};
     return as_value(self);
 }
 
@@ -223,6 +233,7 @@ DEFINE_TYPE(map_type) = {
     ITERATOR_LAYOUT(Application, function, source),
     .doc = "Yield a function's result for one item from each iterable, until the shortest ends.",
     .flags = TYPE_BASE | TYPE_COLLECTED,
+    .destroy = adapter_destroy,
     .next = map_next,
     .construct = map_construct,
     .methods = map_methods,
@@ -236,6 +247,11 @@ int predicate_holds(Value predicate, Value item) {
 
 static Value filter_create(Value type, const Arg *args) {
     return application_new_steal(as_type(type), args[0].value, value_iter(args[1].value));
+}
+
+static Value filter_construct(const Call *call) {
+    if (call->keywords || call->count != 2) return NOT_IMPLEMENTED;
+    return application_new_steal(&filter_type, call->items[0], value_iter(call->items[1]));
 }
 
 static Value filter_next(Value self) {
@@ -263,6 +279,8 @@ DEFINE_TYPE(filter_type) = {
     ITERATOR_LAYOUT(Application, function, source),
     .doc = "Yield the items for which a function is true, or for None the true items.",
     .flags = TYPE_BASE | TYPE_COLLECTED,
+    .destroy = adapter_destroy,
     .next = filter_next,
+    .construct = filter_construct,
     .methods = filter_methods,
 };

@@ -5,8 +5,6 @@
 
 void (*dict_watcher)(Dict *dict, Value key);
 
-enum { FIRST_CAPACITY = 5 };
-
 static ALWAYS_INLINE void announce(Dict *dict, Value key) {
     if (UNLIKELY(dict->is_watched)) dict_watcher(dict, key);
 }
@@ -130,8 +128,7 @@ static ALWAYS_INLINE bool append_unseen_name(DictTable *table, Value key, Value 
 static ALWAYS_INLINE Value dict_from_strided(const Value *keys, const Value *values, ssize_t count,
                                              ssize_t stride) {
     if (count == 0) return dict_new();
-    OWNED Value dict =
-        dict_around(table_new(count < FIRST_CAPACITY ? FIRST_CAPACITY : count, false), 0);
+    OWNED Value dict = dict_around(table_new(count, false), 0);
     if (!dict) return FAILURE;
     ssize_t index = 0;
     while (index < count && is_exact_str(keys[index * stride]) &&

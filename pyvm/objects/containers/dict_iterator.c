@@ -80,12 +80,6 @@ static void dict_iterator_clear(Value self) {
     ((DictIterator *)self)->remaining = 0;
 }
 
-static void dict_iterator_destroy(Object *self) {
-    Value dict = ((DictIterator *)self)->dict;
-    collector_free(self);
-    release(dict);
-}
-
 static Value dict_iterator_hint(Value self, const Arg *args) {
     const DictIterator *iterator = (DictIterator *)self;
     bool is_sound = iterator->dict && dict_length(iterator->dict) == iterator->expected_length;
@@ -108,7 +102,7 @@ const NativeDef dict_iterator_methods[] = {
         ITERATOR_LAYOUT(DictIterator, dict, dict),                                                 \
         .flags = TYPE_COLLECTED,                                                                   \
         .clear = dict_iterator_clear,                                                              \
-        .destroy = dict_iterator_destroy,                                                          \
+        .destroy = sequence_iterator_destroy,                                                      \
         .next = variable##_next,                                                                   \
         .methods = dict_iterator_methods,                                                          \
     }

@@ -66,7 +66,19 @@ static bool store_pair(Value dict, Value pair, ssize_t index) {
     return dict_set(dict, key, sequence_items(parts)[1]);
 }
 
+/* Skips the first steps of growth. Keys may repeat, so a long sequence promises no more. */
+static bool expect_keys(Value dict, Value source) {
+    enum { MOST_EXPECTED = 170 };
+    if (has_type(source, &list_iterator_type)) source = ((SequenceIterator *)source)->sequence;
+    if (dict_length(dict) > 0 || !source || !is_exact_sequence(source) || as_dict(dict)->is_watched)
+        return true;
+    ssize_t count = sequence_length(source);
+    return count <= FIRST_CAPACITY ||
+           dict_rebuild(as_dict(dict), count < MOST_EXPECTED ? count : MOST_EXPECTED, 0, false);
+}
+
 static bool update_from_zip(Value dict, Zip *zip) {
+    if (!expect_keys(dict, tuple_peek(zip->iterators, 0))) return false;
     for (Value pair[2]; zip_step(zip, pair);) {
         OWNED Value key = pair[0];
         if (!dict_set_steal(dict, key, pair[1])) return false;
@@ -82,6 +94,7 @@ bool dict_update(Value dict, Value source) {
     if (!is_exact_sequence(source) && value_find_attribute(source, NAME(keys), &keys) < 0)
         return false;
     if (keys) return dict_merge(dict, source, MERGE_OVERRIDE);
+    if (!expect_keys(dict, source)) return false;
     FOR_EACH (each, source)
         if (!store_pair(dict, each.item, each.index)) return false;
     return !error_pending();
@@ -103,6 +116,7 @@ Value dict_from_keys_method(Value type, const Arg *args) {
     if (!dict) return FAILURE;
     if (has_type(dict, &dict_type) && has_hashed_items(keys))
         return store_hashed_keys(as_dict(dict), keys, value) ? take(&dict) : FAILURE;
+    if (is_dict(dict) && !expect_keys(dict, keys)) return FAILURE;
     bool (*store)(Value, Value, Value) = has_type(dict, &dict_type) ? dict_set : value_set_item;
     FOR_EACH (each, keys)
         if (!store(dict, each.item, value)) return FAILURE;

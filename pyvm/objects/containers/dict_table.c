@@ -7,12 +7,12 @@ EmptyDictTable empty_dict_table = {.table = {.only_str_keys = true}};
 enum { FEWEST_SLOTS = 8 };
 
 /* At most two thirds of the slots are ever used. */
-static size_t slots_for(size_t capacity) {
+static ALWAYS_INLINE size_t slots_for(size_t capacity) {
     size_t needed = (capacity * 3 + 1) / 2;
     return needed <= FEWEST_SLOTS ? FEWEST_SLOTS : (size_t)2 << (63 - __builtin_clzll(needed - 1));
 }
 
-static size_t block_size(size_t capacity, size_t slots, bool with_hashes) {
+static ALWAYS_INLINE size_t block_size(size_t capacity, size_t slots, bool with_hashes) {
     size_t entry_size = sizeof(DictEntry) + (with_hashes ? sizeof(int64_t) : 0);
     return sizeof(DictTable) + capacity * entry_size + slots * sizeof(uint32_t);
 }
@@ -32,8 +32,7 @@ static ALWAYS_INLINE void clear_index(DictTable *table) {
         memset(table_index(table), 0, ((size_t)table->index_mask + 1) * sizeof(uint32_t));
 }
 
-DictTable *table_new(ssize_t capacity, bool with_hashes) {
-    if (!check_capacity(capacity)) return NULL;
+static ALWAYS_INLINE DictTable *allocate_table(ssize_t capacity, bool with_hashes) {
     size_t slots = slots_for((size_t)capacity);
     DictTable *table = memory_allocate(block_size((size_t)capacity, slots, with_hashes));
     if (!table) return NULL;
@@ -44,6 +43,12 @@ DictTable *table_new(ssize_t capacity, bool with_hashes) {
                          .has_hashes = with_hashes};
     clear_index(table);
     return table;
+}
+
+DictTable *table_new(ssize_t capacity, bool with_hashes) {
+    if (LIKELY(capacity <= FIRST_CAPACITY && !with_hashes))
+        return allocate_table(FIRST_CAPACITY, false);
+    return check_capacity(capacity) ? allocate_table(capacity, with_hashes) : NULL;
 }
 
 DictTable *table_copy(const DictTable *table) {
@@ -156,10 +161,16 @@ static ALWAYS_INLINE DictPlace search_once(Dict *dict, Value key, int64_t hash, 
     return (DictPlace){0};
 }
 
-DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash) {
+static NOINLINE DictPlace search_patiently(Dict *dict, Value key, int64_t hash) {
     for (;;) {
         bool disturbed = false;
         DictPlace place = search_once(dict, key, hash, &disturbed);
         if (!disturbed) return place;
     }
+}
+
+DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash, uint32_t *slot) {
+    DictEntry *entry = &dict->table->entries[*slot & dict->table->index_mask];
+    return are_twins(entry->key, key) ? (DictPlace){entry, slot}
+                                      : search_patiently(dict, key, hash);
 }

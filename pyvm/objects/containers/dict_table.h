@@ -9,6 +9,7 @@
 #include "pyvm/objects/containers/items.h"
 
 enum { SLOT_EMPTY = 0, SLOT_VACATED = 1 };
+enum { FIRST_CAPACITY = 5 };
 #define SLOT_IN_USE 0x80000000U
 
 typedef union EmptyDictTable {
@@ -75,7 +76,8 @@ static ALWAYS_INLINE bool place_failed(DictPlace place) {
     return !place.entry && place.slot;
 }
 
-DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash);
+/* Goes on from the first slot whose tag is right but whose key is another object. */
+DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash, uint32_t *slot);
 
 /* Most searches end at an empty slot or at the very same key, and call nothing. */
 static ALWAYS_INLINE DictPlace dict_search(Dict *dict, Value key, int64_t hash) {
@@ -85,7 +87,7 @@ static ALWAYS_INLINE DictPlace dict_search(Dict *dict, Value key, int64_t hash) 
         if (position <= table->index_mask) {
             DictEntry *entry = &table->entries[position];
             if (LIKELY(entry->key == key)) return (DictPlace){entry, probe.slot};
-            return dict_search_by_equality(dict, key, hash);
+            return dict_search_by_equality(dict, key, hash, probe.slot);
         }
         if (*probe.slot == SLOT_EMPTY) return (DictPlace){0};
     }
@@ -98,7 +100,7 @@ static ALWAYS_INLINE DictPlace dict_locate(Value dict, Value key) {
 
 /* Replaces the table by one with room for `capacity` keys, after `gap` unused entries. */
 MUST_USE bool dict_rebuild(Dict *dict, ssize_t capacity, ssize_t gap, bool with_hashes);
-/* An empty table. */
+/* An empty table with room for at least `capacity` keys. */
 DictTable *table_new(ssize_t capacity, bool with_hashes);
 /* The same keys and values, in the same places. */
 DictTable *table_copy(const DictTable *table);

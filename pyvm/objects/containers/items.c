@@ -14,8 +14,6 @@ int item_equal_slow(Value left, Value right) {
 }
 
 static NOINLINE int compare_objects(Value left, Value right, Relation relation) {
-    if (is_exact_str(left) && is_exact_str(right))
-        return relation_holds(relation, str_order(left, right));
     OWNED Value held_left = retain(left);
     OWNED Value held_right = retain(right);
     if (has_type(left, &tuple_type) && has_type(right, &tuple_type))
@@ -36,6 +34,19 @@ static ALWAYS_INLINE bool order_words(Value left, Value right, int *order) {
     return true;
 }
 
+/* Most strings differ within eight bytes, of which the last may be the zero that ends them. */
+static ALWAYS_INLINE int order_strs(Value left, Value right) {
+    const Str *first = as_str(left), *second = as_str(right);
+    if (first->width != 1 || second->width != 1) return str_order(left, right);
+    uint64_t first_bytes = first->data[0], second_bytes = second->data[0];
+    if (first->length >= 7 && second->length >= 7) {
+        memcpy(&first_bytes, first->data, sizeof first_bytes);
+        memcpy(&second_bytes, second->data, sizeof second_bytes);
+    }
+    if (first_bytes == second_bytes) return str_order(left, right);
+    return __builtin_bswap64(first_bytes) < __builtin_bswap64(second_bytes) ? -1 : 1;
+}
+
 /* Heaps and sorts mostly compare tuples that begin with numbers, which takes no call here. */
 int item_compare_slow(Value left, Value right, Relation relation) {
     int order;
@@ -47,6 +58,8 @@ int item_compare_slow(Value left, Value right, Relation relation) {
             if (order) return relation_holds(relation, order);
     } else if (order_words(left, right, &order)) {
         return relation_holds(relation, order);
+    } else if (is_exact_str(left) && is_exact_str(right)) {
+        return relation_holds(relation, order_strs(left, right));
     }
     return compare_objects(left, right, relation);
 }

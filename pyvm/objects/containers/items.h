@@ -4,6 +4,7 @@
 #pragma once
 
 #include "lib/number/hash.h"
+#include "pyvm/objects/containers/tuple.h"
 #include "pyvm/objects/core/protocols.h"
 #include "pyvm/objects/core/singletons.h"
 #include "pyvm/objects/text/builder.h"
@@ -13,14 +14,28 @@ static ALWAYS_INLINE bool are_small_ints(Value left, Value right) {
     return value_bits(left) & value_bits(right) & 1;
 }
 
+int64_t tuple_hash(Value tuple);
+
 static ALWAYS_INLINE int64_t item_hash(Value item) {
     if (is_small_int(item)) return hash_integer(small_int_value(item));
-    return is_exact_str(item) ? str_hash(item) : value_hash(item);
+    if (is_exact_str(item)) return str_hash(item);
+    return has_type(item, &tuple_type) ? tuple_hash(item) : value_hash(item);
 }
 
 static ALWAYS_INLINE int item_truth(Value item) {
     if (is_bool(item)) return item == TRUE;
     return is_small_int(item) ? item != small_int(0) : value_truth(item);
+}
+
+/* Whether two keys are plainly equal: strs with one text, or tuples of the very same items. */
+static ALWAYS_INLINE bool are_twins(Value left, Value right) {
+    if (is_exact_str(left)) return is_exact_str(right) && str_equal(left, right);
+    if (!has_type(left, &tuple_type) || !has_type(right, &tuple_type)) return false;
+    ssize_t index = tuple_length(left);
+    if (index != tuple_length(right)) return false;
+    while (--index >= 0 && tuple_items(left)[index] == tuple_items(right)[index])
+        continue;
+    return index < 0;
 }
 
 int item_equal_slow(Value left, Value right);

@@ -20,7 +20,7 @@ Value sequence_iterator_finish(Value iterator) {
     return NULL;
 }
 
-static void sequence_iterator_destroy(Object *self) {
+void sequence_iterator_destroy(Object *self) {
     Value sequence = ((SequenceIterator *)self)->sequence;
     collector_free(self);
     release(sequence);

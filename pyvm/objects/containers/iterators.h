@@ -48,6 +48,8 @@ Value call_iterator_new(Value callable, Value sentinel);
 Value sequence_iterator_new(Type *type, Value sequence);
 /* Ends the iteration of a SequenceIterator for good. Returns NULL. */
 Value sequence_iterator_finish(Value iterator);
+/* The `destroy` slot of any iterator whose first field is its only reference. */
+void sequence_iterator_destroy(Object *iterator);
 /* A SequenceIterator of one of the two reversing types, at the last of `length` items. */
 Value reverse_iterator_new(Type *type, Value sequence, ssize_t length);
 /* __length_hint__, __reduce__ and __setstate__, for all such types. */

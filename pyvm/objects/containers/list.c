@@ -4,12 +4,14 @@
 #include "pyvm/objects/containers/dict_iterator.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/sequence.h"
+#include "pyvm/objects/containers/set_table.h"
 #include "pyvm/objects/containers/walk.h"
 
 Value list_new(ssize_t capacity) {
     Value *items = NULL;
     if (capacity > 0) {
-        items = memory_allocate_array((size_t)capacity, sizeof(Value));
+        items = capacity <= INT32_MAX ? memory_allocate((size_t)capacity * sizeof(Value))
+                                      : memory_allocate_array((size_t)capacity, sizeof(Value));
         if (UNLIKELY(!items)) return FAILURE;
     }
     List *list = collector_allocate(sizeof(List));
@@ -154,16 +156,15 @@ static bool extend_by_range(List *list, RangeIterator *range) {
 
 static bool extend_by_set(List *list, Value set) {
     if (!list_reserve(as_value(list), set_length(set))) return false;
-    Value item;
-    for (ssize_t position = 0; set_next(set, &position, &item);)
-        list->items[list->length++] = retain(item);
+    if (set_length(set) > 0) set_copy_items(list->items + list->length, as_set(set));
+    list->length += set_length(set);
     return true;
 }
 
 static bool extend_by_iterator(List *list, Value iterator, Value iterable) {
     if (has_type(iterable, &range_type) && has_type(iterator, &range_iterator_type))
         return extend_by_range(list, (RangeIterator *)iterator);
-    ssize_t hint = value_length_hint(iterable, 0);
+    ssize_t hint = value_length_hint(iterable, 8);
     if (hint < 0) return false;
     /* A hint too large to add to the length is taken for a wrong one. */
     if (hint <= SSIZE_MAX - list->length && !list_reserve(as_value(list), hint)) return false;
@@ -219,8 +220,18 @@ static bool removed_take(Removed *removed, const List *list, const SliceRange *r
     return true;
 }
 
+/* Copies the source over items that need no releasing; false, with nothing done, if one does. */
+static bool overwrite_words(List *list, ssize_t start, Value source) {
+    ssize_t count = sequence_length(source);
+    for (ssize_t index = start; index < start + count; index++)
+        if (is_object(list->items[index])) return false;
+    if (count > 0) items_copy(list->items + start, sequence_items(source), count);
+    return true;
+}
+
 static bool splice(List *list, const SliceRange *range, Value source) {
     ssize_t count = sequence_length(source);
+    if (count == range->length && overwrite_words(list, range->start, source)) return true;
     if (count > range->length && !list_reserve(as_value(list), count - range->length)) return false;
     __attribute__((cleanup(removed_release))) Removed removed;
     if (!removed_take(&removed, list, range)) return false;

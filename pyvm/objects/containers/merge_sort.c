@@ -1,6 +1,9 @@
 /* The merge sort. It finds runs that are already in order, lengthens short ones by insertion, and
  * merges neighbours in the order of Munro and Wild's powersort. It stays within bounds whatever the
- * comparisons answer, so after one has raised it just finishes without asking again. */
+ * comparisons answer, so after one has raised it just finishes without asking again.
+ *
+ * Many shuffled records are first dealt out by the leading bits of their ranks, which leaves only
+ * small groups to merge. */
 #include "pyvm/objects/containers/merge_sort.h"
 #include "pyvm/objects/containers/items.h"
 
@@ -179,7 +182,8 @@ static ssize_t next_run(Sorter *sorter, SortRecord *records, ssize_t count, ssiz
     return wanted;
 }
 
-bool merge_sort(SortRecord *records, SortRecord *scratch, ssize_t count, const Value *keys) {
+static bool sort_by_merging(SortRecord *records, SortRecord *scratch, ssize_t count,
+                            const Value *keys) {
     Sorter sorter = {scratch, keys};
     ssize_t shortest = shortest_run(count, keys ? LONGEST_INSERTION : LONGEST_RANKED_INSERTION);
     ssize_t start = 0, middle = next_run(&sorter, records, count, shortest);
@@ -207,4 +211,69 @@ bool merge_sort(SortRecord *records, SortRecord *scratch, ssize_t count, const V
         middle = end;
     }
     return !sorter.failed;
+}
+
+/* How the leading bits in which ranks differ are read as digits. */
+typedef struct Radix {
+    uint64_t least;
+    int shift, digit_bits;
+} Radix;
+
+enum { FEWEST_FOR_RADIX = 200, MOST_DIGIT_BITS = 11 };
+
+static ALWAYS_INLINE uint64_t leading_bits(const SortRecord *record, Radix radix) {
+    return ((uint64_t)record->rank - radix.least) >> radix.shift;
+}
+
+/* False if the records are in long runs, which merging deals with faster. */
+static bool choose_radix(const SortRecord *records, ssize_t count, Radix *radix) {
+    int64_t least = records[0].rank, greatest = least;
+    ssize_t rises = 0, falls = 0;
+    for (ssize_t index = 1; index < count; index++) {
+        int64_t rank = records[index].rank;
+        rises += rank > records[index - 1].rank;
+        falls += rank < records[index - 1].rank;
+        least = rank < least ? rank : least;
+        greatest = rank > greatest ? rank : greatest;
+    }
+    if (rises < count / 8 || falls < count / 8) return false;
+    int bits = 64 - __builtin_clzll((uint64_t)greatest - (uint64_t)least);
+    int digit_bits = count < 4096 ? 8 : MOST_DIGIT_BITS;
+    *radix =
+        (Radix){(uint64_t)least, bits > 2 * digit_bits ? bits - 2 * digit_bits : 0, digit_bits};
+    return true;
+}
+
+/* A stable counting sort by the lowest digit of the leading bits. */
+static NOINLINE void distribute(SortRecord *target, const SortRecord *source, ssize_t count,
+                                Radix radix) {
+    uint32_t places[1 << MOST_DIGIT_BITS], mask = (1U << radix.digit_bits) - 1;
+    memset(places, 0, (mask + 1) * sizeof *places);
+    for (ssize_t index = 0; index < count; index++)
+        places[leading_bits(&source[index], radix) & mask]++;
+    for (uint32_t digit = 0, total = 0; digit <= mask; digit++) {
+        total += places[digit];
+        places[digit] = total - places[digit];
+    }
+    for (ssize_t index = 0; index < count; index++)
+        target[places[leading_bits(&source[index], radix) & mask]++] = source[index];
+}
+
+/* Each level of recursion uses up 16 bits of the ranks or more. */
+bool merge_sort(SortRecord *records, SortRecord *scratch, ssize_t count, const Value *keys) {
+    Radix radix;
+    if (count < FEWEST_FOR_RADIX || count > UINT32_MAX || !choose_radix(records, count, &radix))
+        return sort_by_merging(records, scratch, count, keys);
+    distribute(scratch, records, count, radix);
+    distribute(records, scratch, count,
+               (Radix){radix.least, radix.shift + radix.digit_bits, radix.digit_bits});
+    if (radix.shift == 0 && !keys) return true;
+    for (ssize_t start = 0, end; start < count; start = end) {
+        uint64_t bits = leading_bits(&records[start], radix);
+        for (end = start + 1; end < count && leading_bits(&records[end], radix) == bits;)
+            end++;
+        if (end - start > 1 && !merge_sort(records + start, scratch, end - start, keys))
+            return false;
+    }
+    return true;
 }

@@ -9,10 +9,9 @@ static SequenceIterator *as_iterator(Value value) {
 }
 
 Value reverse_iterator_new(Type *type, Value sequence, ssize_t length) {
-    SequenceIterator *iterator = object_new(type);
-    if (!iterator) return FAILURE;
-    iterator->sequence = retain(sequence);
-    iterator->index = length - 1;
+    SequenceIterator *iterator =
+        type->flags & TYPE_HEAP ? object_new(type) : collector_allocate(sizeof(SequenceIterator));
+    if (iterator) *iterator = (SequenceIterator){{1, type}, retain(sequence), length - 1};
     return as_value(iterator);
 }
 
@@ -95,6 +94,7 @@ DEFINE_TYPE(reversed_type) = {
     ITERATOR_LAYOUT(SequenceIterator, sequence, sequence),
     .doc = "Iterate over a sequence from its last item to its first.",
     .flags = TYPE_BASE | TYPE_COLLECTED,
+    .destroy = sequence_iterator_destroy,
     .next = reversed_next,
     .construct = reversed_construct,
     .methods = reversed_methods,
@@ -104,6 +104,7 @@ DEFINE_TYPE(list_reverse_iterator_type) = {
     TYPE_HEADER("list_reverseiterator"),
     ITERATOR_LAYOUT(SequenceIterator, sequence, sequence),
     .flags = TYPE_COLLECTED,
+    .destroy = sequence_iterator_destroy,
     .next = list_reverse_next,
     .methods = reversed_methods + 1, /* all but __new__ */
 };

@@ -144,11 +144,23 @@ ssize_t sequence_repeated_length(ssize_t length, ssize_t times) {
     return -1;
 }
 
+/* Four at a time, which compilers turn into vector stores. */
+static void fill_with(Value *target, Value item, ssize_t count) {
+    for (; count >= 4; count -= 4, target += 4)
+        target[0] = target[1] = target[2] = target[3] = item;
+    while (count > 0)
+        target[--count] = item;
+}
+
 void sequence_copy_repeated(Value *target, const Value *items, ssize_t length, ssize_t times) {
     if (length == 0 || times <= 0) return;
     for (ssize_t index = 0; index < length; index++) {
         target[index] = items[index];
         if (is_object(items[index])) as_object(items[index])->count += times;
+    }
+    if (length == 1) {
+        fill_with(target, items[0], times);
+        return;
     }
     /* Doubling stops at a block that stays in the cache. */
     enum { LARGEST_BLOCK = 2048 };

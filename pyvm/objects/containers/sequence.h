@@ -6,6 +6,7 @@
 #include "pyvm/objects/containers/list.h"
 #include "pyvm/objects/containers/slice.h"
 #include "pyvm/objects/containers/tuple.h"
+#include "pyvm/objects/exceptions/error.h"
 
 static ALWAYS_INLINE bool is_exact_sequence(Value value) {
     return has_type(value, &list_type) || has_type(value, &tuple_type);
@@ -21,6 +22,21 @@ static ALWAYS_INLINE ssize_t sequence_length(Value sequence) {
 static ALWAYS_INLINE Value *sequence_items(Value sequence) {
     bool is_inline = as_object(sequence)->type->flags & TYPE_IS_TUPLE;
     return is_inline ? tuple_items(sequence) : as_list(sequence)->items;
+}
+
+static ALWAYS_INLINE size_t tuple_size(ssize_t length) {
+    return sizeof(Tuple) + (size_t)length * sizeof(Value);
+}
+
+/* A tuple whose items must all be set before any Python code runs. */
+static ALWAYS_INLINE Value tuple_allocate(ssize_t length) {
+    if (UNLIKELY(length == 0)) return EMPTY_TUPLE;
+    if (UNLIKELY((size_t)length > SSIZE_MAX / sizeof(Value) - 4)) return raise_memory_error();
+    Tuple *tuple = collector_allocate(tuple_size(length));
+    if (UNLIKELY(!tuple)) return FAILURE;
+    tuple->header = (Object){1, &tuple_type};
+    tuple->length = length;
+    return as_value(tuple);
 }
 
 /* The iterable itself if it is exactly a list or a tuple, or else a list of its items. If it is not
@@ -51,7 +67,6 @@ ssize_t sequence_length_slot(Value sequence);
 int sequence_contains(Value sequence, Value item);
 Value sequence_count_method(Value sequence, const Arg *args);
 
-int64_t tuple_hash(Value tuple);
 /* An instance of a Python subclass of tuple. */
 Value tuple_subclass_new(Type *type, const Value *items, ssize_t length);
 /* `list[slice]` and `list[slice] = iterable` (`del` for NULL), for bounds not yet fitted. */

@@ -63,6 +63,10 @@ static NOINLINE SetSlot *search_by_equality(Set *set, Value item, int64_t hash) 
     }
 }
 
+static NOINLINE SetSlot *search_from_likeness(Set *set, Value item, SetSlot *slot) {
+    return are_twins(slot->item, item) ? slot : search_by_equality(set, item, slot->hash);
+}
+
 /* The item's slot, or else the free one where it belongs; NULL on failure. */
 static ALWAYS_INLINE SetSlot *search(Set *set, Value item, int64_t hash) {
     SetSlot *slots = set->slots, *vacated = NULL;
@@ -72,7 +76,7 @@ static ALWAYS_INLINE SetSlot *search(Set *set, Value item, int64_t hash) {
         SetSlot *slot = probe.slot;
         if (slot->item == item && slot->hash == hash) return slot;
         if (slot->item) {
-            if (slot->hash == hash) return search_by_equality(set, item, hash);
+            if (slot->hash == hash) return search_from_likeness(set, item, slot);
         } else if (slot->hash == 0) {
             return vacated ? vacated : slot;
         } else {
@@ -89,6 +93,18 @@ static ALWAYS_INLINE void place_unique(SetSlot *slots, size_t mask, SetSlot plac
     *probe.slot = placed;
 }
 
+/* Packs the slots that have an item, and counts them. Which those are cannot be predicted, so this
+ * does not branch on it. The target may be the slots themselves. */
+static ALWAYS_INLINE size_t gather_items(SetSlot *target, const SetSlot *slots, size_t count) {
+    size_t gathered = 0;
+    for (size_t index = 0; index < count; index++) {
+        SetSlot slot = slots[index];
+        target[gathered] = slot;
+        gathered += slot.item != NULL;
+    }
+    return gathered;
+}
+
 /* Moves the items to the smallest table with more than `least` slots. */
 static bool resize(Set *set, size_t least) {
     size_t count =
@@ -102,8 +118,9 @@ static bool resize(Set *set, size_t least) {
         if (old == slots) old = memcpy(saved, old, sizeof saved);
         memset(slots, 0, sizeof saved);
     }
-    for (size_t index = 0; index <= set->mask; index++)
-        if (old[index].item) place_unique(slots, count - 1, old[index]);
+    gather_items(old, old, set->mask + 1);
+    for (ssize_t index = 0; index < set->length; index++)
+        place_unique(slots, count - 1, old[index]);
     if (set->slots != set->inline_slots) memory_free(set->slots);
     set->slots = slots;
     set->mask = count - 1;
@@ -218,12 +235,19 @@ void set_swap(Set *first, Set *second) {
 }
 
 void set_free_table(Set *set) {
-    SetSlot *slot = set->slots;
-    for (ssize_t left = set->length; left > 0; slot++) {
-        left -= slot->item != NULL;
-        release(slot->item);
-    }
+    if (set->length > 0) gather_items(set->slots, set->slots, set->mask + 1);
+    for (ssize_t index = 0; index < set->length; index++)
+        release_present(set->slots[index].item);
     if (set->slots != set->inline_slots) memory_free(set->slots);
+}
+
+void set_copy_items(Value *target, const Set *set) {
+    const SetSlot *slot = set->slots;
+    for (Value *next = target, *end = target + set->length; next < end; slot++) {
+        *next = slot->item;
+        next += slot->item != NULL;
+    }
+    items_copy(target, target, set->length);
 }
 
 void set_clear(Value set) {
@@ -234,15 +258,17 @@ void set_clear(Value set) {
 }
 
 static void copy_into_unused(Set *set, const Set *source) {
+    enum { BATCH = 64 };
     bool keeps_places = set->mask == source->mask && source->used == source->length;
-    for (size_t index = 0; index <= source->mask; index++) {
-        SetSlot slot = source->slots[index];
-        if (!slot.item) continue;
-        retain(slot.item);
-        if (keeps_places)
-            set->slots[index] = slot;
-        else
-            place_unique(set->slots, set->mask, slot);
+    if (keeps_places) memcpy(set->slots, source->slots, (source->mask + 1) * sizeof(SetSlot));
+    for (size_t start = 0; start <= source->mask; start += BATCH) {
+        SetSlot batch[BATCH];
+        size_t count = gather_items(batch, source->slots + start,
+                                    source->mask < BATCH ? source->mask + 1 : BATCH);
+        for (size_t index = 0; index < count; index++) {
+            retain(batch[index].item);
+            if (!keeps_places) place_unique(set->slots, set->mask, batch[index]);
+        }
     }
     set->length = set->used = source->length;
 }

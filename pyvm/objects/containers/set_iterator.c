@@ -41,7 +41,8 @@ static const NativeDef set_iterator_methods[] = {
 };
 
 DEFINE_TYPE(set_iterator_type) = {
-    TYPE_HEADER("set_iterator"), ITERATOR_LAYOUT(SetIterator, set, set), .flags = TYPE_COLLECTED,
+    TYPE_HEADER("set_iterator"), ITERATOR_LAYOUT(SetIterator, set, set),
+    .flags = TYPE_COLLECTED,     .destroy = sequence_iterator_destroy,
     .next = set_iterator_next,   .methods = set_iterator_methods,
 };
 

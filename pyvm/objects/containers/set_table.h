@@ -69,6 +69,8 @@ Type *set_kind(Value set);
 void set_clear(Value set);
 /* Releases the items and the table of a set that is going away. */
 void set_free_table(Set *set);
+/* Stores a reference to each item, in order. */
+void set_copy_items(Value *target, const Set *set);
 /* Gives each set the other's items. */
 void set_swap(Set *first, Set *second);
 /* Rebuilds the table if many of its slots are vacated. */

@@ -103,7 +103,24 @@ static bool rank_keys(SortRecord *records, const Value *keys, ssize_t count) {
     return false;
 }
 
+/* Sorts small ints by insertion, and gives up at any other item or once that proves costly. What it
+ * has moved by then is still in a stable order. */
+static bool insert_small_ints(Value *items, ssize_t count) {
+    ssize_t budget = 64;
+    for (ssize_t sorted = 0; sorted < count; sorted++) {
+        Value item = items[sorted];
+        if (!is_small_int(item) || budget < 0) return false;
+        ssize_t place = sorted;
+        for (; place > 0 && small_int_value(item) < small_int_value(items[place - 1]); place--)
+            items[place] = items[place - 1];
+        items[place] = item;
+        budget -= sorted - place;
+    }
+    return true;
+}
+
 static bool sort_by_keys(Value *items, const Value *keys, ssize_t count) {
+    if (keys == items && insert_small_ints(items, count)) return true;
     SortRecord storage[2 * 64], *records = storage;
     FREED SortRecord *block = NULL;
     if (2 * count > (ssize_t)COUNT_OF(storage)) {

@@ -6,21 +6,6 @@
 
 Tuple empty_tuple = {STATIC_OBJECT(&tuple_type), 0};
 
-static size_t tuple_size(ssize_t length) {
-    return sizeof(Tuple) + (size_t)length * sizeof(Value);
-}
-
-/* Its items are uninitialised. */
-static ALWAYS_INLINE Value tuple_allocate(ssize_t length) {
-    if (UNLIKELY(length == 0)) return EMPTY_TUPLE;
-    if (UNLIKELY((size_t)length > SSIZE_MAX / sizeof(Value) - 4)) return raise_memory_error();
-    Tuple *tuple = collector_allocate(tuple_size(length));
-    if (UNLIKELY(!tuple)) return FAILURE;
-    tuple->header = (Object){1, &tuple_type};
-    tuple->length = length;
-    return as_value(tuple);
-}
-
 Value tuple_new(ssize_t length) {
     Value tuple = tuple_allocate(length);
     if (tuple) memset(tuple_items(tuple), 0, (size_t)length * sizeof(Value));
@@ -101,11 +86,12 @@ static Value tuple_repr(Value self) {
 }
 
 int64_t tuple_hash(Value self) {
-    if (!stack_has_room(" while hashing")) return -1;
     uint64_t state = HASH_TUPLE_START;
     ssize_t length = tuple_length(self);
     for (ssize_t index = 0; index < length; index++) {
-        int64_t hash = item_hash(tuple_items(self)[index]);
+        Value item = tuple_items(self)[index];
+        if (is_object(item) && !is_exact_str(item) && !stack_has_room(" while hashing")) return -1;
+        int64_t hash = item_hash(item);
         if (UNLIKELY(hash == -1)) return -1;
         state = hash_tuple_add(state, hash);
     }

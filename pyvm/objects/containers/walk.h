@@ -52,7 +52,10 @@ static ALWAYS_INLINE bool walk_next(Walk *walk) {
         if (index >= tuple_length(walk->source)) return false;
         walk->item = retain(tuple_peek(walk->source, index));
     } else {
-        if (walk->source) walk->item = iterator_next(walk->source);
+        if (!walk->source) return false;
+        UnarySlot next = as_object(walk->source)->type->next;
+        walk->item = LIKELY(next) ? next(walk->source) : iterator_next(walk->source);
+        if (UNLIKELY(!walk->item)) error_catch(StopIteration);
         return walk->item != NULL;
     }
     return true;
