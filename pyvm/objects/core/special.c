@@ -147,9 +147,20 @@ void special_resolve_all(Type *type) {
     update_what_follows(type);
 }
 
+/* Rules out most names, such as __module__ and __doc__, by their length and first letter. */
+static bool may_be_special(const Str *name) {
+    static uint32_t lengths[UINT8_MAX + 1];
+    static bool is_filled;
+    for (size_t row = 0; !is_filled && row < SPECIAL_COUNT; row++)
+        lengths[(uint8_t)specials[row].name[2]] |= 1U << strlen(specials[row].name);
+    is_filled = true;
+    return name->length > 4 && name->length < 32 && name->data[0] == '_' &&
+           lengths[name->data[2]] >> name->length & 1;
+}
+
 static bool update_slots_named(Type *type, Value name) {
     const Str *text = as_str(name);
-    if (text->length < 6 || text->data[0] != '_' || text->data[1] != '_') return false;
+    if (!may_be_special(text)) return false;
     bool is_special = false;
     for (size_t row = 0; row < SPECIAL_COUNT; row++) {
         if (text->data[2] != specials[row].name[2] || !str_equal(special_name(row), name)) continue;
