@@ -65,6 +65,10 @@ static inline int32_t routine_position(const Routine *routine, const Step *step)
     return (int32_t)((const char *)step - (const char *)routine->steps);
 }
 
+#define EACH_ROUTINE_STEP(step, routine)                                                           \
+    for (Step *step = (routine)->steps; routine_position(routine, step) < (routine)->steps_size;   \
+         step = step_after(step))
+
 const Site *routine_site(const Routine *routine, const Step *step);
 /* What handles an exception at a site, or NULL. */
 const Catch *routine_catch(const Routine *routine, const Site *site);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/attributes.h"
 #include "pyvm/runtime/usage.h"
 
 enum { GO_ON = -1, STATUS_FATAL = 1, STATUS_USAGE = 2 };
@@ -127,13 +128,47 @@ static int parse_hash_check(Parser *parser) {
     return GO_ON;
 }
 
+/* What follows `NAME=`, "" after a bare NAME, or NULL for another option. */
+static const char *value_of_option(const char *option, const char *name) {
+    size_t length = strlen(name);
+    if (strncmp(option, name, length) != 0) return NULL;
+    return option[length] == '=' ? option + length + 1 : option[length] ? NULL : "";
+}
+
+static int parse_view_option(Parser *parser, const char *option) {
+    const char *value;
+    const struct {
+        const char *name, **setting;
+        bool needs_value;
+    } options[] = {
+#define X(name) {"--" #name, &config.views[VIEW_OF_##name]},
+        VIEWS(X)
+#undef X
+            {"--format", &config.view_format, true},
+        {"--only-function", &config.only_function, true},
+        {"--only-file", &config.only_file, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (!(value = value_of_option(option, options[i].name))) continue;
+        if (options[i].needs_value && !*value && !(value = *parser->next++))
+            return refuse("Argument expected for the %s option\n", option);
+        *options[i].setting = value;
+        const char *format = config.view_format;
+        if (format && strcmp(format, "text") != 0 && strcmp(format, "json") != 0 &&
+            strcmp(format, "dot") != 0)
+            return refuse("%s must be one of 'text', 'json', or 'dot'\n", "--format");
+        return GO_ON;
+    }
+    return refuse("Unknown option: %s\n", option);
+}
+
 static int parse_long_option(Parser *parser, const char *option) {
     if (strcmp(option, "--help") == 0) return usage_print(USAGE_OPTIONS);
     if (strcmp(option, "--help-env") == 0) return usage_print(USAGE_VARIABLES);
     if (strcmp(option, "--help-xoptions") == 0) return usage_print(USAGE_EXTRA_OPTIONS);
     if (strcmp(option, "--help-all") == 0) return usage_print(USAGE_ALL);
     if (strcmp(option, "--check-hash-based-pycs") == 0) return parse_hash_check(parser);
-    if (strcmp(option, "--version") != 0) return refuse("Unknown option: %s\n", option);
+    if (strcmp(option, "--version") != 0) return parse_view_option(parser, option);
     parser->version_count++;
     return GO_ON;
 }

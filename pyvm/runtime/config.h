@@ -6,6 +6,16 @@
 
 enum { DEFAULT_DIGIT_LIMIT = 4300, LOWEST_DIGIT_LIMIT = 640 };
 
+/* Each is an option, --NAME or --NAME=FILE; see inspect/views.h. */
+#define VIEWS(X) X(trace) X(dump)
+
+enum {
+#define X(name) VIEW_OF_##name,
+    VIEWS(X)
+#undef X
+        VIEW_COUNT
+};
+
 typedef struct StringList {
     const char **items;
     int count;
@@ -29,6 +39,9 @@ typedef struct Config {
     const char *check_hash_based_pycs;
     const char *cache_prefix; /* may be NULL */
     const char *locale_encoding, *stdio_encoding, *stdio_errors;
+
+    const char *views[VIEW_COUNT]; /* a file, "" for standard error, or NULL if it is off */
+    const char *view_format, *only_function, *only_file; /* may be NULL */
 } Config;
 
 extern Config config;

@@ -20,6 +20,7 @@
 enum { STATUS_OUTPUT_LOST = 120 };
 
 void (*run_exit_functions)(void);
+bool (*finish_reports)(void);
 
 int system_exit_status(void) {
     OWNED Value exception = error_take();
@@ -220,6 +221,7 @@ int runtime_finish(int status) {
     runtime.is_finalizing = true;
     bool is_written = flush_output();
     flush_original_streams();
+    if (finish_reports) is_written &= finish_reports();
     signals_stop();
     if (any_finalizer_waits()) is_written &= finalize_objects();
     return is_written ? status : STATUS_OUTPUT_LOST;

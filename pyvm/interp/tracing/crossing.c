@@ -5,13 +5,10 @@
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/interp/tracing/watch.h"
 
-static Routine *all_routines;
+Routine *all_routines;
+void (*routine_end_watcher)(const Routine *routine);
 
 static Step *handle_crossing(Frame *frame, Step *step);
-
-#define EACH_STEP(step, routine)                                                                   \
-    for (Step *step = (routine)->steps; routine_position(routine, step) < (routine)->steps_size;   \
-         step = step_after(step))
 
 static void divert_step(Step *step, bool diverts) {
     if (!diverts && step->handler != handle_crossing) return;
@@ -22,7 +19,7 @@ static void divert_step(Step *step, bool diverts) {
 static void divert_all_steps(Routine *routine, bool diverts) {
     if (routine->is_wholly_diverted == diverts) return;
     routine->is_wholly_diverted = diverts;
-    EACH_STEP (step, routine)
+    EACH_ROUTINE_STEP (step, routine)
         divert_step(step, diverts);
 }
 
@@ -102,6 +99,7 @@ static void discard_watched(Monitors *monitors) {
 
 void monitor_forget_code(Code *code) {
     Routine *routine = code->routine;
+    if (routine && routine_end_watcher) routine_end_watcher(routine);
     if (routine) *routine->link = routine->next;
     if (routine && routine->next) routine->next->link = routine->link;
     if (!code->monitors) return;
@@ -117,12 +115,12 @@ Monitors *code_monitors(Code *code) {
 
 static bool list_watches(Monitors *monitors) {
     int32_t count = 0;
-    EACH_STEP (step, monitors->routine)
+    EACH_ROUTINE_STEP (step, monitors->routine)
         if (step->is_pinned && ((Watch *)step)->index >= count) count = ((Watch *)step)->index + 1;
     if (!(monitors->watches = memory_allocate_zeroed((size_t)count * sizeof(Watch *))))
         return false;
     monitors->watch_count = count;
-    EACH_STEP (step, monitors->routine)
+    EACH_ROUTINE_STEP (step, monitors->routine)
         if (step->is_pinned) monitors->watches[((Watch *)step)->index] = (Watch *)step;
     return true;
 }

@@ -7,9 +7,9 @@
 /* The first ten belong to a place in the code, where a tool can switch them off. */
 #define EVENT_KINDS(X)                                                                             \
     X(PY_START)                                                                                    \
-    X(PY_RESUME) X(PY_RETURN) X(PY_YIELD) X(CALL) X(LINE) X(INSTRUCTION) X(JUMP) X(BRANCH)         \
-        X(STOP_ITERATION) X(RAISE) X(EXCEPTION_HANDLED) X(PY_UNWIND) X(PY_THROW) X(RERAISE)        \
-            X(C_RETURN) X(C_RAISE)
+    X(PY_RESUME)                                                                                   \
+    X(PY_RETURN) X(PY_YIELD) X(CALL) X(LINE) X(INSTRUCTION) X(JUMP) X(BRANCH) X(STOP_ITERATION)    \
+        X(RAISE) X(EXCEPTION_HANDLED) X(PY_UNWIND) X(PY_THROW) X(RERAISE) X(C_RETURN) X(C_RAISE)
 
 typedef enum {
 #define X(name) EVENT_##name,
@@ -24,6 +24,11 @@ extern const char *const EVENT_NAMES[EVENT_COUNT];
 /* A bit for each event. C_RETURN and C_RAISE are never in a set: they come with CALL. */
 typedef uint32_t EventSet;
 #define EVENT_BIT(name) ((EventSet)1 << EVENT_##name)
+
+enum {
+    CALLS_AND_RETURNS = EVENT_BIT(PY_START) | EVENT_BIT(PY_RESUME) | EVENT_BIT(PY_THROW) |
+                        EVENT_BIT(PY_RETURN) | EVENT_BIT(PY_YIELD) | EVENT_BIT(PY_UNWIND),
+};
 
 /* Tools below the first of these are for programs to claim. Higher numbers hear an event first. */
 enum { TOOL_PROFILE_FUNCTION = 6, TOOL_TRACE_FUNCTION, TOOL_STEP_TRACE, TOOL_COUNT };
@@ -71,6 +76,14 @@ COLD void monitor_unwinding(Frame *frame, EventKind cause, int offset);
 /* Every plain routine passes through these two. */
 void monitor_adopt_routine(Routine *routine);
 void monitor_forget_code(Code *code);
+
+/* All plain routines, linked by `next`, and what is called before one is freed; that may be NULL.
+ */
+extern Routine *all_routines;
+extern void (*routine_end_watcher)(const Routine *routine);
+
+/* Where an exception at a word of bytecode goes, in words; or -1. */
+int code_handler_at(const Code *code, int word);
 
 /* Setting f_lineno. */
 MUST_USE bool frame_jump_to_line(Frame *frame, Value line);

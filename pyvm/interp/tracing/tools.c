@@ -99,12 +99,10 @@ void monitor_exception(Frame *frame, EventKind kind) {
     if (global_tools[kind]) fire_with_pending(frame, kind, frame_offset(frame));
 }
 
-/* The byte offset of the handler for the running instruction, or -1. */
-static int find_handler(const Frame *frame) {
-    int word = routine_site(frame->routine, frame->step)->offset;
-    ExceptionCursor cursor = exception_cursor(bytes_text(frame_code(frame)->exception_table));
+int code_handler_at(const Code *code, int word) {
+    ExceptionCursor cursor = exception_cursor(bytes_text(code->exception_table));
     for (ExceptionEntry entry; exception_cursor_next(&cursor, &entry);)
-        if (entry.start <= word && word < entry.end) return 2 * entry.target;
+        if (entry.start <= word && word < entry.end) return entry.target;
     return -1;
 }
 
@@ -122,10 +120,11 @@ static void return_to_origin(Frame *frame, int offset, bool is_leaving) {
 
 void monitor_unwinding(Frame *frame, EventKind cause, int offset) {
     monitor_exception(frame, cause);
-    int handler = find_handler(frame);
+    int handler =
+        code_handler_at(frame_code(frame), routine_site(frame->routine, frame->step)->offset);
     if (offset >= 0) return_to_origin(frame, offset, handler < 0);
     if (handler < 0)
         monitor_exception(frame, EVENT_PY_UNWIND);
     else if (global_tools[EVENT_EXCEPTION_HANDLED])
-        fire_with_pending(frame, EVENT_EXCEPTION_HANDLED, handler);
+        fire_with_pending(frame, EVENT_EXCEPTION_HANDLED, 2 * handler);
 }

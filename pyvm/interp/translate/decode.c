@@ -44,6 +44,10 @@ static void add_instruction(Translator *translator, Instruction instruction) {
     Opcode opcode = instruction.opcode;
     if (!opcode_is_valid(opcode) || opcode == OP_EXTENDED_ARG)
         refuse(translator, "unknown opcode %d", opcode);
+    /* To a tool, each prefix is an instruction. */
+    for (int prefix = instruction.start;
+         translator->purpose == FOR_WATCHED_ROUTINE && prefix < instruction.offset; prefix++)
+        add(translator, OP_NOP, 0, prefix);
     switch (opcode) {
     case OP_NOP:
         if (translator->purpose != FOR_WATCHED_ROUTINE) return;

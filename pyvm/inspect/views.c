@@ -1,0 +1,114 @@
+/* Opening and closing the views that the command line asks for. */
+#include "pyvm/inspect/views.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "pyvm/objects/api.h"
+#include "pyvm/runtime/lifetime.h"
+#include "pyvm/runtime/paths.h"
+
+static const struct {
+    const char *name;
+    bool (*start)(Report *report);
+    void (*finish)(Report *report);
+} views[VIEW_COUNT] = {
+#define X(name) {#name, name##_view_start, name##_view_finish},
+    VIEWS(X)
+#undef X
+};
+
+static Report reports[VIEW_COUNT];
+static pid_t owner;
+
+static ViewFormat format_for(const char *path) {
+    const char *dot = strrchr(path, '.');
+    const char *name = config.view_format ? config.view_format : dot ? dot + 1 : "text";
+    if (strcmp(name, "json") == 0 || strcmp(name, "jsonl") == 0) return FORMAT_JSON;
+    return strcmp(name, "dot") == 0 ? FORMAT_DOT : FORMAT_TEXT;
+}
+
+static bool complain(int view, int error) {
+    const char *path = *config.views[view] ? config.views[view] : "standard error";
+    (void)fprintf(stderr, "pyvm: --%s: cannot write to %s: %s\n", views[view].name, path,
+                  strerror(error));
+    return false;
+}
+
+static bool finish_views(void) {
+    bool is_written = true;
+    for (int view = 0; view < VIEW_COUNT && getpid() == owner; view++) {
+        if (!config.views[view]) continue;
+        views[view].finish(&reports[view]);
+        output_flush(&reports[view].output);
+        if (reports[view].output.error) is_written = complain(view, reports[view].output.error);
+    }
+    return is_written;
+}
+
+/* A child of fork() must not write again what its parent has buffered. */
+static void silence_views(void) {
+    for (int view = 0; view < VIEW_COUNT; view++)
+        if (config.views[view] && *config.views[view]) reports[view].output.error = ECHILD;
+}
+
+bool views_start(void) {
+    for (int view = 0; view < VIEW_COUNT; view++) {
+        const char *path = config.views[view];
+        if (!path) continue;
+        if (!owner) pthread_atfork(NULL, NULL, silence_views);
+        owner = getpid();
+        finish_reports = finish_views;
+        int descriptor =
+            *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
+        if (descriptor < 0) return complain(view, errno);
+        reports[view] = (Report){output_to(descriptor), format_for(path)};
+        if (!views[view].start(&reports[view])) return complain(view, ENOMEM);
+    }
+    return true;
+}
+
+/* The library compiles code under names such as <string>, which are the user's only if the program
+ * itself has no file. */
+static bool is_library_file(Text path) {
+    bool has_file = config.script || config.module;
+    return text_starts_with(path, has_file ? TEXT("<") : TEXT("<frozen ")) ||
+           text_starts_with(path, text_from_string(paths.library)) ||
+           memmem(path.data, path.length, "/site-packages/", strlen("/site-packages/"));
+}
+
+/* A pattern fits the whole name, or what follows its last `separator`. */
+static bool matches(const char *pattern, Text name, char separator) {
+    const char *last = strrchr(name.data, separator);
+    return fnmatch(pattern, name.data, 0) == 0 || (last && fnmatch(pattern, last + 1, 0) == 0);
+}
+
+bool view_shows_code(const Code *code) {
+    Text file = str_text(code->filename), function = str_text(code->qualified_name);
+    if (!file.data || !function.data) return false;
+    return (config.only_file ? matches(config.only_file, file, '/') : !is_library_file(file)) &&
+           (!config.only_function || matches(config.only_function, function, '.'));
+}
+
+void report_end_record(Report *report) {
+    if (report->output.descriptor == STDERR_FILENO)
+        output_flush(&report->output);
+    else
+        output_flush_if_large(&report->output);
+}
+
+void json_write_place(JsonWriter *json, const Code *code, int line) {
+    json_write_key(json, "function");
+    json_write_text(json, str_text(code->qualified_name));
+    json_write_key(json, "file");
+    json_write_text(json, str_text(code->filename));
+    json_write_key(json, "line");
+    if (line >= 0)
+        json_write_integer(json, line);
+    else
+        json_write_word(json, "null");
+}

@@ -1,0 +1,42 @@
+/* Views: options of pyvm that show what the running program does. None of them changes what it does
+ * or calls its code, and one that was not asked for costs nothing. */
+#pragma once
+
+#include "lib/driver/output.h"
+#include "lib/json/writer.h"
+#include "pyvm/objects/functions/code.h"
+#include "pyvm/runtime/config.h"
+
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT } ViewFormat;
+
+/* Where one view goes. */
+typedef struct Report {
+    Output output;
+    ViewFormat format;
+} Report;
+
+/* Each view in config.h has these two. The first runs just before the program, and the second after
+ * its threads and exit functions, while its objects are still there. */
+#define X(name)                                                                                    \
+    MUST_USE bool name##_view_start(Report *report);                                               \
+    void name##_view_finish(Report *report);
+VIEWS(X)
+#undef X
+
+/* Says why on standard error if it fails. */
+MUST_USE bool views_start(void);
+
+/* Whether the filters let this code through. Without one for files, only the user's own does. */
+bool view_shows_code(const Code *code);
+
+/* Starts a line of JSON. */
+static inline JsonWriter report_json(Report *report) {
+    return (JsonWriter){&report->output.buffer};
+}
+
+/* After each record. Standard error gets it at once, so that it falls in among the program's own
+ * output. */
+void report_end_record(Report *report);
+
+/* The keys `function`, `file` and `line`. */
+void json_write_place(JsonWriter *json, const Code *code, int line);
