@@ -27,11 +27,6 @@ static size_t slot_offset(const AttributeCache *cache, int slot) {
     return cache->attributes_offset + offsetof(Attributes, slots) + (size_t)slot * sizeof(Value);
 }
 
-/* The class of such a value could gain __get__ or __set__ without any cache noticing. */
-static bool may_become_descriptor(Value value) {
-    return type_of(value)->flags & TYPE_HEAP;
-}
-
 static bool is_plain_member(Value descriptor, const Type *type) {
     if (!has_type(descriptor, &member_descriptor_type)) return false;
     const MemberDescriptor *member = (MemberDescriptor *)descriptor;
@@ -57,9 +52,11 @@ static bool is_foreign_field(Value descriptor, const Type *type) {
 static void resolve_data_descriptor(AttributeCache *cache, const Type *type, Value descriptor) {
     if (is_plain_member(descriptor, type))
         return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)descriptor)->member.offset);
-    if (type->get_attribute == object_get_attribute_or_hook || may_become_descriptor(descriptor) ||
+    if (type->get_attribute == object_get_attribute_or_hook ||
         !type_of(descriptor)->descriptor_get || is_foreign_field(descriptor, type))
         return;
+    if (has_type_flag(descriptor, TYPE_HEAP))
+        return use_value(cache, ACCESS_PYTHON_DESCRIPTOR, descriptor);
     use_value(cache, has_type(descriptor, &property_type) ? ACCESS_PROPERTY : ACCESS_DESCRIPTOR,
               descriptor);
 }
@@ -75,6 +72,9 @@ static void resolve_class_attribute(AttributeCache *cache, Type *class, Value na
     else if (!type_of(found)->descriptor_get || has_type(found, &staticmethod_type) ||
              has_type_flag(found, TYPE_METHOD_DESCRIPTOR))
         use_value(cache, ACCESS_CONSTANT, found);
+    else if (on_instance && has_type_flag(found, TYPE_HEAP) &&
+             class->get_attribute == object_get_attribute)
+        use_value(cache, ACCESS_PYTHON_DESCRIPTOR, found);
 }
 
 static void resolve_on_class(AttributeCache *cache, Type *class, Value name) {
@@ -83,7 +83,6 @@ static void resolve_on_class(AttributeCache *cache, Type *class, Value name) {
     Value of_metaclass = type_lookup_peek(metaclass, name);
     if (of_metaclass && type_of(of_metaclass)->descriptor_set)
         return resolve_data_descriptor(cache, metaclass, of_metaclass);
-    if (of_metaclass && may_become_descriptor(of_metaclass)) return;
     Value found = type_lookup_peek(class, name);
     if (found) resolve_class_attribute(cache, class, name, found, false);
 }
@@ -103,13 +102,12 @@ static void resolve_load(AttributeCache *cache, Value owner, Value name) {
     if (found && type_of(found)->descriptor_set) return resolve_data_descriptor(cache, type, found);
     const Shape *shape = shape_of(cache);
     if (shape && shape->is_dict) {
-        if (!found) cache->access = ACCESS_DICT;
+        if (!found || !has_type_flag(found, TYPE_METHOD_DESCRIPTOR)) cache->access = ACCESS_DICT;
         return;
     }
     int slot = shape ? shape_find(shape, name) : -1;
     if (slot < 0 && found) resolve_class_attribute(cache, type, name, found, true);
-    if (slot >= 0 && !(found && may_become_descriptor(found)))
-        use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
+    if (slot >= 0) use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
 }
 
 static void resolve_store(AttributeCache *cache, Value owner, Value name) {
@@ -122,8 +120,7 @@ static void resolve_store(AttributeCache *cache, Value owner, Value name) {
         return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)found)->member.offset);
     if (found && has_type(found, &property_type)) return use_value(cache, ACCESS_PROPERTY, found);
     Shape *shape = shape_of(cache);
-    if (!shape || (found && (type_of(found)->descriptor_set || may_become_descriptor(found))))
-        return;
+    if (!shape || (found && type_of(found)->descriptor_set)) return;
     if (shape->is_dict) return use_offset(cache, ACCESS_DICT, 0);
     int slot = shape_find(shape, name);
     if (slot >= 0) return use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));

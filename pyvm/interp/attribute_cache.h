@@ -10,7 +10,7 @@ typedef enum {
     ACCESS_SLOT,           /* at `offset` in the instance */
     ACCESS_NEW_SLOT,       /* a store that gives the instance `next_shape` */
     ACCESS_MEMBER,         /* at `offset` in the instance, unless that is NULL */
-    ACCESS_DICT,           /* in the instance's dict, if anywhere */
+    ACCESS_DICT,           /* in the instance's dict, or else by the general lookup */
     ACCESS_MODULE,         /* in `entry` */
     ACCESS_CONSTANT,       /* `value`, from the class */
     ACCESS_METHOD,         /* `value`, bound to the instance */
@@ -18,6 +18,7 @@ typedef enum {
     ACCESS_PROPERTY,       /* by the getter or setter of the property `value` */
     ACCESS_DESCRIPTOR,     /* by the built-in data descriptor `value`, which applies to the owner */
     ACCESS_CLASS_VARIABLE, /* in `entry`, of a class's dict */
+    ACCESS_PYTHON_DESCRIPTOR, /* by the __get__ of `value`, whose class is a heap type */
     ACCESS_COUNT,
 } Access;
 

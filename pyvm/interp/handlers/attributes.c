@@ -64,7 +64,8 @@ static Value load_by(const AttributeCache *cache, Value owner, Value name) {
     Value found = cached_value_peek(cache, owner);
     if (cache->access == ACCESS_DICT) {
         Value dict = instance_dict_peek(owner);
-        found = dict ? dict_peek_name(dict, name) : NULL;
+        /* Comparing other keys could run Python code. */
+        found = dict && as_dict(dict)->table->only_str_keys ? dict_peek_name(dict, name) : NULL;
     } else if (cache->access == ACCESS_DESCRIPTOR || cache->access == ACCESS_METHOD) {
         if (has_type(cache->value, &computed_descriptor_type))
             return ((ComputedDescriptor *)cache->value)->definition->get(owner);
@@ -100,17 +101,8 @@ static Step *load_cached(Frame *frame, Step *step) {
     return deliver_attribute(frame, step, owner, cached_value_peek(cache_of(step), owner));
 }
 
-static Step *load_shared(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
-    const AttributeCache *cache =
-        is_object(owner) ? shared_cache_find(shared_loads, owner, name_of(step)) : NULL;
-    return deliver_attribute(frame, step, owner, cache ? cached_value_peek(cache, owner) : NULL);
-}
-
-static Step *load_property(Frame *frame, Step *step) {
-    if (UNLIKELY(!matches(source_peek(frame, step->left), cache_of(step))))
-        return handle_load_attribute(frame, step);
-    Value getter = ((Property *)cache_of(step)->value)->getter;
+static ALWAYS_INLINE Step *enter_getter(Frame *frame, Step *step, const AttributeCache *cache) {
+    Value getter = ((Property *)cache->value)->getter;
     Routine *routine = getter && is_function(getter) ? plain_routine(getter, 1) : NULL;
     if (UNLIKELY(!routine)) return handle_load_attribute(frame, step);
     frame->step = step;
@@ -120,10 +112,41 @@ static Step *load_property(Frame *frame, Step *step) {
     return dispatch(callee, frame_enter(callee, frame));
 }
 
+static Step *load_property(Frame *frame, Step *step) {
+    if (UNLIKELY(!matches(source_peek(frame, step->left), cache_of(step))))
+        return handle_load_attribute(frame, step);
+    return enter_getter(frame, step, cache_of(step));
+}
+
+static Step *load_shared(Frame *frame, Step *step) {
+    Value owner = source_peek(frame, step->left);
+    const AttributeCache *cache =
+        is_object(owner) ? shared_cache_find(shared_loads, owner, name_of(step)) : NULL;
+    if (cache && UNLIKELY(cache->access == ACCESS_PROPERTY))
+        return enter_getter(frame, step, cache);
+    return deliver_attribute(frame, step, owner, cache ? cached_value_peek(cache, owner) : NULL);
+}
+
+/* Python code that computes the attribute runs in this loop. */
+static ALWAYS_INLINE Step *load_or_enter(Frame *frame, Step *step, const AttributeCache *cache,
+                                         Value owner) {
+    if (cache->access == ACCESS_PROPERTY) {
+        Value getter = ((Property *)cache->value)->getter;
+        if (getter && is_function(getter))
+            return enter_method(frame, step, getter, ARGUMENTS(owner), 0);
+    } else if (cache->access == ACCESS_PYTHON_DESCRIPTOR) {
+        Value get = python_method_peek(cache->value, NAME(__get__));
+        if (get)
+            return enter_method(frame, step, get,
+                                ARGUMENTS(cache->value, owner, as_value(type_of(owner))), 0);
+    }
+    return conclude(frame, step, load_by(cache, owner, name_of(step)));
+}
+
 ENCLOSED(load_with_call) {
     Value owner = source_peek(frame, step->left);
     if (UNLIKELY(!matches(owner, cache_of(step)))) return run_load_attribute(frame, step);
-    return conclude(frame, step, load_by(cache_of(step), owner, name_of(step)));
+    return load_or_enter(frame, step, cache_of(step), owner);
 }
 
 Step *run_load_attribute(Frame *frame, Step *step) {
@@ -137,12 +160,7 @@ Step *run_load_attribute(Frame *frame, Step *step) {
     Value owner = source_peek(frame, step->left);
     const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
     if (handlers[cache->access]) adopt(step, cache, handlers[cache->access], load_shared);
-    if (cache->access == ACCESS_PROPERTY) {
-        Value getter = ((Property *)cache->value)->getter;
-        if (getter && is_function(getter))
-            return enter_method(frame, step, getter, ARGUMENTS(owner), 0);
-    }
-    return conclude(frame, step, load_by(cache, owner, name_of(step)));
+    return load_or_enter(frame, step, cache, owner);
 }
 
 /* LOAD_METHOD gives a callable and its first argument, or UNBOUND. Both targets are temporaries. */
@@ -158,12 +176,15 @@ static ALWAYS_INLINE Value class_method_function_peek(const AttributeCache *cach
     return function && is_function(function) ? function : NULL;
 }
 
+static ALWAYS_INLINE Step *deliver_own_method(Frame *frame, Step *step,
+                                              const AttributeCache *cache) {
+    store_method(frame, step, retain_object(cache->value), source_take(frame, step->left));
+    return dispatch(frame, NEXT(AttributeStep, step));
+}
+
 static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, const AttributeCache *cache,
                                           Value owner) {
-    if (LIKELY(cache->access == ACCESS_METHOD)) {
-        store_method(frame, step, retain_object(cache->value), source_take(frame, step->left));
-        return dispatch(frame, NEXT(AttributeStep, step));
-    }
+    if (cache->access == ACCESS_METHOD) return deliver_own_method(frame, step, cache);
     Value found = cached_value_peek(cache, owner), self = UNBOUND;
     if (!found) {
         if (!(found = class_method_function_peek(cache))) return handle_load_method(frame, step);
@@ -180,6 +201,26 @@ static Step *load_cached_method(Frame *frame, Step *step) {
     return deliver_method(frame, step, cache_of(step), owner);
 }
 
+/* The two usual cases of the above: a method of an instance with a shape, and of one with no
+ * attributes of its own. */
+static Step *load_shaped_method(Frame *frame, Step *step) {
+    if (UNLIKELY(!has_shape(source_peek(frame, step->left), cache_of(step))))
+        return handle_load_method(frame, step);
+    return deliver_own_method(frame, step, cache_of(step));
+}
+
+static Step *load_plain_method(Frame *frame, Step *step) {
+    if (UNLIKELY(type_of(source_peek(frame, step->left))->version != cache_of(step)->version))
+        return handle_load_method(frame, step);
+    return deliver_own_method(frame, step, cache_of(step));
+}
+
+static Handler method_handler(const AttributeCache *cache, Value owner) {
+    if (cache->access == ACCESS_METHOD)
+        return cache->attributes_offset ? load_shaped_method : load_plain_method;
+    return is_object(owner) ? load_cached_method : NULL;
+}
+
 static Step *load_shared_method(Frame *frame, Step *step) {
     Value owner = source_peek(frame, step->left);
     const AttributeCache *cache = shared_cache_find(shared_loads, owner, name_of(step));
@@ -192,7 +233,7 @@ Step *run_load_method(Frame *frame, Step *step) {
     const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
     Value callable = class_method_function_peek(cache);
     if (callable || cache->access == ACCESS_METHOD || cached_value_peek(cache, owner))
-        adopt(step, cache, is_object(owner) ? load_cached_method : NULL, load_shared_method);
+        adopt(step, cache, method_handler(cache, owner), load_shared_method);
     if (callable) {
         retain(callable);
         self = retain(is_type(owner) ? owner : as_value(type_of(owner)));

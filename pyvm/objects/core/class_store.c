@@ -1,13 +1,10 @@
 /* Changing a class's attributes, and keeping its slots and every cache in step. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/hierarchy.h"
 #include "pyvm/objects/core/special.h"
 
-/* It is no descriptor, and its class cannot make it one. */
 static bool is_plain_value(Value value) {
-    const Type *type = value ? type_of(value) : NULL;
-    return type && !(type->flags & TYPE_HEAP) && !type->descriptor_get && !type->descriptor_set &&
-           !type->call;
+    return value && descriptor_kind(type_of(value)) == 0;
 }
 
 static bool is_class_variable(Type *type, Value name) {

@@ -9,6 +9,14 @@ Value type_search_peek(Type *type, Value name);
 Value mro_search_peek(Value mro, ssize_t start, Value name);
 /* Copies the slots and flags that a type leaves empty from its base. */
 void type_inherit(Type *type);
+/* Caches assume that a class attribute stays the kind of descriptor it is, or stays none. This
+ * takes every class's version, for when that changes; the rare `Cls.__get__ = ...` is the cause. */
+void types_modified_all(void);
+
+static inline int descriptor_kind(const Type *type) {
+    return (type->descriptor_get != NULL) + 2 * (type->descriptor_set != NULL);
+}
+
 /* Appends the built-in types whose base this is. */
 MUST_USE bool type_list_builtin_subclasses(const Type *base, Value list);
 

@@ -5,7 +5,7 @@
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/lifecycle/weakref.h"
 
-enum { OPTIONAL_PARTS = TYPE_ATTRIBUTES | TYPE_WEAKREFS, UNKNOWN_CAPACITY = 4 };
+enum { OPTIONAL_PARTS = TYPE_ATTRIBUTES | TYPE_WEAKREFS, UNKNOWN_CAPACITY = 4, ROOMY_CAPACITY = 7 };
 
 static bool has_same_fields(const Type *left, const Type *right) {
     return left->size == right->size && left->measure == right->measure &&
@@ -205,6 +205,8 @@ bool layout_choose_capacity(Type *type) {
     for (ssize_t index = 0; index < tuple_length(type->mro); index++)
         if (!collect_expected_names(as_type(tuple_peek(type->mro, index)), names)) return false;
     ssize_t capacity = dict_length(names);
+    /* A class with many attributes tends to get one or two more from outside its methods. */
+    if (capacity >= ROOMY_CAPACITY) capacity += capacity / 4;
     if (capacity == 0)
         capacity = type->native_base == &object_type && !type->slot_count ? UNKNOWN_CAPACITY : 1;
     Shape *root = shape_new_root(capacity > INT16_MAX ? INT16_MAX : (int)capacity);

@@ -258,7 +258,9 @@ bool type_set_bases(Value self, Value bases) {
     for (ssize_t index = 0; index < list_length(journal); index++) {
         Type *changed = as_type(tuple_peek(list_peek(journal, index), 0));
         type_modified(changed);
+        int old_kind = descriptor_kind(changed);
         special_resolve_all(changed);
+        if (descriptor_kind(changed) != old_kind) types_modified_all();
     }
     return true;
 }

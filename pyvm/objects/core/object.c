@@ -50,6 +50,7 @@ static bool object_set_class(Value self, Value class) {
     if (new->flags & TYPE_HEAP) retain_object(new);
     as_object(self)->type = new;
     attributes_try_inline(self);
+    if (descriptor_kind(old) != descriptor_kind(new)) types_modified_all();
     if (is_type(self)) type_modified(as_type(self));
     if (old->flags & TYPE_HEAP) release_object(old);
     return true;

@@ -186,7 +186,9 @@ bool special_resolve_additions(Type *type) {
 }
 
 void special_update(Type *type, Value name) {
+    int old_kind = descriptor_kind(type);
     if (!update_slots_named(type, name)) return;
+    if (descriptor_kind(type) != old_kind) types_modified_all();
     update_what_follows(type);
     for (SubclassLink *link = type->newest_subclass; link; link = link->older)
         if (link->subclass->dict && !dict_peek_name(link->subclass->dict, name))

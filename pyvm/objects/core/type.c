@@ -67,6 +67,12 @@ bool types_register(Type *const *first, Type *const *end) {
     return true;
 }
 
+void types_modified_all(void) {
+    for (const TypeTable *table = &program_types; table; table = table->next)
+        for (Type *const *entry = table->first; entry < table->end; entry++)
+            type_modified(*entry);
+}
+
 bool type_list_builtin_subclasses(const Type *base, Value list) {
     for (const TypeTable *table = &program_types; table; table = table->next)
         for (Type *const *entry = table->first; entry < table->end; entry++)

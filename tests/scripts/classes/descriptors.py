@@ -69,3 +69,30 @@ for action in (
     lambda: list(x=1),
 ):
     attempt(action)
+
+
+class Late:
+    pass
+
+
+class Holder(list):
+    shadowed = alone = Late()
+
+    def __init__(self):
+        self.shadowed = "own"
+
+
+def survey(holder):
+    for _ in range(3000):
+        seen = holder.shadowed, holder.alone, Holder.alone
+    return [item if isinstance(item, str) else "itself" for item in seen]
+
+
+holder = Holder()
+print(survey(holder))
+Late.__get__ = lambda self, instance, owner: "computed"
+print(survey(holder))
+Late.__set__ = lambda self, instance, value: print("set", value)
+print(survey(holder), vars(Holder()))
+vars(Holder)["alone"].__class__ = type("Inert", (), {})
+print(survey(holder))
