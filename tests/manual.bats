@@ -15,7 +15,7 @@ split_session() {
 }
 
 check_page() {
-    cd "$BATS_TEST_TMPDIR"
+    cd "$BATS_TEST_TMPDIR" || return
     split_session "$BATS_TEST_DIRNAME/../$1"
     LC_ALL=C.UTF-8 bash commands >actual 2>&1 </dev/null || true
     diff expected actual

@@ -66,8 +66,8 @@ on_terminal() {
 
 @test "a slip with jq does not pass as Python" {
     for slip in '.body[0]' '.body' 'del(.format)' '.nothing' 'empty'; do
-        pyast one.py | jq "$slip" >slip
-        run -1 --separate-stderr pycomp <slip
+        pyast one.py | jq "$slip" >piece
+        run -1 --separate-stderr pycomp <piece
         [[ $output == '{"format":"error/1"'* ]]
     done
     run -1 bash -c 'pytok one.py | tail -n +2 | pyvm'

@@ -5,11 +5,13 @@ A line of the log is an event, a test and a detail, between tabs.
 
 import importlib
 import os
+import re
 import sys
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 
@@ -83,16 +85,47 @@ def cases(suite: unittest.TestSuite) -> Iterator[unittest.TestCase]:
             yield test
 
 
+class Placeholder(ModuleType):
+    """Takes the place of one of CPython's C test modules. A test that calls into it is skipped."""
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+
+        def skip(*arguments: object) -> None:
+            raise unittest.SkipTest(f"{self.__name__} is private to CPython")
+
+        return skip
+
+
+def load(module: str) -> unittest.TestSuite:
+    """Some modules import a C test module that few of their tests use."""
+    try:
+        return unittest.defaultTestLoader.loadTestsFromModule(importlib.import_module(module))
+    except (ImportError, unittest.SkipTest) as error:
+        missing = re.search(r"No module named '(_test\w+)'", str(error))
+        if not missing or missing[1] in sys.modules:
+            raise
+    sys.modules[missing[1]] = Placeholder(missing[1])
+    try:
+        return load(module)
+    finally:
+        del sys.modules[missing[1]]
+
+
 def main(module: str, path: str) -> None:
     known = KnownFailures(Path(__file__).with_name("known-failures.txt").read_text())
     log = Log(module, path, known)
     support: Any = importlib.import_module("test.support")
     support.use_resources = []
     support.verbose = 0
+    # These two would ask a C test module.
+    support.has_no_debug_ranges = lambda: False
+    support.skip_if_suppress_immortalization = lambda: lambda test: test
     try:
-        loaded = unittest.defaultTestLoader.loadTestsFromName(f"test.{module}")
-    except unittest.SkipTest as skip:
-        log.fail(module, f"the whole module was skipped: {skip}")
+        loaded = load(f"test.{module}")
+    except (ImportError, unittest.SkipTest) as error:
+        log.fail(module, f"the module could not be loaded: {error}")
     else:
         chosen = [test for test in cases(loaded) if not matches(log.name_of(test), known.not_run)]
         del loaded
