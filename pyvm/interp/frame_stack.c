@@ -71,6 +71,11 @@ Frame *frame_reserve(Value function) {
     Frame *frame = frame_claim_steal(thread, routine, retain_object(function));
     frame->flags = flags;
     frame_unbind_from(frame, 0);
+    if (UNLIKELY(!(routine->code->flags & CO_OPTIMIZED))) {
+        /* The code of a module, even when called as a function, keeps its names in a mapping. */
+        frame->namespace = retain(as_function(function)->globals);
+        frame->flags |= FRAME_HAS_EXTRAS;
+    }
     return frame;
 }
 

@@ -22,7 +22,7 @@ Value interpreter_call(Value function, const Call *call) {
 Value interpreter_run_body(Value function, Value namespace) {
     Frame *frame = stack_has_room("") ? frame_for_call(function, NULL, NO_ARGUMENTS) : NULL;
     if (!frame) return FAILURE;
-    frame->namespace = retain_optional(namespace);
+    replace(&frame->namespace, namespace);
     frame->flags |= FRAME_HAS_EXTRAS;
     return run_frame(frame);
 }

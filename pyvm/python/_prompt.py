@@ -1,8 +1,4 @@
-"""The prompt on a terminal: the library's line editor, with its history.
-
-The editor expects curses and readline. Importing this module gives it _terminfo for the first, and
-fails if that cannot be done.
-"""
+"""The prompt on a terminal: the library's line editor, with its history."""
 
 import atexit
 import contextlib
@@ -21,7 +17,6 @@ def import_from_library(name: str) -> ModuleType:
         sys.path = path
 
 
-sys.modules.setdefault("_pyrepl._minimal_curses", import_from_library("_terminfo"))
 editor = import_from_library("_pyrepl.main")
 
 

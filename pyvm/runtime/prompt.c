@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/objects/marshal/marshal.h"
 #include "pyvm/runtime/compile.h"
@@ -65,6 +66,21 @@ static bool is_blank(Value text) {
     return rest && (*rest == '\0' || (*rest == '#' && !strchr(rest, '\n')[1]));
 }
 
+static Value parse_only(Compilation *compilation) {
+    return none_or_failure(compilation_parse(compilation));
+}
+
+/* The compiler's errors look for their line in a file, and there is none. */
+static bool show_source_in_error(Value text) {
+    if (!error_matches(SyntaxError)) return false;
+    Value pending = error_take();
+    SyntaxException *error = (SyntaxException *)pending;
+    if ((!error->text || error->text == NONE) && error->line && is_small_int(error->line))
+        replace_steal(&error->text, source_text_line(text, (int)small_int_value(error->line)));
+    error_restore_steal(pending);
+    return false;
+}
+
 /* NULL with nothing raised if the statement needs more lines. The last line end is left off, so
  * that only an empty line closes a block. */
 static Value compile_statement(const Session *session, Value text, Value filename) {
@@ -78,7 +94,7 @@ static Value compile_statement(const Session *session, Value text, Value filenam
     if (code || !error_catch(_IncompleteInputError)) return code;
     /* With the line end, as after `1 +`, it may be wrong rather than unfinished. */
     request.source.length++;
-    release(compile_source(&request));
+    release(compilation_run(&request, parse_only, NULL));
     error_catch(_IncompleteInputError);
     return NULL;
 }
@@ -88,8 +104,8 @@ static bool append_line(Session *session, Value *text) {
     if (error_matches(KeyboardInterrupt)) error_stream_printf("\n");
     if (!line) return false;
     session->has_ended = str_length(line) == 0;
-    if (session->has_ended) error_stream_printf("\n");
     bool needs_end = !session->has_ended && str_character(line, str_length(line) - 1) != '\n';
+    if (session->has_ended || needs_end) error_stream_printf("\n");
     Value longer = str_printf(needs_end ? "%U%U\n" : "%U%U", *text, line);
     if (longer) replace_steal(text, longer);
     return longer != NULL;
@@ -103,7 +119,9 @@ static bool run_statement(Session *session) {
         if (!filename || !append_line(session, &text)) return false;
         if (is_blank(text)) return true;
         code = compile_statement(session, text, LITERAL("<stdin>"));
-        if (error_pending()) return false;
+        /* Inside a statement, the end of the input ends only that. */
+        session->has_ended = false;
+        if (error_pending()) return show_source_in_error(text);
     }
     session->future_flags |= as_code(code)->flags & COMPILE_FUTURE_FLAGS;
     code_rename_file(code, filename);

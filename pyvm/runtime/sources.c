@@ -34,7 +34,7 @@ bool sources_hand_over(void) {
     return true;
 }
 
-static Value line_of_text(Value text, int line) {
+Value source_text_line(Value text, int line) {
     OWNED Value lines = value_call_method(text, NAME(split), ARGUMENTS(LITERAL("\n")));
     error_clear();
     return lines && line >= 1 && line <= list_length(lines) ? retain(list_peek(lines, line - 1))
@@ -46,7 +46,7 @@ Value sources_line(Value code, int line) {
     for (ssize_t index = 0; entries && index < list_length(entries); index++) {
         Value entry = list_peek(entries, index);
         if (as_code(tuple_peek(entry, ENTRY_CODE))->filename == filename)
-            return line_of_text(tuple_peek(entry, ENTRY_TEXT), line);
+            return source_text_line(tuple_peek(entry, ENTRY_TEXT), line);
     }
     return source_file_line(filename, line);
 }

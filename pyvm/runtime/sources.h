@@ -9,3 +9,5 @@ MUST_USE bool sources_remember(Value code, Value text, Value shown_name);
 MUST_USE bool sources_hand_over(void);
 /* A line of the source of some code, from memory or its file. NULL with nothing raised. */
 Value sources_line(Value code, int line);
+/* The same from a str. */
+Value source_text_line(Value text, int line);

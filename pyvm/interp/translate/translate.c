@@ -136,7 +136,9 @@ static Routine *pack(const Translator *translator) {
         /* The most that any translation needs, so that a frame can change routine in place. */
         .frame_size = register_place(code->local_count + code->stack_size + 1),
         .local_count = code->local_count,
-        .plain_count = parameter_count(code) == code->argument_count ? code->argument_count : -1,
+        .plain_count = code->flags & CO_OPTIMIZED && parameter_count(code) == code->argument_count
+                           ? code->argument_count
+                           : -1,
         .steps_size = (int32_t)translator->steps_size,
         .site_count = (int32_t)translator->sites.count,
         .catch_count = (int32_t)translator->catches.count,

@@ -5,6 +5,7 @@
 
 #include "lib/base/file.h"
 #include "pyvm/interp/frame.h"
+#include "pyvm/objects/lifecycle/collection.h"
 #include "pyvm/objects/text/str.h"
 
 enum { MOST_FRAMES = 100, MOST_THREADS = 100, LONGEST_NAME = 500 };
@@ -55,6 +56,8 @@ static void dump_frame(int descriptor, const Frame *frame) {
 
 static void dump_frames(int descriptor, const Thread *thread) {
     dump_text(descriptor, " (most recent call first):\n");
+    if (thread == current_thread && collector.is_running)
+        dump_text(descriptor, "  Garbage-collecting\n");
     const Frame *frame = thread->frame;
     if (!frame) dump_text(descriptor, "  <no Python frame>\n");
     for (int count = 0; frame && count < MOST_FRAMES; count++, frame = frame->previous)

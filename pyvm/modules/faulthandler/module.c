@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "pyvm/modules/faulthandler/crashes.h"
 #include "pyvm/modules/faulthandler/dump.h"
 #include "pyvm/modules/thread/latch.h"
 #include "pyvm/objects/api.h"
@@ -230,8 +231,13 @@ static const NativeDef functions[] = {
     {0},
 };
 
+static bool initialize(Value module) {
+    return module_add_functions(module, crash_functions);
+}
+
 DEFINE_MODULE(faulthandler) = {
     .name = "faulthandler",
     .doc = "Write Python's stacks after a crash, on a signal, or after a timeout.",
     .functions = functions,
+    .initialize = initialize,
 };

@@ -10,6 +10,7 @@
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/site.h"
 #include "pyvm/runtime/sources.h"
+#include "pyvm/runtime/state.h"
 
 static Value load_by_either(Value name) {
     Value module = importlib_is_needed() ? NULL : native_load(name);
@@ -40,9 +41,16 @@ static void explain_absence(Value name) {
         error_restore_steal(take(&original));
 }
 
+/* Without curses, the library's line editor falls back on a module that needs ctypes. */
+static Value alias_terminfo(Value name) {
+    OWNED Value module = import_module("_terminfo");
+    return module && dict_set(runtime.modules, name, module) ? take(&module) : FAILURE;
+}
+
 /* Two modules stand for start-up work that was put off until someone wanted them. */
 static Value load_and_catch_up(Value name) {
     if (str_equal(name, NAME(site))) return site_import_late(load_by_either);
+    if (str_equal(name, LITERAL("_pyrepl._minimal_curses"))) return alias_terminfo(name);
     OWNED Value module = load_by_either(name);
     if (!module) explain_absence(name);
     if (module && str_equal(name, NAME(linecache)) && !sources_hand_over()) return FAILURE;

@@ -39,3 +39,7 @@ for attempt in (
         attempt()
     except (TypeError, ValueError, SyntaxError) as refusal:
         print(type(refusal).__name__, refusal)
+
+scope = {}
+type(make)(compile("x = 1; y = x + 1", "<test>", "exec"), scope)()
+print(scope)
