@@ -37,6 +37,10 @@ check_page() {
     check_page docs/formats.md
 }
 
+@test "the examples of the views print what they show" {
+    check_page docs/inspecting.md
+}
+
 @test "every option of a front-end tool is in the manual" {
     for tool in pytok pyparse pyast pycomp pydis; do
         for option in $("$tool" --help | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*'); do

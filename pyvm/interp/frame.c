@@ -1,6 +1,6 @@
 /* What can be asked of a frame. */
 #include "pyvm/interp/frame_object.h"
-#include "pyvm/interp/routine.h"
+#include "pyvm/interp/tracing/watch.h"
 #include "pyvm/objects/api.h"
 
 Frame *thread_frame(const Thread *thread) {
@@ -21,6 +21,8 @@ int frame_offset(const Frame *frame) {
 }
 
 int frame_line(const Frame *frame) {
+    const Watch *watch = frame_watch(frame);
+    if (watch) return watch->line;
     return code_line_at(frame_code(frame), frame_offset(frame));
 }
 

@@ -156,7 +156,7 @@ static Value frame_get_trace(Value self) {
 
 static bool frame_set_trace(Value self, Value function) {
     replace(&as_frame_object(self)->trace, function == NONE ? NULL : function);
-    return frame_request_opcodes(frame_of_object(self));
+    return frame_request_events(frame_of_object(self));
 }
 
 static Value frame_get_trace_opcodes(Value self) {
@@ -167,7 +167,7 @@ static bool frame_set_trace_opcodes(Value self, Value wanted) {
     if (!wanted || !is_bool(wanted))
         return raise_error(TypeError, "attribute value type must be bool");
     as_frame_object(self)->trace_opcodes = wanted == TRUE;
-    return frame_request_opcodes(frame_of_object(self));
+    return frame_request_events(frame_of_object(self));
 }
 
 /* Whether an inlined comprehension is running in a module or a class body. */

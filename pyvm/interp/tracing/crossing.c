@@ -52,8 +52,7 @@ static void revive(Monitors *monitors, const ToolSet revived[LOCAL_EVENT_COUNT])
         if (!watch) continue;
         watch->disabled[AT_LINE] &= ~revived[EVENT_LINE];
         watch->disabled[AT_INSTRUCTION] &= ~revived[EVENT_INSTRUCTION];
-        if (watch_event(watch) < LOCAL_EVENT_COUNT)
-            watch->disabled[AT_OPCODE] &= ~revived[watch_event(watch)];
+        if (watch->event < LOCAL_EVENT_COUNT) watch->disabled[AT_OPCODE] &= ~revived[watch->event];
     }
     monitors->is_stale = true;
 }

@@ -3,19 +3,21 @@
 #include "pyvm/interp/tracing/functions.h"
 
 #include "pyvm/interp/frame_object.h"
-#include "pyvm/interp/tracing/events.h"
+#include "pyvm/interp/tracing/watch.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 enum {
 
     PROFILE_EVENTS = CALLS_AND_RETURNS | EVENT_BIT(CALL),
-    TRACE_EVENTS = CALLS_AND_RETURNS | EVENT_BIT(LINE) | EVENT_BIT(JUMP) | EVENT_BIT(RAISE) |
-                   EVENT_BIT(STOP_ITERATION),
+    TRACE_EVENTS = CALLS_AND_RETURNS | EVENT_BIT(RAISE),
+    /* Only for code that some frame with an f_trace has run. */
+    LINE_EVENTS = EVENT_BIT(LINE) | EVENT_BIT(JUMP) | EVENT_BIT(STOP_ITERATION),
 };
 
-/* A list of the code objects that give an event for each instruction, or NULL. */
-static Value stepped_codes;
+static bool is_tracing; /* on any thread */
+/* A list of the code objects that have been given events of their own, or NULL. */
+static Value traced_codes;
 
 static bool enters_frame(EventKind kind) {
     return kind == EVENT_PY_START || kind == EVENT_PY_RESUME || kind == EVENT_PY_THROW;
@@ -82,27 +84,36 @@ static Reply hear_for_profile(int tool, const Event *heard) {
     return result ? REPLY_DONE : REPLY_FAILED;
 }
 
-bool frame_request_opcodes(Frame *frame) {
-    if (!frame->object->trace_opcodes || !frame->object->trace || !current_thread->trace_function)
-        return true;
+bool frame_request_events(Frame *frame) {
+    const FrameObject *object = frame->object;
     Code *code = frame_code(frame);
-    if (monitor_events(TOOL_TRACE_FUNCTION, code)) return true;
-    if (!stepped_codes) stepped_codes = list_new(0);
-    return stepped_codes && list_append(stepped_codes, as_value(code)) &&
-           monitor_set_events(TOOL_TRACE_FUNCTION, code, EVENT_BIT(INSTRUCTION));
+    if (!object || !object->trace || !is_tracing) return true;
+    ToolSet heard =
+        tools_for(code->monitors, object->trace_opcodes ? EVENT_INSTRUCTION : EVENT_LINE);
+    if (heard >> TOOL_TRACE_FUNCTION & 1) return true;
+    if (!traced_codes) traced_codes = list_new(0);
+    EventSet events = LINE_EVENTS | (object->trace_opcodes ? EVENT_BIT(INSTRUCTION) : 0);
+    return traced_codes && list_append(traced_codes, as_value(code)) &&
+           monitor_set_events(TOOL_TRACE_FUNCTION, code, events);
 }
 
-static void stop_opcodes(void) {
-    OWNED Value codes = take(&stepped_codes);
+bool thread_request_events(const Thread *thread) {
+    for (Frame *frame = thread_frame(thread); frame; frame = frame_caller(frame))
+        if (!frame_request_events(frame)) return false;
+    return true;
+}
+
+static void release_traced_codes(void) {
+    OWNED Value codes = take(&traced_codes);
     for (ssize_t i = 0; codes && i < list_length(codes); i++)
         (void)!monitor_set_events(TOOL_TRACE_FUNCTION, as_code(list_peek(codes, i)), 0);
 }
 
 /* A loop on one line never arrives from another line, so its jump has to stand for that. */
 static bool loops_within_line(const Event *jump) {
-    const Code *code = frame_code(jump->frame);
-    int target = (int)small_int_value(jump->subject);
-    return target <= jump->place && code_line_at(code, target) == code_line_at(code, jump->place);
+    const Watch *from = (Watch *)jump->frame->step;
+    const Watch *to = frame_code(jump->frame)->monitors->watches[from->destination];
+    return to->offset <= from->offset && to->line == from->line && to->line >= 0;
 }
 
 static Value local_function_peek(const Event *event) {
@@ -110,7 +121,7 @@ static Value local_function_peek(const Event *event) {
     if (!object) return NULL;
     if (event->kind == EVENT_INSTRUCTION) return object->trace_opcodes ? object->trace : NULL;
     bool is_line = event->kind == EVENT_LINE || event->kind == EVENT_JUMP;
-    return is_line && (!object->trace_lines || frame_line(event->frame) < 0) ? NULL : object->trace;
+    return is_line && !object->trace_lines ? NULL : object->trace;
 }
 
 static bool any_thread_has(size_t field) {
@@ -129,7 +140,7 @@ static Reply hear_for_trace(int tool, const Event *event) {
     FrameObject *object = event->frame->object;
     if (!result) thread_set_trace_function(current_thread, NULL);
     if (object && result != NONE) replace_steal(&object->trace, result);
-    return result && frame_request_opcodes(event->frame) ? REPLY_DONE : REPLY_FAILED;
+    return result && frame_request_events(event->frame) ? REPLY_DONE : REPLY_FAILED;
 }
 
 /* Events for all code need no memory, so setting them cannot fail. */
@@ -144,7 +155,8 @@ static void set_function(Thread *thread, size_t field, Value function, int tool,
 void thread_set_trace_function(Thread *thread, Value function) {
     set_function(thread, offsetof(Thread, trace_function), function, TOOL_TRACE_FUNCTION,
                  TRACE_EVENTS);
-    if (!monitor_events(TOOL_TRACE_FUNCTION, NULL)) stop_opcodes();
+    is_tracing = monitor_events(TOOL_TRACE_FUNCTION, NULL);
+    if (!is_tracing) release_traced_codes();
 }
 
 void thread_set_profile_function(Thread *thread, Value function) {

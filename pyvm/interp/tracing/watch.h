@@ -26,6 +26,7 @@ typedef struct Watch {
     int32_t line;   /* or -1 */
     uint32_t argument;
     uint8_t opcode;
+    uint8_t event;    /* that of the opcode, or EVENT_COUNT */
     bool is_label;    /* a jump or a handler leads here */
     bool starts_line; /* arriving from another line is a LINE event */
     bool is_silent;   /* Python would not stop here, as in the second half of a pair */
@@ -93,10 +94,16 @@ Step *frame_cross_back(Frame *frame, const Watch *label);
 MUST_USE bool frame_finish_jump(Frame *frame);
 
 /* watches.c */
-/* The event of the watch's own opcode, or EVENT_COUNT. */
-EventKind watch_event(const Watch *watch);
+
 /* Gives each watch the handler that its tools call for. */
 void watches_wake(Monitors *monitors);
+
+/* The watch at which a frame stands, or NULL. */
+static inline const Watch *frame_watch(const Frame *frame) {
+    bool is_watched =
+        frame->routine != frame->routine->code->routine && !(frame->flags & FRAME_FINISHED);
+    return is_watched && frame->step->is_pinned ? (const Watch *)frame->step : NULL;
+}
 
 static inline Value *frame_stack_slots(Frame *frame) {
     return frame->registers + frame->routine->local_count;

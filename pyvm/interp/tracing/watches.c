@@ -8,33 +8,10 @@
 
 static Step *handle_awake(Frame *frame, Step *step);
 
-EventKind watch_event(const Watch *watch) {
-    switch (watch->opcode) {
-    case OP_RESUME:
-        return watch->argument & RESUME_LOCATION_MASK ? EVENT_PY_RESUME : EVENT_PY_START;
-    case OP_RETURN_VALUE:
-    case OP_RETURN_CONST: return EVENT_PY_RETURN;
-    case OP_YIELD_VALUE: return EVENT_PY_YIELD;
-    case OP_CALL:
-    case OP_CALL_KW:
-    case OP_CALL_FUNCTION_EX:
-    case OP_LOAD_SUPER_ATTR: return EVENT_CALL;
-    case OP_JUMP_FORWARD:
-    case OP_JUMP_BACKWARD: return EVENT_JUMP;
-    case OP_POP_JUMP_IF_FALSE:
-    case OP_POP_JUMP_IF_TRUE:
-    case OP_POP_JUMP_IF_NONE:
-    case OP_POP_JUMP_IF_NOT_NONE:
-    case OP_FOR_ITER: return EVENT_BRANCH;
-    case OP_END_SEND: return EVENT_STOP_ITERATION;
-    default: return EVENT_COUNT;
-    }
-}
-
-static ToolSet tools_at(const Monitors *monitors, const Watch *watch, int place) {
+static ALWAYS_INLINE ToolSet tools_at(const Monitors *monitors, const Watch *watch, int place) {
     EventKind kind = place == AT_LINE          ? EVENT_LINE
                      : place == AT_INSTRUCTION ? EVENT_INSTRUCTION
-                                               : watch_event(watch);
+                                               : watch->event;
     if (kind == EVENT_COUNT || (place == AT_LINE && !watch->starts_line)) return 0;
     return tools_for(monitors, kind) & ~watch->disabled[place];
 }
@@ -141,7 +118,7 @@ static Step *tell(const Stop *stop, int place, EventKind kind, Value subject, Va
 }
 
 static Step *tell_opcode(const Stop *stop, Value subject, Value argument) {
-    return tell(stop, AT_OPCODE, watch_event(stop->watch), subject, argument);
+    return tell(stop, AT_OPCODE, stop->watch->event, subject, argument);
 }
 
 static Step *tell_destination(const Stop *stop, const Watch *destination) {

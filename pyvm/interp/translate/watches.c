@@ -11,6 +11,29 @@ static bool continues_earlier(Opcode opcode) {
            opcode == OP_END_ASYNC_FOR;
 }
 
+static EventKind event_of(const Watch *watch) {
+    switch (watch->opcode) {
+    case OP_RESUME:
+        return watch->argument & RESUME_LOCATION_MASK ? EVENT_PY_RESUME : EVENT_PY_START;
+    case OP_RETURN_VALUE:
+    case OP_RETURN_CONST: return EVENT_PY_RETURN;
+    case OP_YIELD_VALUE: return EVENT_PY_YIELD;
+    case OP_CALL:
+    case OP_CALL_KW:
+    case OP_CALL_FUNCTION_EX:
+    case OP_LOAD_SUPER_ATTR: return EVENT_CALL;
+    case OP_JUMP_FORWARD:
+    case OP_JUMP_BACKWARD: return EVENT_JUMP;
+    case OP_POP_JUMP_IF_FALSE:
+    case OP_POP_JUMP_IF_TRUE:
+    case OP_POP_JUMP_IF_NONE:
+    case OP_POP_JUMP_IF_NOT_NONE:
+    case OP_FOR_ITER: return EVENT_BRANCH;
+    case OP_END_SEND: return EVENT_STOP_ITERATION;
+    default: return EVENT_COUNT;
+    }
+}
+
 void plan_watches(Translator *translator) {
     const Code *code = translator->code;
     LineCursor lines = line_cursor(bytes_text(code->line_table), code->first_line);
@@ -27,6 +50,7 @@ void plan_watches(Translator *translator) {
                          .argument = instruction->argument,
                          .opcode = instruction->opcode,
                          .is_label = instruction->starts_block};
+        watch->event = event_of(watch);
         plain_index += watch->opcode != OP_NOP;
         has_started |= watch->opcode == OP_RESUME;
         watch->is_silent = !has_started ||

@@ -6,16 +6,10 @@ static Value function_in(const Arg *args) {
     return args[0].value == NONE ? NULL : args[0].value;
 }
 
-static bool resume_opcodes(const Thread *thread) {
-    for (Frame *frame = thread_frame(thread); frame; frame = frame_caller(frame))
-        if (frame->object && !frame_request_opcodes(frame)) return false;
-    return true;
-}
-
 static Value sys_set_trace(Value module, const Arg *args) {
     if (!audit("sys.settrace", "")) return FAILURE;
     thread_set_trace_function(current_thread, function_in(args));
-    return none_or_failure(resume_opcodes(current_thread));
+    return none_or_failure(thread_request_events(current_thread));
 }
 
 static Value sys_set_profile(Value module, const Arg *args) {
@@ -32,6 +26,7 @@ static Value set_for_all(const char *event, Value function, bool is_trace) {
                          (is_trace ? thread->trace_function : thread->profile_function) ?: NONE))
             return FAILURE;
         (is_trace ? thread_set_trace_function : thread_set_profile_function)(thread, function);
+        if (is_trace && !thread_request_events(thread)) return FAILURE;
     }
     return none_or_failure(old);
 }
