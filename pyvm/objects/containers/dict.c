@@ -102,11 +102,22 @@ bool dict_store_steal(Dict *dict, Value key, int64_t hash, Value value) {
     return place.entry != NULL;
 }
 
-bool dict_set_steal(Value dict, Value key, Value value) {
+static NOINLINE bool set_by_search_steal(Value dict, Value key, Value value) {
     int64_t hash = value ? item_hash(key) : -1;
     if (LIKELY(hash != -1)) return dict_store_steal(as_dict(dict), key, hash, value);
     release(value);
     return false;
+}
+
+bool dict_set_steal(Value dict, Value key, Value value) {
+    DictEntry *entry;
+    if (!value || as_dict(dict)->is_watched || !dict_glance(dict, key, &entry))
+        return set_by_search_steal(dict, key, value);
+    if (!entry)
+        return dict_add_steal(as_dict(dict), key,
+                              is_small_int(key) ? small_int_value(key) : as_str(key)->hash, value);
+    replace_steal(&entry->value, value);
+    return true;
 }
 
 bool dict_set(Value dict, Value key, Value value) {
@@ -148,8 +159,14 @@ Value dict_from_arrays(const Value *keys, const Value *values, ssize_t count) {
     return dict_from_strided(keys, values, count, 1);
 }
 
-Value dict_peek(Value dict, Value key) {
+static NOINLINE Value peek_by_search(Value dict, Value key) {
     DictEntry *entry = dict_locate(dict, key).entry;
+    return entry ? entry->value : NULL;
+}
+
+Value dict_peek(Value dict, Value key) {
+    DictEntry *entry;
+    if (!dict_glance(dict, key, &entry)) return peek_by_search(dict, key);
     return entry ? entry->value : NULL;
 }
 
@@ -162,9 +179,8 @@ static NOINLINE DictEntry *find_quietly(Value dict, Value name) {
 }
 
 static ALWAYS_INLINE DictEntry *find_name(Value dict, Value name) {
-    if (UNLIKELY(as_dict(dict)->table->has_hashes || as_object(name)->type != &str_type))
-        return find_quietly(dict, name);
-    return dict_search(as_dict(dict), name, str_hash(name)).entry;
+    DictEntry *entry;
+    return dict_glance(dict, name, &entry) ? entry : find_quietly(dict, name);
 }
 
 DictEntry *dict_find_name(Value dict, Value name) {
@@ -176,9 +192,14 @@ Value dict_peek_name(Value dict, Value name) {
     return entry ? entry->value : NULL;
 }
 
-int dict_contains(Value dict, Value key) {
+static NOINLINE int contains_by_search(Value dict, Value key) {
     DictPlace place = dict_locate(dict, key);
     return place.entry ? 1 : -(place.slot != NULL);
+}
+
+int dict_contains(Value dict, Value key) {
+    DictEntry *entry;
+    return dict_glance(dict, key, &entry) ? entry != NULL : contains_by_search(dict, key);
 }
 
 static NOINLINE Value get_missing(Value dict, Value key) {
@@ -187,10 +208,17 @@ static NOINLINE Value get_missing(Value dict, Value key) {
     return method ? descriptor_call(method, dict, ARGUMENTS(key)) : raise_key_error(key);
 }
 
-Value dict_get_item(Value dict, Value key) {
+NOINLINE Value dict_get_by_search(Value dict, Value key, Value fallback) {
     DictPlace place = dict_locate(dict, key);
     if (LIKELY(place.entry)) return retain(place.entry->value);
-    return place_failed(place) ? FAILURE : get_missing(dict, key);
+    if (place_failed(place)) return FAILURE;
+    return fallback ? retain(fallback) : get_missing(dict, key);
+}
+
+Value dict_get_item(Value dict, Value key) {
+    DictEntry *entry;
+    if (LIKELY(dict_glance(dict, key, &entry) && entry)) return retain(entry->value);
+    return dict_get_by_search(dict, key, NULL);
 }
 
 Value dict_set_default(Value dict, Value key, Value fallback) {

@@ -103,7 +103,7 @@ bool dict_update(Value dict, Value source) {
 static bool store_hashed_keys(Dict *dict, Value keys, Value value) {
     Value key;
     int64_t hash;
-    for (ssize_t position = 0; hashed_items_next(keys, &position, &key, &hash);) {
+    for (HashedCursor cursor = {0}; hashed_items_next(keys, &cursor, &key, &hash);) {
         OWNED Value held = retain(key);
         if (!dict_store_steal(dict, key, hash, retain(value))) return false;
     }

@@ -134,7 +134,7 @@ static int compare_guarded(const Dict *dict, uint32_t position, Value key, bool 
     const DictTable *table = dict->table;
     uint32_t capacity = table->entry_capacity;
     Value candidate = table->entries[position].key;
-    int equal = item_equal_slow(candidate, key);
+    int equal = item_equal(candidate, key);
     *disturbed = dict->table != table || table->entry_capacity != capacity ||
                  position >= table->entry_count || table->entries[position].key != candidate;
     return equal;

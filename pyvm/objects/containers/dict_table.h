@@ -93,10 +93,31 @@ static ALWAYS_INLINE DictPlace dict_search(Dict *dict, Value key, int64_t hash) 
     }
 }
 
+/* A search that needs no call and few registers, and mostly settles the matter for a str or a small
+ * int. If it does, `*entry` is the key's entry, or NULL for an absent key. */
+static ALWAYS_INLINE bool dict_glance(Value dict, Value key, DictEntry **entry) {
+    int64_t hash = small_int_value(key);
+    if (is_small_int(key) ? (uint64_t)hash >= HASH_MODULUS
+                          : !is_exact_str(key) || (hash = as_str(key)->hash) == -1)
+        return false;
+    DictTable *table = as_dict(dict)->table;
+    uint32_t mask = table->index_mask, tag = probe_start(table, hash).tag;
+    for (uint32_t step = 0; step < 4; step++) {
+        uint32_t slot = table_index(table)[((uint32_t)hash ^ step) & mask];
+        *entry = NULL;
+        if ((slot ^ tag) <= mask) return (*entry = &table->entries[slot ^ tag])->key == key;
+        if (slot == SLOT_EMPTY) return true;
+    }
+    return false;
+}
+
 static ALWAYS_INLINE DictPlace dict_locate(Value dict, Value key) {
     int64_t hash = item_hash(key);
     return UNLIKELY(hash == -1) ? PLACE_FAILED : dict_search(as_dict(dict), key, hash);
 }
+
+/* A key's value, or else the fallback; without one, what `dict[key]` does for a missing key. */
+Value dict_get_by_search(Value dict, Value key, Value fallback);
 
 /* Replaces the table by one with room for `capacity` keys, after `gap` unused entries. */
 MUST_USE bool dict_rebuild(Dict *dict, ssize_t capacity, ssize_t gap, bool with_hashes);

@@ -117,9 +117,10 @@ static Value dict_update_method(Value self, const Arg *args) {
 }
 
 static Value dict_get_method(Value self, const Arg *args) {
-    DictPlace place = dict_locate(self, args[0].value);
-    if (place.entry) return retain(place.entry->value);
-    return place_failed(place) ? FAILURE : retain(args[1].value);
+    DictEntry *entry;
+    if (dict_glance(self, args[0].value, &entry))
+        return retain(entry ? entry->value : args[1].value);
+    return dict_get_by_search(self, args[0].value, args[1].value);
 }
 
 static Value dict_set_default_method(Value self, const Arg *args) {

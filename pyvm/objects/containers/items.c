@@ -3,37 +3,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/sequence.h"
 
-int item_equal_slow(Value left, Value right) {
-    if (is_small_float(left) && is_small_float(right))
-        return small_float_value(left) == small_float_value(right);
-    OWNED Value held_left = retain(left);
-    OWNED Value held_right = retain(right);
-    if (has_type(left, &tuple_type) && has_type(right, &tuple_type))
-        return tuple_compare_truth(left, right, RELATION_EQUAL);
-    return value_equal(left, right);
-}
-
-static NOINLINE int compare_objects(Value left, Value right, Relation relation) {
-    OWNED Value held_left = retain(left);
-    OWNED Value held_right = retain(right);
-    if (has_type(left, &tuple_type) && has_type(right, &tuple_type))
-        return tuple_compare_truth(left, right, relation);
-    return value_compare_truth(left, right, relation);
-}
-
-/* Sets the order of two small ints or two small floats; false for anything else. */
-static ALWAYS_INLINE bool order_words(Value left, Value right, int *order) {
-    if (are_small_ints(left, right)) {
-        int64_t first = (int64_t)value_bits(left), second = (int64_t)value_bits(right);
-        *order = (first > second) - (first < second);
-        return true;
-    }
-    if (!is_small_float(left) || !is_small_float(right)) return false;
-    double first = small_float_value(left), second = small_float_value(right);
-    *order = (first > second) - (first < second);
-    return true;
-}
-
 /* Most strings differ within eight bytes, of which the last may be the zero that ends them. */
 static ALWAYS_INLINE int order_strs(Value left, Value right) {
     const Str *first = as_str(left), *second = as_str(right);
@@ -47,21 +16,54 @@ static ALWAYS_INLINE int order_strs(Value left, Value right) {
     return __builtin_bswap64(first_bytes) < __builtin_bswap64(second_bytes) ? -1 : 1;
 }
 
-/* Heaps and sorts mostly compare tuples that begin with numbers, which takes no call here. */
+/* Sets the order of two small ints, small floats or strs; false for anything else. */
+static ALWAYS_INLINE bool order_scalars(Value left, Value right, int *order) {
+    if (are_small_ints(left, right)) {
+        int64_t first = (int64_t)value_bits(left), second = (int64_t)value_bits(right);
+        *order = (first > second) - (first < second);
+    } else if (is_small_float(left) && is_small_float(right)) {
+        double first = small_float_value(left), second = small_float_value(right);
+        *order = (first > second) - (first < second);
+    } else if (is_exact_str(left) && is_exact_str(right)) {
+        *order = order_strs(left, right);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* The same for two tuples that are told apart by such items, or by their lengths. */
+static ALWAYS_INLINE bool order_tuples(Value left, Value right, int *order) {
+    ssize_t excess = tuple_length(left) - tuple_length(right);
+    for (ssize_t index = 0, end = tuple_length(excess < 0 ? left : right); index < end; index++) {
+        if (tuple_peek(left, index) == tuple_peek(right, index)) continue;
+        if (!order_scalars(tuple_peek(left, index), tuple_peek(right, index), order)) return false;
+        if (*order) return true;
+    }
+    *order = (excess > 0) - (excess < 0);
+    return true;
+}
+
+bool tuples_have_plain_order(Value left, Value right, int *order) {
+    return order_tuples(left, right, order);
+}
+
+static bool are_exact_tuples(Value left, Value right) {
+    return has_type(left, &tuple_type) && has_type(right, &tuple_type);
+}
+
+static NOINLINE int compare_objects(Value left, Value right, Relation relation) {
+    OWNED Value held_left = retain(left);
+    OWNED Value held_right = retain(right);
+    if (are_exact_tuples(left, right)) return tuple_compare_truth(left, right, relation);
+    return value_compare_truth(left, right, relation);
+}
+
 int item_compare_slow(Value left, Value right, Relation relation) {
     int order;
-    if (has_type(left, &tuple_type) && has_type(right, &tuple_type)) {
-        for (ssize_t index = 0;
-             index < tuple_length(left) && index < tuple_length(right) &&
-             order_words(tuple_peek(left, index), tuple_peek(right, index), &order);
-             index++)
-            if (order) return relation_holds(relation, order);
-    } else if (order_words(left, right, &order)) {
-        return relation_holds(relation, order);
-    } else if (is_exact_str(left) && is_exact_str(right)) {
-        return relation_holds(relation, order_strs(left, right));
-    }
-    return compare_objects(left, right, relation);
+    bool is_plain = are_exact_tuples(left, right) ? order_tuples(left, right, &order)
+                                                  : order_scalars(left, right, &order);
+    return is_plain ? relation_holds(relation, order) : compare_objects(left, right, relation);
 }
 
 bool item_append_repr(Builder *out, Value item) {

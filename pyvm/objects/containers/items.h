@@ -38,7 +38,8 @@ static ALWAYS_INLINE bool are_twins(Value left, Value right) {
     return index < 0;
 }
 
-int item_equal_slow(Value left, Value right);
+/* Sets the order of two tuples, unless that takes more than comparing numbers and strs. */
+bool tuples_have_plain_order(Value left, Value right, int *order);
 int item_compare_slow(Value left, Value right, Relation relation);
 
 /* As `value_equal`. */
@@ -46,7 +47,7 @@ static ALWAYS_INLINE int item_equal(Value left, Value right) {
     if (left == right) return 1;
     if (are_small_ints(left, right)) return 0;
     if (is_exact_str(left) && is_exact_str(right)) return str_equal(left, right);
-    return item_equal_slow(left, right);
+    return item_compare_slow(left, right, RELATION_EQUAL);
 }
 
 /* As `value_compare_truth`. */

@@ -207,8 +207,9 @@ ssize_t set_length(Value set) {
 }
 
 bool set_next(Value set, ssize_t *position, Value *item) {
-    int64_t hash;
-    return hashed_items_next(set, position, item, &hash);
+    while ((size_t)*position <= as_set(set)->mask)
+        if ((*item = as_set(set)->slots[(*position)++].item)) return true;
+    return false;
 }
 
 static void make_empty(Set *set) {
@@ -258,17 +259,13 @@ void set_clear(Value set) {
 }
 
 static void copy_into_unused(Set *set, const Set *source) {
-    enum { BATCH = 64 };
     bool keeps_places = set->mask == source->mask && source->used == source->length;
-    if (keeps_places) memcpy(set->slots, source->slots, (source->mask + 1) * sizeof(SetSlot));
-    for (size_t start = 0; start <= source->mask; start += BATCH) {
-        SetSlot batch[BATCH];
-        size_t count = gather_items(batch, source->slots + start,
-                                    source->mask < BATCH ? source->mask + 1 : BATCH);
-        for (size_t index = 0; index < count; index++) {
-            retain(batch[index].item);
-            if (!keeps_places) place_unique(set->slots, set->mask, batch[index]);
-        }
+    FOR_EACH_SLOT (slot, source) {
+        retain(slot.at->item);
+        if (keeps_places)
+            set->slots[slot.at - source->slots] = *slot.at;
+        else
+            place_unique(set->slots, set->mask, *slot.at);
     }
     set->length = set->used = source->length;
 }
@@ -285,8 +282,9 @@ static bool add_hashed_items(Set *set, Value source) {
     }
     Value item;
     int64_t hash;
-    for (ssize_t position = 0; hashed_items_next(source, &position, &item, &hash);)
-        if (!set_add_hashed(set, item, hash)) return false;
+    for (HashedCursor cursor = {0}; hashed_items_next(source, &cursor, &item, &hash);)
+        if (set->slots[(size_t)hash & set->mask].item != item && !set_add_hashed(set, item, hash))
+            return false;
     return true;
 }
 

@@ -5,7 +5,8 @@
 
 /* A walk over items and their hashes, which a set need not be asked for again. */
 typedef struct HashedWalk {
-    Walk walk; /* its index is a position, for a set or a dict */
+    Walk walk;
+    HashedCursor cursor;
     int64_t hash;
     bool knows_hashes;
 } HashedWalk;
@@ -20,7 +21,7 @@ static ALWAYS_INLINE bool hashed_walk_next(HashedWalk *self) {
     if (!self->knows_hashes) return walk_next(walk) && (self->hash = item_hash(walk->item)) != -1;
     release(take(&walk->item));
     Value item;
-    if (!hashed_items_next(walk->source, &walk->index, &item, &self->hash)) return false;
+    if (!hashed_items_next(walk->source, &self->cursor, &item, &self->hash)) return false;
     walk->item = retain(item);
     return true;
 }

@@ -19,8 +19,7 @@ static Value set_iterator_next(Value self) {
         return raise_error(RuntimeError, "Set changed size during iteration");
     }
     Value item;
-    int64_t hash;
-    if (hashed_items_next(iterator->set, &iterator->position, &item, &hash)) {
+    if (set_next(iterator->set, &iterator->position, &item)) {
         iterator->remaining--;
         return retain(item);
     }

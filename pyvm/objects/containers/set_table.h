@@ -42,25 +42,53 @@ static inline bool has_hashed_items(Value value) {
     return has_type(value, &dict_type) || is_exact_set(value);
 }
 
-/* Lends the item of a set, or the key of a dict, at or after `*position`. */
-static ALWAYS_INLINE bool hashed_items_next(Value source, ssize_t *position, Value *item,
+/* A place in a walk over a set or a dict, which starts zeroed. Which slots of a set have an item
+ * cannot be predicted, so that is read for a stretch at a time, without branching. */
+typedef struct HashedCursor {
+    ssize_t position; /* in a set, of the end of the stretch */
+    uint32_t pending; /* a bit for each slot of the stretch that is yet to be visited */
+} HashedCursor;
+
+/* The next slot with an item, or NULL. Safe if the set has changed. */
+static ALWAYS_INLINE const SetSlot *set_next_slot(const Set *set, HashedCursor *cursor) {
+    for (;;) {
+        ssize_t stretch = set->mask < 32 ? (ssize_t)set->mask + 1 : 32;
+        while (!cursor->pending) {
+            if ((size_t)(cursor->position + stretch - 1) > set->mask) return NULL;
+            const SetSlot *slots = set->slots + cursor->position;
+            for (ssize_t index = stretch - 1; index >= 0; index--)
+                cursor->pending = cursor->pending << 1 | (slots[index].item != NULL);
+            cursor->position += 32;
+        }
+        size_t index = (size_t)(cursor->position - 32 + __builtin_ctz(cursor->pending));
+        cursor->pending &= cursor->pending - 1;
+        if (LIKELY(index <= set->mask && set->slots[index].item)) return &set->slots[index];
+    }
+}
+
+/* Lends the next item of a set, or key of a dict. */
+static ALWAYS_INLINE bool hashed_items_next(Value source, HashedCursor *cursor, Value *item,
                                             int64_t *hash) {
     if (is_dict(source)) {
         DictEntry entry;
-        if (!dict_next(source, position, &entry)) return false;
+        if (!dict_next(source, &cursor->position, &entry)) return false;
         *item = entry.key;
-        *hash = table_hash_at(as_dict(source)->table, *position - 1);
+        *hash = table_hash_at(as_dict(source)->table, cursor->position - 1);
         return true;
     }
-    const Set *set = as_set(source);
-    while ((size_t)*position <= set->mask) {
-        const SetSlot *slot = &set->slots[(*position)++];
-        *item = slot->item;
-        *hash = slot->hash;
-        if (slot->item) return true;
-    }
-    return false;
+    const SetSlot *slot = set_next_slot(as_set(source), cursor);
+    if (!slot) return false;
+    *item = slot->item;
+    *hash = slot->hash;
+    return true;
 }
+
+#define FOR_EACH_SLOT(slot, set)                                                                   \
+    for (struct {                                                                                  \
+             HashedCursor cursor;                                                                  \
+             const SetSlot *at;                                                                    \
+         } slot = {0};                                                                             \
+         ((slot).at = set_next_slot(set, &(slot).cursor));)
 
 /* `type` is set, frozenset or a subclass. The iterable may be NULL. */
 Value set_new_of_type(Type *type, Value iterable);

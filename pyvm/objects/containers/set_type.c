@@ -4,9 +4,8 @@
 #include "pyvm/objects/containers/set_table.h"
 
 static void set_traverse(Value self, Visit visit, void *context) {
-    const Set *set = as_set(self);
-    for (size_t index = 0; index <= set->mask; index++)
-        if (set->slots[index].item) visit(set->slots[index].item, context);
+    FOR_EACH_SLOT (slot, as_set(self))
+        visit(slot.at->item, context);
 }
 
 static void set_destroy(Object *self) {
@@ -29,8 +28,8 @@ static Value set_repr(Value self) {
 
 static int64_t hash_contents(const Set *set) {
     uint64_t state = 0;
-    for (size_t index = 0; index <= set->mask; index++)
-        if (set->slots[index].item) state = hash_set_add(state, set->slots[index].hash);
+    FOR_EACH_SLOT (slot, set)
+        state = hash_set_add(state, slot.at->hash);
     return hash_set_finish(state, (size_t)set->length);
 }
 

@@ -99,7 +99,11 @@ int64_t tuple_hash(Value self) {
 }
 
 static Value tuple_compare(Value self, Value other, Relation relation) {
-    return is_tuple(other) ? sequence_compare(self, other, relation) : NOT_IMPLEMENTED;
+    int order;
+    if (!is_tuple(other)) return NOT_IMPLEMENTED;
+    if (tuples_have_plain_order(self, other, &order))
+        return bool_from(relation_holds(relation, order));
+    return sequence_compare(self, other, relation);
 }
 
 static Value tuple_iter(Value self) {
