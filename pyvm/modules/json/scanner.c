@@ -91,7 +91,7 @@ static int32_t read_hex(const Reader *reader, ssize_t index) {
 /* At the u of an escape. Joins a pair of surrogates. */
 static bool read_coded_escape(Reader *reader, Builder *out) {
     ssize_t index = reader->index;
-    int32_t code = index + 5 < str_length(reader->document) ? read_hex(reader, index + 1) : -1;
+    int32_t code = read_hex(reader, index + 1);
     if (code < 0) return raise_at(reader, "Invalid \\uXXXX escape", index);
     reader->index = index += 5;
     if (code >> 10 == 0xD800 >> 10 && character_at(reader, index) == '\\' &&
