@@ -59,3 +59,11 @@ void stress_free(void *memory) {
     pool_put(block);
     if (is_pooled(block)) sanitizer_forbid(block, sizeof *block);
 }
+
+#if ADDRESS_SANITIZER
+/* Programs ask for impossible sizes and expect MemoryError. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer looks for this name */
+const char *__asan_default_options(void) {
+    return "allocator_may_return_null=1";
+}
+#endif

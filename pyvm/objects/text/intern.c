@@ -2,6 +2,7 @@
  * ASCII. Neither keeps a string alive; a flag in the string says that it must be taken out. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "lib/unicode/utf8.h"
 #include "pyvm/memory/address_table.h"
@@ -20,7 +21,7 @@ typedef struct Table {
     size_t mask, count;
 } Table;
 
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 256, RESERVE_SIZE = 8192 };
 
 static Slot no_slots[1];
 static Table interned = {no_slots};
@@ -129,12 +130,34 @@ Value str_intern_text(Text text) {
     return known ? retain(known) : add_interned_steal(str_from_ascii(text.data, length), hash);
 }
 
-Value str_intern_forever(Value *cache, const char *ascii) {
-    Value string = str_intern_text(text_from_string(ascii));
-    if (!string) {
+/* The code that handles a MemoryError may need a constant for the first time. */
+static Value intern_from_reserve(Text ascii) {
+    static _Alignas(Str) char reserve[RESERVE_SIZE];
+    static size_t used;
+    size_t size = round_to_word(sizeof(Str) + ascii.length + 1);
+    if (size > sizeof reserve - used || interned.count + 1 >= interned.mask) {
         fputs("pyvm: out of memory\n", stderr);
-        abort();
+        _exit(EXIT_FAILURE);
     }
+    Str *string = (Str *)(reserve + used);
+    used += size;
+    *string = (Str){STATIC_OBJECT(&str_type),
+                    .length = (int64_t)ascii.length,
+                    .width = 1,
+                    .is_ascii = true,
+                    .is_interned = true,
+                    .hash = hash_bytes(ascii.data, ascii.length)};
+    memcpy(string->data, ascii.data, ascii.length);
+    table_place(&interned, (Slot){(uint64_t)string->hash, as_value(string)});
+    interned.count++;
+    return as_value(string);
+}
+
+Value str_intern_forever(Value *cache, const char *ascii) {
+    Value pending = error_take();
+    Value string = str_intern_text(text_from_string(ascii));
+    error_restore_steal(pending);
+    if (!string) string = intern_from_reserve(text_from_string(ascii));
     as_object(string)->count = IMMORTAL_COUNT;
     *cache = string;
     return string;
