@@ -15,6 +15,7 @@ static Value apply_key(Value key, Value item) {
 static ALWAYS_INLINE Value key_at(Value sequence, ssize_t index, Value key) {
     if (key == NONE && has_type(sequence, &list_type) && index < list_length(sequence))
         return retain(list_peek(sequence, index));
+    if (has_type(sequence, &dict_type)) return raise_error(TypeError, "dict is not a sequence");
     OWNED Value subscript = int_from(index);
     OWNED Value item = subscript ? value_get_item(sequence, subscript) : FAILURE;
     return item ? apply_key(key, item) : FAILURE;

@@ -1,7 +1,7 @@
 """Times single operations on containers and the built-in functions, in nanoseconds of CPU each.
 
-    containers.py [PATTERN]             print this interpreter's times
-    containers.py PATTERN OTHER_PYTHON  print how many times as fast this one is, worst first
+containers.py [PATTERN]             print this interpreter's times
+containers.py PATTERN OTHER_PYTHON  print how many times as fast this one is, worst first
 """
 
 import re

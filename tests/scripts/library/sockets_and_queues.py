@@ -30,7 +30,9 @@ except queue.Empty:
 left, right = socket.socketpair()
 with left, right:
     reading, writing = os.pipe()
-    left.sendmsg([b"a", b"b"], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [writing]))])
+    left.sendmsg(
+        [b"a", b"b"], [(socket.SOL_SOCKET, socket.SCM_RIGHTS, array.array("i", [writing]))]
+    )
     data, (passed,), _, _ = socket.recv_fds(right, 10, 1)
     os.write(passed, b"through the pipe")
     print(data, os.read(reading, 99))
@@ -40,5 +42,7 @@ with left, right:
             right.recv(1)
         except OSError as error:
             print(type(error).__name__)
-print(socket.inet_ntop(socket.AF_INET6, socket.inet_pton(socket.AF_INET6, "0:0::1")), socket.htons(1))
+print(
+    socket.inet_ntop(socket.AF_INET6, socket.inet_pton(socket.AF_INET6, "0:0::1")), socket.htons(1)
+)
 print([statistics.NormalDist().inv_cdf(share) for share in (1e-30, 0.01, 0.6)])
