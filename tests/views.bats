@@ -79,6 +79,7 @@ a = [A(), "x" * 99, 2 ** 999]; a.append(a); a.clear(); print("after")'
     for item in items: total = item + 1
 f([1, 2])'
     run -0 jq -c '.instructions[]? | select(.op == "FOR_ITER" or .op == "BINARY_OP").steps[]' d.json
+    # shellcheck disable=SC2016 # $0 is a temporary
     [[ ${lines[0]} == *'"text":"item = for_iter($0) -> '*'"handler":"next_in_list"}' ]]
     [[ ${lines[1]} == *'"text":"total = binary(item, 1)"'* ]]
 }

@@ -109,7 +109,8 @@ static bool read_span(Place place, AstNode *node) {
 
 static AstNode *read_node(Place place, AstGroup group) {
     if (!json_is_object(place.value)) {
-        refuse(place, text_format(place.diagnostics->arena, "a node (%s)", ast_groups[group].name).data);
+        refuse(place,
+               text_format(place.diagnostics->arena, "a node (%s)", ast_groups[group].name).data);
         return NULL;
     }
     const json_t *type = json_object_get(place.value, "_type");

@@ -65,10 +65,11 @@ static void write_members(Output *output, JsonWriter *json, const AstNode *node)
 
 bool ast_write_json(Job *job, Output *output) {
     if (!fits_in_depth(job->data, JSON_PARSER_MAX_DEPTH))
-        return diagnostics_error(job->diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
-                                 "the tree is too deep for JSON, which nests to %d levels; give the "
-                                 "source straight to pycomp or pyvm instead",
-                                 JSON_PARSER_MAX_DEPTH);
+        return diagnostics_error(
+            job->diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
+            "the tree is too deep for JSON, which nests to %d levels; give the "
+            "source straight to pycomp or pyvm instead",
+            JSON_PARSER_MAX_DEPTH);
     JsonWriter json = {&output->buffer, .indented = output->is_terminal};
     json_open(&json, '{');
     json_write_key(&json, "format");

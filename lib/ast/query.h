@@ -35,6 +35,6 @@ static inline AstList ast_list_from(AstList list, size_t start) {
 
 /* AST_EACH(item, list) runs a statement with `item` as each node in turn. */
 #define AST_EACH(item, list)                                                                       \
-    for (AstNode *item, **item##_at = (list).items,                                                \
-                        **item##_end = item##_at ? item##_at + (list).count : NULL;                \
+    for (AstNode * item, **item##_at = (list).items,                                               \
+                         **item##_end = item##_at ? item##_at + (list).count : NULL;               \
          item##_at != item##_end && (item = *item##_at, true); item##_at++)

@@ -27,7 +27,8 @@ static void grow_sequence(Generator *generator, AstSpan span, AstKind kind, AstL
     }
 }
 
-void generate_sequence(Generator *generator, AstSpan span, AstKind kind, AstList items, int pushed) {
+void generate_sequence(Generator *generator, AstSpan span, AstKind kind, AstList items,
+                       int pushed) {
     const Constant *folded = items.count > 2 ? fold_items(generator->arena, items) : NULL;
     if (folded && kind == AST_TUPLE && !pushed) {
         emit_constant(generator, span, folded);
@@ -58,13 +59,16 @@ void emit_unpacking(Generator *generator, AstSpan span, AstList items) {
         if (!is_pattern && items.items[i]->kind != AST_STARRED) continue;
         const char *place = is_pattern ? "sequence pattern" : "assignment";
         size_t after = items.count - i - 1;
-        if (argument >= 0) generator_fail(generator, span, "multiple starred expressions in %s", place);
+        if (argument >= 0)
+            generator_fail(generator, span, "multiple starred expressions in %s", place);
         if (i > UINT8_MAX || after >= INT_MAX >> 8)
             generator_fail(generator, span, "too many expressions in star-unpacking %s", place);
         argument = (int)(i | after << 8);
     }
-    if (argument >= 0) emit_with(generator, span, OP_UNPACK_EX, argument);
-    else emit_with(generator, span, OP_UNPACK_SEQUENCE, (int)items.count);
+    if (argument >= 0)
+        emit_with(generator, span, OP_UNPACK_EX, argument);
+    else
+        emit_with(generator, span, OP_UNPACK_SEQUENCE, (int)items.count);
 }
 
 /* A dict display, or the keywords of a call. An entry without a key is a `**`. */
@@ -103,17 +107,19 @@ static void generate_entries(Generator *generator, const Entries *entries) {
         while (count < entries->longest_run && start + count < entries->count &&
                entries->keys[start + count])
             count++;
-        if (count) generate_run(generator, entries, start, count);
-        else generate_expression(generator, entries->values[start]);
+        if (count)
+            generate_run(generator, entries, start, count);
+        else
+            generate_expression(generator, entries->values[start]);
         if (start || !count) emit_with(generator, entries->span, entries->merge, 1);
     }
 }
 
 void generate_dict(Generator *generator, const AstNode *node) {
-    generate_entries(generator,
-                     &(Entries){node->span, node->span, node->dict.keys.items,
-                                node->dict.values.items, node->dict.keys.count,
-                                .longest_run = MOST_STACKED_ITEMS / 2 + 2, .merge = OP_DICT_UPDATE});
+    generate_entries(generator, &(Entries){node->span, node->span, node->dict.keys.items,
+                                           node->dict.values.items, node->dict.keys.count,
+                                           .longest_run = MOST_STACKED_ITEMS / 2 + 2,
+                                           .merge = OP_DICT_UPDATE});
 }
 
 void generate_keyword_dict(Generator *generator, AstSpan span, AstList keywords) {
@@ -128,7 +134,8 @@ void generate_keyword_dict(Generator *generator, AstSpan span, AstList keywords)
     for (size_t i = 0; i < keywords.count; i++) {
         const AstKeywordFields *keyword = &keywords.items[i]->keyword;
         if (keyword->arg.data)
-            entries.keys[i] = ast_constant(arena, span, constant_str(arena, keyword->arg), (Text){0});
+            entries.keys[i] =
+                ast_constant(arena, span, constant_str(arena, keyword->arg), (Text){0});
         entries.values[i] = keyword->value;
     }
     generate_entries(generator, &entries);

@@ -20,13 +20,14 @@ static bool inline_target(FlowGraph *graph, FlowBlock *block) {
 void graph_inline_short_targets(FlowGraph *graph) {
     for (bool changed = true; changed;) {
         changed = false;
-        EACH_BLOCK(block, graph) changed |= inline_target(graph, block);
+        EACH_BLOCK (block, graph)
+            changed |= inline_target(graph, block);
     }
 }
 
 static bool remove_jumps_to_next(FlowGraph *graph) {
     bool changed = false;
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         Step *jump = block_last(block);
         if (!jump || !step_always_jumps(jump)) continue;
         if (block_skip_empty(jump->target) != block_skip_empty(block->next)) continue;
@@ -57,12 +58,13 @@ static void mark_reachable(WorkList *work, bool is_cold) {
 static bool mark_cold_blocks(FlowGraph *graph) {
     WorkList work = {0};
     bool has_handler = false;
-    EACH_BLOCK(block, graph) has_handler |= block->is_handler;
+    EACH_BLOCK (block, graph)
+        has_handler |= block->is_handler;
     if (!has_handler) return false;
     graph_forget_visits(graph);
     work_push_once(&work, graph->entry);
     mark_reachable(&work, false);
-    EACH_BLOCK(block, graph)
+    EACH_BLOCK (block, graph)
         if (block->is_handler) work_push_once(&work, block);
     mark_reachable(&work, true);
     return true;
@@ -71,7 +73,7 @@ static bool mark_cold_blocks(FlowGraph *graph) {
 /* Keeps the normal path together, so that it need not jump over the handlers. */
 void graph_move_handlers_last(FlowGraph *graph) {
     if (!mark_cold_blocks(graph)) return;
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         FlowBlock *next = block->next;
         if (!block->is_cold || !block_falls_through(block) || !next || next->is_cold) continue;
         FlowBlock *bridge = block_insert_after(graph, block);
@@ -102,7 +104,7 @@ static Opcode opposite_jump(Opcode opcode) {
  * becomes its opposite, over a plain jump. */
 void graph_direct_jumps(FlowGraph *graph) {
     graph_forget_visits(graph);
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         block->is_seen = true;
         FlowBlock *target = block_jump_target(block);
         if (!target) continue;

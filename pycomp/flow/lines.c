@@ -3,7 +3,7 @@
 #include "pycomp/flow/graph.h"
 
 bool block_has_no_line(const FlowBlock *block) {
-    EACH_STEP(step, block)
+    EACH_STEP (step, block)
         if (step->span.line >= 0) return false;
     return true;
 }
@@ -22,14 +22,14 @@ static bool is_observable(const Step *step) {
 
 static bool lacks_needed_line(const FlowBlock *block) {
     if (!block_has_no_line(block)) return false;
-    EACH_STEP(step, block)
+    EACH_STEP (step, block)
         if (is_observable(step)) return true;
     return false;
 }
 
 /* A block that is reached from several lines cannot inherit one, so each jump gets its own copy. */
 static void copy_shared_blocks(FlowGraph *graph) {
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         FlowBlock *target = block_skip_empty(block_jump_target(block));
         if (!target || target->predecessors <= 1 || !lacks_needed_line(target)) continue;
         Step *jump = block_last(block);
@@ -40,7 +40,7 @@ static void copy_shared_blocks(FlowGraph *graph) {
         jump->target = copy;
         target->predecessors--;
     }
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         if (block->count && block->next && block_falls_through(block) &&
             lacks_needed_line(block->next))
             block->next->steps[0].span = block_last(block)->span;
@@ -55,10 +55,10 @@ static void hand_on_line(FlowBlock *successor, AstSpan span) {
 
 void graph_spread_lines(FlowGraph *graph) {
     copy_shared_blocks(graph);
-    EACH_BLOCK(block, graph) {
+    EACH_BLOCK (block, graph) {
         if (!block->count) continue;
         const AstSpan *span = &NOWHERE;
-        EACH_STEP(step, block) {
+        EACH_STEP (step, block) {
             if (step->span.line < 0) step->span = *span;
             span = &step->span;
         }
@@ -70,7 +70,7 @@ void graph_spread_lines(FlowGraph *graph) {
 static int first_line_after(const FlowBlock *block) {
     const FlowBlock *next = block_skip_empty(block->next);
     if (!next) return -1;
-    EACH_STEP(step, next)
+    EACH_STEP (step, next)
         if (step->opcode != OP_NOP || step->span.line != -1) return step->span.line;
     return -1;
 }
@@ -100,6 +100,7 @@ bool block_remove_nops(FlowBlock *block) {
 
 bool graph_remove_nops(FlowGraph *graph) {
     bool changed = false;
-    EACH_BLOCK(block, graph) changed |= block_remove_nops(block);
+    EACH_BLOCK (block, graph)
+        changed |= block_remove_nops(block);
     return changed;
 }

@@ -96,8 +96,7 @@ static void write_structs(const Schema *schema) {
     printf("struct AstNode {\n    AstKind kind;\n    AstSpan span;\n    union {\n");
     for (const Kind *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++) {
         if (!kind->field_count) continue;
-        printf("        Ast%sFields %s;\n", camel(&kind->name).text,
-               member_of(kind).text);
+        printf("        Ast%sFields %s;\n", camel(&kind->name).text, member_of(kind).text);
     }
     printf("    };\n};\n\n");
 }

@@ -104,7 +104,8 @@ static void put_lambda(Unparser *unparser, const AstLambdaFields *lambda) {
     const AstArgumentsFields *arguments = &lambda->args->arguments;
     bool has_positional = arguments->posonlyargs.count || arguments->args.count;
     bool has_others = arguments->vararg || arguments->kwonlyargs.count || arguments->kwarg;
-    put(unparser, has_positional || (has_others && !unparser->is_annotation) ? "lambda " : "lambda");
+    put(unparser,
+        has_positional || (has_others && !unparser->is_annotation) ? "lambda " : "lambda");
     put_parameters(unparser, arguments);
     put_optional(unparser, ": ", lambda->body);
 }
@@ -154,7 +155,8 @@ static void put_comprehension(Unparser *unparser, const AstNode *node, const cha
     AstList clauses = ast_generators(node);
     AST_EACH (clause, clauses) {
         const AstComprehensionFields *fields = &clause->comprehension;
-        put_after(unparser, fields->is_async ? " async for " : " for ", fields->target, BINDS_TUPLE);
+        put_after(unparser, fields->is_async ? " async for " : " for ", fields->target,
+                  BINDS_TUPLE);
         put_after(unparser, " in ", fields->iter, BINDS_OR);
         AST_EACH (condition, fields->ifs)
             put_after(unparser, " if ", condition, BINDS_OR);
@@ -167,7 +169,8 @@ static void put_call(Unparser *unparser, const AstCallFields *call) {
     if (unparser->is_annotation && call->args.count == 1 && !call->keywords.count &&
         call->args.items[0]->kind == AST_GENERATOR_EXP)
         put_expression(unparser, call->args.items[0], BINDS_TEST);
-    else put_call_arguments(unparser, call->args, call->keywords);
+    else
+        put_call_arguments(unparser, call->args, call->keywords);
 }
 
 static void put_attribute(Unparser *unparser, const AstAttributeFields *attribute) {

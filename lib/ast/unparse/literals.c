@@ -16,8 +16,10 @@ static void put_number(Unparser *unparser, const Constant *number) {
         const char *stand_in = text_starts_with(rest, TEXT("inf"))   ? "1e309"
                                : text_starts_with(rest, TEXT("nan")) ? "(1e309-1e309)"
                                                                      : NULL;
-        if (stand_in) put(unparser, stand_in);
-        else buffer_append_byte(unparser->out, rest.data[0]);
+        if (stand_in)
+            put(unparser, stand_in);
+        else
+            buffer_append_byte(unparser->out, rest.data[0]);
         rest = text_slice(rest, stand_in ? 3 : 1, rest.length);
     }
 }
@@ -64,7 +66,8 @@ static Quotes put_last_if_starting_with(Quotes quotes, char mark) {
     Quotes sorted = {0};
     for (int pass = 0; pass < 2; pass++)
         for (int i = 0; i < quotes.count; i++)
-            if ((quotes.items[i][0] == mark) == pass) sorted.items[sorted.count++] = quotes.items[i];
+            if ((quotes.items[i][0] == mark) == pass)
+                sorted.items[sorted.count++] = quotes.items[i];
     return sorted;
 }
 
@@ -73,8 +76,10 @@ static Buffer escape(const Unparser *unparser, Text text, char quote, bool keeps
     Buffer escaped = new_buffer(unparser);
     for (const char *at = text.data; at < text.data + text.length;) {
         uint32_t c = utf8_next(&at);
-        if (keeps_layout && (c == '\n' || c == '\t')) buffer_append_byte(&escaped, (int)c);
-        else repr_append_character(&escaped, c, quote ? quote : '\\', false);
+        if (keeps_layout && (c == '\n' || c == '\t'))
+            buffer_append_byte(&escaped, (int)c);
+        else
+            repr_append_character(&escaped, c, quote ? quote : '\\', false);
     }
     return escaped;
 }

@@ -8,8 +8,21 @@
 #define EVENT_KINDS(X)                                                                             \
     X(PY_START)                                                                                    \
     X(PY_RESUME)                                                                                   \
-    X(PY_RETURN) X(PY_YIELD) X(CALL) X(LINE) X(INSTRUCTION) X(JUMP) X(BRANCH) X(STOP_ITERATION)    \
-        X(RAISE) X(EXCEPTION_HANDLED) X(PY_UNWIND) X(PY_THROW) X(RERAISE) X(C_RETURN) X(C_RAISE)
+    X(PY_RETURN)                                                                                   \
+    X(PY_YIELD)                                                                                    \
+    X(CALL)                                                                                        \
+    X(LINE)                                                                                        \
+    X(INSTRUCTION)                                                                                 \
+    X(JUMP)                                                                                        \
+    X(BRANCH)                                                                                      \
+    X(STOP_ITERATION)                                                                              \
+    X(RAISE)                                                                                       \
+    X(EXCEPTION_HANDLED)                                                                           \
+    X(PY_UNWIND)                                                                                   \
+    X(PY_THROW)                                                                                    \
+    X(RERAISE)                                                                                     \
+    X(C_RETURN)                                                                                    \
+    X(C_RAISE)
 
 typedef enum {
 #define X(name) EVENT_##name,
