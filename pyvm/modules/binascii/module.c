@@ -35,7 +35,7 @@ static Value binascii_unhexlify(Value module, const Arg *args) {
     return take(&bytes);
 }
 
-static bool read_checksum(Value value, uint32_t *checksum) {
+bool checksum_read(Value value, uint32_t *checksum) {
     OWNED Value number = value_to_index(value);
     *checksum = number ? (uint32_t)int_low_bits(number) : 0;
     return number != FAILURE;
@@ -58,7 +58,7 @@ static void fill_crc32_tables(void) {
 
 static Value binascii_crc32(Value module, const Arg *args) {
     uint32_t crc;
-    if (!read_checksum(args[1].value, &crc)) return FAILURE;
+    if (!checksum_read(args[1].value, &crc)) return FAILURE;
     if (!crc32_tables[0][1]) fill_crc32_tables();
     const uint8_t *at = args[0].view->data, *end = at + args[0].view->length;
     for (crc = ~crc; end - at >= CRC_SLICES; at += CRC_SLICES) {
@@ -76,7 +76,7 @@ static Value binascii_crc32(Value module, const Arg *args) {
 
 static Value binascii_crc_hqx(Value module, const Arg *args) {
     uint32_t crc;
-    if (!read_checksum(args[1].value, &crc)) return FAILURE;
+    if (!checksum_read(args[1].value, &crc)) return FAILURE;
     for (ssize_t index = 0; index < args[0].view->length; index++) {
         uint32_t top = (crc >> 8 ^ args[0].view->data[index]) & 0xFF;
         top ^= top >> 4;

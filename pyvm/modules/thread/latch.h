@@ -34,3 +34,17 @@ static inline void latch_release(Latch *latch) {
 MUST_USE static inline bool timeout_from_seconds(Value seconds, int64_t *timeout) {
     return value_to_nanoseconds(seconds, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, timeout);
 }
+
+static inline Latch *latch_hold(Latch *latch) {
+    latch_acquire(latch, WAIT_FOREVER, false);
+    return latch;
+}
+
+static inline void latch_release_variable(Latch *const *variable) {
+    latch_release(*variable);
+}
+
+/* Holds a latch until the scope ends. It keeps other threads from a library's state while the
+ * interpreter lock is released. */
+#define HOLD_LATCH(latch)                                                                          \
+    __attribute__((cleanup(latch_release_variable), unused)) Latch *held_latch = latch_hold(latch)

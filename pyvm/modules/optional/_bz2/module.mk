@@ -1,0 +1,1 @@
+OPTIONAL__bz2 := bzlib.h -lbz2 libbz2-dev

@@ -1,0 +1,1 @@
+OPTIONAL__lzma := lzma.h -llzma liblzma-dev

@@ -1,0 +1,1 @@
+OPTIONAL_zlib := zlib.h -lz zlib1g-dev
