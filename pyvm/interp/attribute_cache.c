@@ -93,10 +93,7 @@ static void resolve_on_module(AttributeCache *cache, Value module, Value name) {
     if (cache->entry) cache->access = ACCESS_MODULE;
 }
 
-static void resolve_load(AttributeCache *cache, Value owner, Value name) {
-    Type *type = type_of(owner);
-    if (type->flags & TYPE_IS_TYPE) return resolve_on_class(cache, as_type(owner), name);
-    if (type == &module_type) return resolve_on_module(cache, owner, name);
+static void resolve_instance_load(AttributeCache *cache, Type *type, Value name) {
     if (!has_usual_attributes(type) || !starts_with_usual_lookup(type, &object_type)) return;
     Value found = type_lookup_peek(type, name);
     if (found && type_of(found)->descriptor_set) return resolve_data_descriptor(cache, type, found);
@@ -110,8 +107,14 @@ static void resolve_load(AttributeCache *cache, Value owner, Value name) {
     if (slot >= 0) use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
 }
 
-static void resolve_store(AttributeCache *cache, Value owner, Value name) {
+static void resolve_load(AttributeCache *cache, Value owner, Value name) {
     Type *type = type_of(owner);
+    if (type->flags & TYPE_IS_TYPE) return resolve_on_class(cache, as_type(owner), name);
+    if (type == &module_type) return resolve_on_module(cache, owner, name);
+    resolve_instance_load(cache, type, name);
+}
+
+static void resolve_instance_store(AttributeCache *cache, Type *type, Value name) {
     if (type->set_attribute != object_set_attribute ||
         type->flags & (TYPE_IS_TYPE | TYPE_IS_MODULE) || !has_usual_attributes(type))
         return;
@@ -126,6 +129,18 @@ static void resolve_store(AttributeCache *cache, Value owner, Value name) {
     if (slot >= 0) return use_offset(cache, ACCESS_SLOT, slot_offset(cache, slot));
     cache->next_shape = shape_extended(shape, name);
     if (cache->next_shape) cache->access = ACCESS_NEW_SLOT;
+}
+
+static void resolve_store(AttributeCache *cache, Value owner, Value name) {
+    resolve_instance_store(cache, type_of(owner), name);
+}
+
+AttributeCache attribute_cache_for_shape(Type *type, Shape *shape, Value name, bool stores) {
+    AttributeCache cache = {.attributes_offset = (uint16_t)type->attributes_offset,
+                            .layout = (uintptr_t)shape};
+    if (type->attributes_offset <= UINT16_MAX)
+        (stores ? resolve_instance_store : resolve_instance_load)(&cache, type, name);
+    return cache;
 }
 
 /* Gives the owner the versions that a cache compares. False if that cannot be done. */

@@ -81,3 +81,5 @@ static ALWAYS_INLINE const AttributeCache *shared_cache_find(const SharedCache *
  * Python code has run. */
 const AttributeCache *attribute_cache_for_load(Value owner, Value name);
 const AttributeCache *attribute_cache_for_store(Value owner, Value name);
+/* The same for any instance with this type and shape, which is neither a class nor a module. */
+AttributeCache attribute_cache_for_shape(Type *type, Shape *shape, Value name, bool stores);

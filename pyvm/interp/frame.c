@@ -1,14 +1,24 @@
 /* What can be asked of a frame. */
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/tracing/watch.h"
+#include "pyvm/interp/tiers.h"
 #include "pyvm/objects/api.h"
 
+static Frame *thawed(Frame **link) {
+    if (*link && UNLIKELY((*link)->flags & FRAME_COMPILED)) *link = jit_thaw(*link);
+    return *link;
+}
+
 Frame *thread_frame(const Thread *thread) {
-    return thread->frame;
+    return thawed(&((Thread *)thread)->frame);
+}
+
+void leave_compiled_code(void) {
+    thread_frame(current_thread);
 }
 
 Frame *frame_caller(Frame *frame) {
-    return frame->previous;
+    return thawed(&frame->previous);
 }
 
 Code *frame_code(const Frame *frame) {

@@ -84,6 +84,8 @@ void frame_pop(Frame *frame) {
     thread->calls_left++;
     if (UNLIKELY(frame->flags & FRAME_STARTS_CHUNK))
         leave_chunk(thread);
+    else if (UNLIKELY(frame->flags & FRAME_ON_HEAP))
+        free(frame);
     else
         thread->stack_top = (char *)frame;
 }

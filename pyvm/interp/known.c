@@ -8,17 +8,17 @@ Value known_callables[KNOWN_COUNT];
 
 static const struct {
     const Type *owner;
+    const char *module;
     const char *opening; /* of the signature */
 } descriptions[KNOWN_COUNT] = {
-#define X(constant, owner, name) [KNOWN_##constant] = {owner, name "("},
+#define X(constant, owner, module, name) [KNOWN_##constant] = {owner, module, name "("},
     KNOWN_CALLABLES(X)
 #undef X
 };
 
-static bool is_builtin_function(Value callable) {
-    if (!has_type(callable, &native_function_type)) return false;
-    Value module = ((NativeFunction *)callable)->module;
-    return module && is_str(module) && str_equal_ascii(module, "builtins");
+static bool is_from(Value function, const char *name) {
+    Value module = ((NativeFunction *)function)->module;
+    return module && is_str(module) && str_equal_ascii(module, name);
 }
 
 Known known_identify(Value callable) {
@@ -27,7 +27,7 @@ Known known_identify(Value callable) {
     if (has_type(callable, &native_method_type)) {
         owner = ((NativeMethod *)callable)->owner;
         native = ((NativeMethod *)callable)->native;
-    } else if (is_builtin_function(callable)) {
+    } else if (has_type(callable, &native_function_type)) {
         native = ((NativeFunction *)callable)->native;
     } else {
         return KNOWN_NOTHING;
@@ -35,8 +35,10 @@ Known known_identify(Value callable) {
     const char *signature = native->definition->signature;
     for (Known known = KNOWN_NOTHING + 1; known < KNOWN_COUNT; known++) {
         const char *opening = descriptions[known].opening;
-        if (descriptions[known].owner != owner || strncmp(signature, opening, strlen(opening)) != 0)
+        if (descriptions[known].owner != owner || opening[0] != signature[0] ||
+            strncmp(signature, opening, strlen(opening)) != 0)
             continue;
+        if (!owner && !is_from(callable, descriptions[known].module)) continue;
         if (!known_callables[known]) known_callables[known] = retain(callable);
         return known_callables[known] == callable ? known : KNOWN_NOTHING;
     }

@@ -1,13 +1,24 @@
-/* The built-in functions and methods that the interpreter does in place. */
+/* The built-in functions and methods that the interpreter or the JIT does in place. */
 #pragma once
 
 #include "pyvm/objects/core/type.h"
 
-/* X(constant, the type that has it as a method or NULL for a built-in function, its name) */
+/* X(constant, the type that has it as a method, or else the module that has it, its name) */
 #define KNOWN_CALLABLES(X)                                                                         \
-    X(LEN, NULL, "len")                                                                            \
-    X(ISINSTANCE, NULL, "isinstance")                                                              \
-    X(LIST_APPEND, &list_type, "append")
+    X(ABS, NULL, "builtins", "abs")                                                                \
+    X(CHR, NULL, "builtins", "chr")                                                                \
+    X(DIVMOD, NULL, "builtins", "divmod")                                                          \
+    X(ISINSTANCE, NULL, "builtins", "isinstance")                                                  \
+    X(LEN, NULL, "builtins", "len")                                                                \
+    X(MAX, NULL, "builtins", "max")                                                                \
+    X(MIN, NULL, "builtins", "min")                                                                \
+    X(ORD, NULL, "builtins", "ord")                                                                \
+    X(COS, NULL, "math", "cos")                                                                    \
+    X(EXP, NULL, "math", "exp")                                                                    \
+    X(SIN, NULL, "math", "sin")                                                                    \
+    X(SQRT, NULL, "math", "sqrt")                                                                  \
+    X(DICT_GET, &dict_type, NULL, "get")                                                           \
+    X(LIST_APPEND, &list_type, NULL, "append")
 
 typedef enum {
     KNOWN_NOTHING,

@@ -2,6 +2,7 @@
 #include "pyvm/interp/routine.h"
 
 #include "pyvm/interp/interpreter.h"
+#include "pyvm/interp/tiers.h"
 #include "pyvm/interp/tracing/events.h"
 #include "pyvm/objects/api.h"
 
@@ -39,6 +40,7 @@ const Catch *routine_catch(const Routine *routine, const Site *site) {
 }
 
 void routine_free(Routine *routine) {
+    if (routine->profile) jit_forget(routine);
     memory_free(routine);
 }
 

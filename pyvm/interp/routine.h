@@ -35,6 +35,7 @@ struct Routine {
     /* The number of arguments with which a call needs no binding, or -1. */
     int32_t plain_count;
     int32_t steps_size;
+    struct Profile *profile; /* the JIT's, once the routine is warm */
     const Site *sites;
     const StackSlot *slots;
     const Catch *catches;

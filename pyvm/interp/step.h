@@ -109,8 +109,8 @@ struct Step {
 
 typedef struct JumpStep {
     Step step;
-    int32_t distance;  /* in bytes, from this step */
-    int32_t countdown; /* ENTER and LOOP: runs until the code counts as hot */
+    int32_t distance; /* in bytes, from this step */
+    int32_t runs;     /* of ENTER and LOOP, until the routine is warm */
 } JumpStep;
 
 /* What APPLY runs: a rare or heavy instruction, on borrowed operands. */

@@ -5,3 +5,12 @@
 
 /* While suspended, all code runs in the interpreter with its usual handlers. Calls nest. */
 void jit_suspend(bool suspended);
+
+/* How often a loop or the start of a routine runs before `jit_consider` hears of it. */
+extern int jit_warmth;
+void jit_consider(Frame *frame, JumpStep *step);
+/* For a routine that has a profile, before it is freed. */
+void jit_forget(Routine *routine);
+/* Rebuilds a FRAME_COMPILED frame that is in a call, and those inlined in it. Returns the
+ * innermost, which takes its place as the caller. */
+Frame *jit_thaw(Frame *frame);

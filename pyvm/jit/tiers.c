@@ -1,8 +1,164 @@
-/* Decides what is compiled, and when. */
-#include "pyvm/interp/tiers.h"
+/* Decides what is compiled, and when.
+ *
+ * A routine is observed once a loop or its start has run WARM times, and an entry is compiled after
+ * HOT more. A way out that is taken often has the unit compiled again from what has been seen
+ * since, and each such failure makes the step's code more general. */
+#include "pyvm/jit/tiers.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "pyvm/interp/frame_object.h"
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/watch.h"
+
+enum {
+    NEVER = INT_MAX - 1,
+    WARM = 1500,
+    HOT = 300,
+    EXITS_BEFORE_RECOMPILING = 24,
+    MOST_COMPILATIONS = 14,
+    /* Leaving and coming back costs about 300 ns, so a routine that does so more often than this
+     * is better off in the interpreter. */
+    DISRUPTIONS_PER_CHECK = 2000,
+    NANOSECONDS_BETWEEN_DISRUPTIONS = 1500,
+};
+
+JitOptions jit_options;
+int jit_warmth = NEVER;
 
 static int suspensions;
+static struct {
+    Code **items;
+    size_t count, capacity;
+} unreleased;
+
+void jit_start(void) {
+    if (jit_options.is_off || !machine_is_supported) return;
+    jit_warmth = jit_options.is_eager ? 0 : WARM;
+    watch_start();
+}
+
+void tiers_release_later(Code *code) {
+    if (!code || code->header.count > 1) return release_object(code);
+    if (unreleased.count == unreleased.capacity) {
+        Code **items = reallocarray(unreleased.items, 2 * unreleased.capacity + 8, sizeof(Code *));
+        if (!items) return;
+        unreleased.items = items;
+        unreleased.capacity = 2 * unreleased.capacity + 8;
+    }
+    unreleased.items[unreleased.count++] = code;
+}
+
+void jit_consider(Frame *frame, JumpStep *step) {
+    bool is_wanted = jit_warmth != NEVER && !frame->routine->profile;
+    step->runs = is_wanted ? -WARM : INT_MIN;
+    while (unreleased.count)
+        release_object(unreleased.items[--unreleased.count]);
+    if (is_wanted) tiers_note_call(frame->routine);
+}
+
+void tiers_note_call(Routine *routine) {
+    if (!suspensions && !routine->steps->is_pinned && routine == routine->code->routine)
+        profile_start(routine);
+}
+
+void jit_forget(Routine *routine) {
+    profile_free(routine->profile);
+}
 
 void jit_suspend(bool suspended) {
     suspensions += suspended ? 1 : -1;
+    while (all_profiles)
+        profile_free(all_profiles);
 }
+
+static void reject(Profile *profile, const Step *step) {
+    report_event("gave up", profile->routine, step);
+    profile_stop(profile);
+}
+
+static int64_t nanoseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void note_disruption(Profile *profile, const Step *step) {
+    if (++profile->disruptions < DISRUPTIONS_PER_CHECK) return;
+    int64_t now = nanoseconds_now(), elapsed = now - profile->disruptions_since;
+    profile->disruptions = 0;
+    profile->disruptions_since = now;
+    if (elapsed < (int64_t)DISRUPTIONS_PER_CHECK * NANOSECONDS_BETWEEN_DISRUPTIONS)
+        reject(profile, step);
+}
+
+static bool has_stack_room(void) {
+    return (const char *)__builtin_frame_address(0) - JIT_STACK_MARGIN >
+           current_thread->c_stack_limit;
+}
+
+bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
+    Routine *routine = frame->routine;
+    if (++observation->ticks <= (jit_options.is_eager ? 1 : HOT) || !observation->runs)
+        return false;
+    observation->ticks = 0;
+    Unit *unit = observation->compilations++ < MOST_COMPILATIONS && has_stack_room()
+                     ? unit_compile(routine, step)
+                     : NULL;
+    if (!unit) {
+        if (observation->compilations > MOST_COMPILATIONS) reject(routine->profile, step);
+        return false;
+    }
+    observation->unit = unit;
+    step->handler = (Handler)(void *)unit->code;
+    return true;
+}
+
+void tiers_discard(Unit *unit) {
+    report_event("discarded", unit->routine, unit->entry);
+    unit_evacuate(unit);
+    Observation *observation = observation_of(unit->routine, unit->entry);
+    observation->unit = NULL;
+    observation->ticks = HOT - HOT / 8;
+    unit->entry->handler = profile_entry_handler;
+    unit_free(unit);
+}
+
+void tiers_note_thaw(Unit *unit) {
+    unit->routine->profile->disruptions++;
+}
+
+void tiers_note_exit(Unit *unit, Exit *exit) {
+    Profile *profile = unit->routine->profile;
+    if (exit->resume >= RESUME_RUN) return note_disruption(profile, unit->entry);
+    int compilations = observation_of(unit->routine, unit->entry)->compilations;
+    if (++exit->taken < (uint32_t)EXITS_BEFORE_RECOMPILING << compilations / 2) return;
+    const ExitHolder *place = &exit->holders[exit->frame_count - 1];
+    report_event(exit->resume == RESUME_RETRY ? "guard failed" : "new path", place->routine,
+                 place->step);
+    Observation *observation =
+        place->routine->profile ? observation_of(place->routine, place->step) : NULL;
+    if (exit->resume == RESUME_RETRY && observation && observation->failures < UINT8_MAX)
+        observation->failures++;
+    tiers_discard(unit);
+}
+
+/* An exception that has been handled leaves a frame object that nothing else holds. */
+static bool drop_frame_object(Frame *frame) {
+    FrameObject *object = frame->object;
+    if (!object || object->header.count > 1 || object->trace || object->extra_locals ||
+        object->displaced || !object->trace_lines || object->trace_opcodes)
+        return false;
+    frame_object_take_over(frame);
+    return true;
+}
+
+static NOINLINE Step *refuse_entry(Frame *frame, Step *step) {
+    if (drop_frame_object(frame)) return step;
+    note_disruption(frame->routine->profile, step);
+    return profile_run(frame, step);
+}
+
+ENCLOSE(tiers_refuse_entry, refuse_entry)

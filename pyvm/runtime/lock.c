@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "pyvm/memory/safe_point.h"
+#include "pyvm/objects/lifecycle/lifecycle.h"
 #include "pyvm/runtime/signals.h"
 #include "pyvm/runtime/state.h"
 #include "pyvm/runtime/threads.h"
@@ -84,6 +85,7 @@ static _Noreturn void park(void) {
 Thread *interpreter_unlock(void) {
     Thread *thread = current_thread;
     if (!is_shared) return thread;
+    side_effects_begin();
     int saved = errno;
     give_up(false);
     errno = saved;

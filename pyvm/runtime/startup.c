@@ -10,6 +10,7 @@
 #include "pyvm/objects/text/hash.h"
 #include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/import.h"
+#include "pyvm/runtime/jit_settings.h"
 #include "pyvm/runtime/lifetime.h"
 #include "pyvm/runtime/paths.h"
 #include "pyvm/runtime/report.h"
@@ -101,6 +102,7 @@ static bool start_modules(void) {
         (config.fault_handler && !enable_fault_handler()))
         return false;
     collector_enable(true);
+    jit_settings_apply();
     apply_warning_options();
     return config.no_site || site_start();
 }

@@ -177,6 +177,12 @@ static bool closes_unnoticed(const Generator *generator) {
             generator->frame.step->variant == YIELD_UNGUARDED);
 }
 
+bool generator_needs_finalizing(Value self) {
+    const Generator *generator = as_generator(self);
+    return generator->state != GENERATOR_FINISHED &&
+           !(generator->header.type == &generator_type && closes_unnoticed(generator));
+}
+
 Value generator_close(Generator *generator) {
     if (closes_unnoticed(generator)) generator_abandon(generator);
     if (generator->state == GENERATOR_FINISHED) return NONE;

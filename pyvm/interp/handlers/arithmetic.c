@@ -77,8 +77,8 @@ static ALWAYS_INLINE Step *on_reals(Frame *frame, Step *step, Operator operation
 
 #define INT_OPERATORS(X)                                                                           \
     X(ADD)                                                                                         \
-    X(SUBTRACT) X(MULTIPLY) X(AND) X(OR) X(XOR) X(FLOOR_DIVIDE) X(REMAINDER) X(LEFT_SHIFT)         \
-        X(RIGHT_SHIFT)
+    X(SUBTRACT)                                                                                    \
+    X(MULTIPLY) X(AND) X(OR) X(XOR) X(FLOOR_DIVIDE) X(REMAINDER) X(LEFT_SHIFT) X(RIGHT_SHIFT)
 #define REAL_OPERATORS(X) X(ADD) X(SUBTRACT) X(MULTIPLY) X(TRUE_DIVIDE)
 
 #define X(name)                                                                                    \
@@ -120,7 +120,6 @@ static Value *destination_holding(Frame *frame, Step *step, Value text) {
         const NameStep *store = (const NameStep *)next;
         Value globals = frame->function->globals;
         if (store->entry && as_dict(globals)->version == store->versions[0] &&
-            !as_dict(globals)->is_watched &&
             (next->kind == STEP_STORE_GLOBAL || frame->namespace == globals))
             place = &store->entry->value;
     }
@@ -149,21 +148,21 @@ static Value operator_method_name(unsigned variant) {
     }
 }
 
-/* The left operand's Python method, if it is the first that the operator would try. */
-static Value first_python_method(const Step *step, Operator operation, Value left, Value right) {
-    const Type *type = type_of(left), *other = type_of(right);
-    if (step->variant >= NB_INPLACE && type->in_place[operation]) return NULL;
-    if (other != type && (other->flags & TYPE_HEAP) && type_is_subtype(other, type)) return NULL;
-    return python_method_peek(left, operator_method_name(operation));
+Value first_operator_method_peek(const Step *step, Type *left, const Type *right) {
+    Operator operation = binary_operator(step);
+    if (step->variant >= NB_INPLACE && left->in_place[operation]) return NULL;
+    if (right != left && (right->flags & TYPE_HEAP) && type_is_subtype(right, left)) return NULL;
+    Value found = type_lookup_peek(left, operator_method_name(operation));
+    return found && is_function(found) ? found : NULL;
 }
 
-static Operator operator_of(const Step *step) {
+Operator binary_operator(const Step *step) {
     return step->variant >= NB_INPLACE ? step->variant - NB_INPLACE : step->variant;
 }
 
 Step *run_binary(Frame *frame, Step *step) {
     Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
-    Operator operation = operator_of(step);
+    Operator operation = binary_operator(step);
     if (!is_object(left)) {
         if (!is_object(right))
             specialise_for_words(step, operation, is_small_int(left) && is_small_int(right));
@@ -171,7 +170,7 @@ Step *run_binary(Frame *frame, Step *step) {
         if (operation == OPERATOR_ADD && is_exact_str(right) && left != right)
             return concatenate(frame, step, left, right);
     } else if (as_object(left)->type->flags & TYPE_HEAP) {
-        Value method = first_python_method(step, operation, left, right);
+        Value method = first_operator_method_peek(step, type_of(left), type_of(right));
         if (method)
             return enter_method(frame, step, method, ARGUMENTS(left, right), FRAME_OPERATES);
     }
@@ -183,7 +182,7 @@ Step *run_binary(Frame *frame, Step *step) {
 Step *resume_binary(Frame *frame, Step *step, Value result) {
     if (UNLIKELY(result == NOT_IMPLEMENTED))
         result =
-            value_binary_declined(operator_of(step), source_peek(frame, step->left),
+            value_binary_declined(binary_operator(step), source_peek(frame, step->left),
                                   source_peek(frame, step->right), step->variant >= NB_INPLACE);
     return conclude(frame, step, result);
 }

@@ -1,10 +1,20 @@
 /* Jumps, safe points and tests. The quick handlers serve only tests that branch. */
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/interp/interpreter.h"
+#include "pyvm/interp/tiers.h"
 #include "pyvm/memory/safe_point.h"
 
 static ALWAYS_INLINE bool safe_point_is_wanted(void) {
     return atomic_load_explicit(&safe_point_requests, memory_order_relaxed);
+}
+
+static ALWAYS_INLINE bool needs_attention(Step *step) {
+    return UNLIKELY(++((JumpStep *)step)->runs > jit_warmth || safe_point_is_wanted());
+}
+
+static bool pay_attention(Frame *frame, Step *step) {
+    if (((JumpStep *)step)->runs >= jit_warmth) jit_consider(frame, (JumpStep *)step);
+    return !safe_point_is_wanted() || safe_point_serve();
 }
 
 static Step *jump_quickly(Frame *frame, Step *step) {
@@ -17,23 +27,23 @@ Step *run_jump(Frame *frame, Step *step) {
 }
 
 static Step *loop_quickly(Frame *frame, Step *step) {
-    if (UNLIKELY(safe_point_is_wanted())) return handle_loop(frame, step);
+    if (needs_attention(step)) return handle_loop(frame, step);
     return dispatch(frame, step_destination(step));
 }
 
 Step *run_loop(Frame *frame, Step *step) {
     specialise(step, loop_quickly);
-    return !safe_point_is_wanted() || safe_point_serve() ? step_destination(step) : &failure_step;
+    return pay_attention(frame, step) ? step_destination(step) : &failure_step;
 }
 
 static Step *enter_quickly(Frame *frame, Step *step) {
-    if (UNLIKELY(safe_point_is_wanted())) return handle_enter(frame, step);
+    if (needs_attention(step)) return handle_enter(frame, step);
     return dispatch(frame, NEXT(JumpStep, step));
 }
 
 Step *run_enter(Frame *frame, Step *step) {
     specialise(step, enter_quickly);
-    return !safe_point_is_wanted() || safe_point_serve() ? step_after(step) : &failure_step;
+    return pay_attention(frame, step) ? step_after(step) : &failure_step;
 }
 
 static ALWAYS_INLINE bool outcome(const Step *step, bool truth) {
@@ -67,11 +77,15 @@ static ALWAYS_INLINE Step *branch_from_both(Frame *frame, Step *step, Value left
     return branch_from(frame, step, left, truth);
 }
 
-static Step *conclude_test(Frame *frame, Step *step, int truth) {
-    consume_operands(frame, step);
+Step *finish_test(Frame *frame, Step *step, int truth) {
     if (UNLIKELY(truth < 0)) return &failure_step;
     if (step->variant & TEST_BRANCHES) return chosen_step(step, truth);
     return produce(frame, step, bool_from(outcome(step, truth)));
+}
+
+static Step *conclude_test(Frame *frame, Step *step, int truth) {
+    consume_operands(frame, step);
+    return finish_test(frame, step, truth);
 }
 
 /* Truth. The constants here are immortal, so their counts need not be kept. */

@@ -357,6 +357,18 @@ Step *run_call_unpacked(Frame *frame, Step *step) {
     return start(frame, call, target, callee);
 }
 
+Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
+    if (keywords && !is_dict(keywords)) return raise_bad_operand("a dict", keywords);
+    OWNED Value tuple = positional_tuple(callable, positional);
+    if (!tuple) return FAILURE;
+    if (!is_function(callable) || (keywords && !has_only_str_keys(keywords)))
+        return value_call_unpacked(callable, tuple, keywords);
+    Frame *frame = frame_for_unpacked_call(callable, NULL, tuple, keywords);
+    if (!frame) return FAILURE;
+    frame->flags |= FRAME_FROM_C;
+    return interpreter_run(frame_enter(frame, current_thread->frame));
+}
+
 /* Special methods */
 
 Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags) {

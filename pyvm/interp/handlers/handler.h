@@ -116,6 +116,19 @@ static ALWAYS_INLINE Value python_method_peek(Value self, Value name) {
     return found && is_function(found) ? found : NULL;
 }
 
+/* The parts of steps that compiled code shares. */
+Operator binary_operator(const Step *step);
+/* The left operand's Python method, if it is the first that the operator would try. */
+Value first_operator_method_peek(const Step *step, Type *left, const Type *right);
+/* These end a step whose sources have been consumed. A truth of -1 or a NULL tuple is a failure. */
+Step *finish_test(Frame *frame, Step *step, int truth);
+Step *finish_unpack_steal(Frame *frame, Step *step, Value sequence);
+Value unpack_to_tuple(Step *step, Value iterable);
+/* `callable(*positional, **keywords)`, where the keywords may be NULL. */
+Value call_unpacked_from_c(Value callable, Value positional, Value keywords);
+Step *return_quickly(Frame *frame, Step *step);
+Step *yield_quickly(Frame *frame, Step *step);
+
 /* How BINARY goes on when its operator method has returned. Consumes the result. */
 Step *resume_binary(Frame *frame, Step *step, Value result);
 

@@ -214,11 +214,21 @@ static Value values_to_unpack(ListStep *unpack, Value iterable) {
     return items_to_unpack(iterable, unpack->count);
 }
 
-Step *run_unpack(Frame *frame, Step *step) {
-    OWNED Value values = values_to_unpack((ListStep *)step, source_peek(frame, step->left));
-    source_consume(frame, step->left);
+Value unpack_to_tuple(Step *step, Value iterable) {
+    OWNED Value values = values_to_unpack((ListStep *)step, iterable);
+    return values ? tuple_from_iterable(values) : FAILURE;
+}
+
+Step *finish_unpack_steal(Frame *frame, Step *step, Value sequence) {
+    OWNED Value values = sequence;
     if (!values) return &failure_step;
     distribute(frame, (ListStep *)step,
                is_tuple(values) ? tuple_items(values) : as_list(values)->items);
     return step_after(step);
+}
+
+Step *run_unpack(Frame *frame, Step *step) {
+    Value values = values_to_unpack((ListStep *)step, source_peek(frame, step->left));
+    source_consume(frame, step->left);
+    return finish_unpack_steal(frame, step, values);
 }

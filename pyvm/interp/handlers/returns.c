@@ -53,9 +53,9 @@ Step *leave_frame(Frame *frame, Value result) {
     return leave_emptied_frame(frame, result);
 }
 
-static Step *return_quickly(Frame *frame, Step *step) {
+Step *return_quickly(Frame *frame, Step *step) {
     Value result = source_take(frame, step->left);
-    if (frame->flags) {
+    if (frame->flags & ~(uint64_t)FRAME_FROM_C) {
         frame->step = step;
         step = leave_frame(frame, result);
         return dispatch(current_thread->frame, step);
@@ -65,6 +65,10 @@ static Step *return_quickly(Frame *frame, Step *step) {
     frame_release_contents(frame);
     current_thread->stack_top = (char *)frame;
     current_thread->calls_left++;
+    if (frame->flags) {
+        interpreter_result = result;
+        return NULL;
+    }
     return deliver(caller, caller->step, step_after(caller->step), result);
 }
 

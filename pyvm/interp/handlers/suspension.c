@@ -18,7 +18,7 @@ static ALWAYS_INLINE bool suspend(Frame *frame) {
     return from_c;
 }
 
-static Step *yield_quickly(Frame *frame, Step *step) {
+Step *yield_quickly(Frame *frame, Step *step) {
     if (UNLIKELY(!(frame->flags & FRAME_IN_GENERATOR))) return handle_yield(frame, step);
     Value value = source_take(frame, step->left);
     Frame *caller = frame->previous;

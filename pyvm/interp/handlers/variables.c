@@ -104,9 +104,9 @@ static Step *load_known_name(Frame *frame, Step *step) {
     return load_entry(frame, step);
 }
 
+/* The store that made the cache was announced, so compiled code does not depend on the value. */
 static ALWAYS_INLINE bool can_store_entry(const Frame *frame, const Step *step) {
-    Value globals = frame->function->globals;
-    return remembers(step, 0, globals) && !as_dict(globals)->is_watched;
+    return remembers(step, 0, frame->function->globals);
 }
 
 static Step *store_known_global(Frame *frame, Step *step) {

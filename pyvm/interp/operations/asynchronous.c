@@ -44,12 +44,15 @@ OPERATION(get_async_next) {
         TypeError, "'async for' received an invalid object from __anext__: %T", next);
 }
 
-OPERATION(get_delegate) {
-    if (!has_type(operands[0], &coroutine_type)) return value_iter(operands[0]);
-    if (frame_code(frame)->flags & (CO_COROUTINE | CO_ITERABLE_COROUTINE))
-        return retain(operands[0]);
+Value delegate_for(Value iterable, int code_flags) {
+    if (!has_type(iterable, &coroutine_type)) return value_iter(iterable);
+    if (code_flags & (CO_COROUTINE | CO_ITERABLE_COROUTINE)) return retain(iterable);
     return raise_error(TypeError,
                        "cannot 'yield from' a coroutine object in a non-coroutine generator");
+}
+
+OPERATION(get_delegate) {
+    return delegate_for(operands[0], frame_code(frame)->flags);
 }
 
 /* Lets the exception go on, which has this frame in its traceback already. */

@@ -81,3 +81,5 @@ Value frame_load_name(Frame *frame, Value mapping, Value name);
 COLD void *raise_unbound(const Frame *frame, int variable);
 /* "f()" or "module.f()", as messages about arguments name a callable. */
 Value callable_description(Value callable);
+/* The iterator that `yield from` drives, in code with these flags. */
+Value delegate_for(Value iterable, int code_flags);

@@ -31,3 +31,5 @@ Value value_claimed_class(Value value);
 /* type.__instancecheck__ and type.__subclasscheck__. */
 int class_has_instance(Value class, Value instance);
 int class_has_subclass(Value class, Value derived);
+/* Whether the __class__ of its instances is always the type itself. */
+bool claims_only_its_type(Type *type);

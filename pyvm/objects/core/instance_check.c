@@ -35,7 +35,7 @@ static int derives_by_bases(Value derived, Value class) {
     return 1;
 }
 
-static ALWAYS_INLINE bool claims_only_its_type(Type *type) {
+bool claims_only_its_type(Type *type) {
     if (type->get_attribute != object_get_attribute) return false;
     if (!(type->flags & TYPE_HEAP)) return true;
     Value found = type_lookup_peek(type, NAME(__class__));

@@ -47,6 +47,8 @@ static bool object_set_class(Value self, Value class) {
     /* The old class's shapes die with it; a dict shape belongs to no class. */
     Attributes *attributes = attributes_of(self);
     if (attributes && !attributes_as_dict_peek(attributes)) return false;
+    /* Compiled code counts on objects keeping their class. */
+    if (type_watcher) type_watcher(old);
     if (new->flags & TYPE_HEAP) retain_object(new);
     as_object(self)->type = new;
     attributes_try_inline(self);

@@ -71,8 +71,9 @@ struct Type {
      * for it. `references` are visited, cleared and released with no further code. */
     FieldRange references;
     void (*traverse)(Value self, Visit visit, void *context); /* any other references */
-    void (*clear)(Value self);     /* drops other references and memory; may be called twice */
-    void (*finalize)(Value self);  /* __del__: at most once, while the object is still whole */
+    void (*clear)(Value self);    /* drops other references and memory; may be called twice */
+    void (*finalize)(Value self); /* __del__: at most once, while the object is still whole */
+    bool (*needs_finalizing)(Value self); /* optional; not inherited */
     void (*destroy)(Object *self); /* optional fast path that does all of it; not inherited */
     void (*dispose)(Value self);   /* the last step before the memory is freed */
 

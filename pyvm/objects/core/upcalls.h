@@ -10,6 +10,9 @@ Value interpreter_call_with_self(Value function, Value self, const Call *call);
 /* Frees what the interpreter made from a code object. */
 void interpreter_forget_code(Value code);
 
+/* Hands the running frame back to the interpreter, if it is in compiled code. */
+void leave_compiled_code(void);
+
 /* Of the running Python frame. Without one, the globals are NULL. */
 Value current_globals_peek(void);
 Value current_builtins_peek(void);

@@ -63,3 +63,8 @@ Value method_compare(Value self, Value other, Relation relation);
 extern void (*function_watcher)(Function *function);
 /* `contents` may be NULL. */
 Value cell_new_steal(Value contents);
+
+/* For a property or the like that is about to let go of what it wraps, which may be NULL. */
+static inline void function_announce_unwrapping(Value wrapped) {
+    if (wrapped && function_watcher && is_function(wrapped)) function_watcher(as_function(wrapped));
+}

@@ -32,6 +32,7 @@ static Value wrapper_create(Value type, const Arg *args) {
 }
 
 static Value wrapper_initialize(Value self, const Arg *args) {
+    function_announce_unwrapping(as_wrapper(self)->callable);
     replace(&as_wrapper(self)->callable, args[0].value);
     const Value copied[] = {NAME(__module__), NAME(__name__), NAME(__qualname__), NAME(__doc__),
                             NAME(__annotations__)};

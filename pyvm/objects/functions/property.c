@@ -1,6 +1,7 @@
 /* property. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/descriptors.h"
+#include "pyvm/objects/functions/function.h"
 
 static Property *as_property(Value value) {
     return (Property *)value;
@@ -42,6 +43,7 @@ static bool property_set(Value self, Value instance, Value value) {
 
 static Value property_initialize(Value self, const Arg *args) {
     Property *property = as_property(self);
+    function_announce_unwrapping(property->getter);
     replace(&property->getter, args[0].value);
     replace(&property->setter, args[1].value);
     replace(&property->deleter, args[2].value);

@@ -35,6 +35,7 @@ void collector_enable(bool enabled) {
 }
 
 static void report_steal(Value line) {
+    side_effects_begin();
     OWNED Value text = line;
     OWNED Value stream = retain_optional(sys_attribute_peek(NAME(stderr)));
     if (text && stream) release(value_call_method(stream, NAME(write), ARGUMENTS(text)));
@@ -44,6 +45,7 @@ static void report_steal(Value line) {
 static void run_callbacks(const char *phase, Generation generation, size_t collected) {
     if (!collector.callbacks) return;
     for (ssize_t i = 0; i < list_length(collector.callbacks); i++) {
+        side_effects_begin();
         OWNED Value callback = retain(list_peek(collector.callbacks, i));
         OWNED Value arguments = value_build("s{sisnsi}", phase, "generation", (int)generation,
                                             "collected", (ssize_t)collected, "uncollectable", 0);

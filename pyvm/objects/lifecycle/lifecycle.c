@@ -22,15 +22,19 @@ static _Thread_local struct {
     size_t count, capacity;
 } deferred;
 
+bool side_effects_are_unexpected;
+
 void *object_new_sized(Type *type, size_t size) {
     if (UNLIKELY(size > SSIZE_MAX)) return raise_memory_error();
     size_t slots_end = round_to_word(size) + type->slot_count * sizeof(Value);
     size_t total = round_to_word(size) + type_extra_size(type);
-    char *memory = type->flags & TYPE_COLLECTED ? collector_allocate(total) : memory_allocate(total);
+    char *memory =
+        type->flags & TYPE_COLLECTED ? collector_allocate(total) : memory_allocate(total);
     if (UNLIKELY(!memory)) return NULL;
     *(Object *)memory = (Object){1, type};
     if (type->flags & TYPE_HEAP) type->header.count++;
-    if (type->flags & TYPE_ATTRIBUTES) attributes_initialize((Attributes *)(memory + slots_end), type);
+    if (type->flags & TYPE_ATTRIBUTES)
+        attributes_initialize((Attributes *)(memory + slots_end), type);
     if (slots_end > sizeof(Object)) memset(memory + sizeof(Object), 0, slots_end - sizeof(Object));
     return memory;
 }
@@ -66,12 +70,13 @@ void object_clear(Value object) {
 
 void object_finalize(Value object) {
     const Type *type = as_object(object)->type;
-    if (!type->finalize) return;
+    if (!type->finalize || (type->needs_finalizing && !type->needs_finalizing(object))) return;
     if ((type->flags & TYPE_COLLECTED) && !is_immortal(as_object(object))) {
         uint8_t *state = collector_state(object);
         if (*state & STATE_FINALIZED) return;
         *state |= STATE_FINALIZED;
     }
+    side_effects_begin();
     Value pending = error_take();
     type->finalize(object);
     if (error_pending()) report_unraisable(object, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pyvm/objects/core/type.h"
+#include "pyvm/objects/core/upcalls.h"
 
 /* Visits every reference that an object holds, its heap type included. */
 void object_traverse(Value object, Visit visit, void *context);
@@ -15,3 +16,13 @@ void object_finalize(Value object);
 ssize_t collector_collect(Generation oldest);
 /* Starts automatic collections, or stops them. */
 void collector_enable(bool enabled);
+
+/* Compiled code sets this while it frees objects or collects, which it counts on to change nothing
+ * else. Whatever is about to do more calls `side_effects_begin` first. */
+extern bool side_effects_are_unexpected;
+
+static inline void side_effects_begin(void) {
+    if (LIKELY(!side_effects_are_unexpected)) return;
+    side_effects_are_unexpected = false;
+    leave_compiled_code();
+}

@@ -4,6 +4,7 @@
 
 #include "pyvm/memory/address_table.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/lifecycle/lifecycle.h"
 
 static AddressTable first_references;
 
@@ -94,6 +95,7 @@ WeakRef **weakrefs_detach(Object *referent, WeakRef **end) {
 }
 
 void weakrefs_notify(WeakRef *chain) {
+    if (chain) side_effects_begin();
     Value pending = error_take();
     while (chain) {
         OWNED Value reference = as_value(chain);

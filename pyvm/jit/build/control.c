@@ -1,0 +1,274 @@
+/* Walks the steps of a routine, and builds a unit's entry, jumps and ends. */
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/build/build.h"
+#include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/watch.h"
+
+enum { MOST_STEPS = 2500, MOST_ATTEMPTS = 24, MOST_REGISTERS = 1000 };
+
+static void (*const step_builders[])(Builder *, Step *) = {
+#define X(kind, name, ...) build_##name,
+    STEP_KINDS(X)
+#undef X
+};
+
+int function_variable(const Context *context) {
+    return context->first_variable + context->variable_count - 2;
+}
+
+int instance_variable(const Context *context) {
+    return function_variable(context) + 1;
+}
+
+Context *context_new(Builder *builder, Routine *routine, uint64_t flags) {
+    Context *context = ARENA_NEW(arena_of(builder), Context), *caller = builder->context;
+    uint64_t key = key_mix(caller ? site_key(builder) : 0, (uintptr_t)routine);
+    int count = place_register(routine->frame_size) + 2;
+    *context = (Context){caller,
+                         routine,
+                         routine->steps,
+                         key,
+                         flags,
+                         caller ? caller->depth + 1 : 0,
+                         variables_add(builder, key, count, register_place(0)),
+                         count};
+    context->junctions =
+        ARENA_ARRAY(arena_of(builder), Junction, (size_t)routine->steps_size / sizeof(Value));
+    builder->variables.items[function_variable(context)].offset = offsetof(Frame, function);
+    builder->variables.items[instance_variable(context)].offset = offsetof(Frame, instance);
+    variable_set(builder, instance_variable(context), NULL);
+    return context;
+}
+
+static Junction *junction_at(const Context *context, const Step *step) {
+    return &context->junctions[(size_t)routine_position(context->routine, step) / sizeof(Value)];
+}
+
+void go_to(Builder *builder, Step *step) {
+    Context *context = builder->context;
+    Junction *junction = junction_at(context, step);
+    if (!builder->path) return;
+    if (!junction->loop) {
+        builder->path->next = junction->waiting;
+        junction->waiting = take(&builder->path);
+        return;
+    }
+    Step *from = context->step;
+    context->step = step;
+    builder->state = NULL;
+    close_loop(builder, junction->loop);
+    context->step = from;
+}
+
+void go_on(Builder *builder, Path *path, Step *step) {
+    /* A path that only waits is placed later, beside the code that it leads to. */
+    if (junction_at(builder->context, step)->loop)
+        path_follow(builder, path);
+    else
+        builder->path = path;
+    go_to(builder, step);
+}
+
+/* Ordering the steps */
+
+typedef VECTOR(Step *) Steps;
+
+static bool ends_path(const Context *context, const Step *step) {
+    return !observation_of(context->routine, step) || is_interpreted(step, context->depth > 0) ||
+           step->kind == STEP_YIELD || step->kind == STEP_RETURN;
+}
+
+/* A jump's destination is visited first, so that what falls through ends up next in order. */
+static void visit_step(Builder *builder, Step *step, Steps *finished) {
+    Junction *junction = junction_at(builder->context, step);
+    junction->heads_loop |= junction->is_open;
+    if (junction->is_visited) return;
+    junction->is_visited = junction->is_open = true;
+    junction->is_left = ends_path(builder->context, step) || ++builder->step_count > MOST_STEPS;
+    if (!junction->is_left && step_jumps(step))
+        visit_step(builder, step_destination(step), finished);
+    if (!junction->is_left && !(STEP_INFO[step->kind].usage & STOPS))
+        visit_step(builder, step_after(step), finished);
+    junction->is_open = false;
+    VECTOR_PUSH(arena_of(builder), finished, step);
+}
+
+static void build_step(Builder *builder, Step *step) {
+    Context *context = builder->context;
+    Junction *junction = junction_at(context, step);
+    if (!junction->waiting) return;
+    context->step = step;
+    builder->case_number = 0;
+    merge_paths(builder, take(&junction->waiting));
+    if (junction->heads_loop) junction->loop = open_loop(builder);
+    checkpoint(builder);
+    if (!observation_of(context->routine, step)) return leave(builder, RESUME_LEARN);
+    if (is_interpreted(step, context->depth > 0) ||
+        (junction->is_left && !ends_path(context, step)))
+        return leave(builder, RESUME_RUN);
+    step_builders[step->kind](builder, step);
+    assert(!builder->path);
+}
+
+void build_from(Builder *builder, Step *start) {
+    Steps finished = {0};
+    visit_step(builder, start, &finished);
+    go_to(builder, start);
+    while (finished.count)
+        build_step(builder, finished.items[--finished.count]);
+}
+
+/* Steps of control */
+
+static void safe_point(Builder *builder) {
+    with_exit(builder, append_node(builder, IR_SAFE_POINT, KIND_NONE, 0, NULL), RESUME_RUN);
+}
+
+void build_enter(Builder *builder, Step *step) {
+    if (!builder->context->caller) safe_point(builder);
+    finish(builder);
+}
+
+void build_jump(Builder *builder, Step *step) {
+    go_to(builder, step_destination(step));
+}
+
+void build_loop(Builder *builder, Step *step) {
+    safe_point(builder);
+    go_to(builder, step_destination(step));
+}
+
+/* Gives the frame its variables back. Those that started out unbound and still are need no store.
+ */
+static void hand_off(Builder *builder, Step *step, Handler handler) {
+    const Context *context = builder->context;
+    int registers = context->variable_count - 2, count = 0;
+    for (int variable = 0; variable < registers; variable++) {
+        Node *value = builder->path->values[variable];
+        if (value) variable_set(builder, variable, tagged(builder, value));
+    }
+    checkpoint(builder);
+    Node *values[registers + 1];
+    int32_t *places = ARENA_ARRAY(arena_of(builder), int32_t, (size_t)registers + 1);
+    for (int variable = 0; variable < registers; variable++) {
+        Node *value = builder->path->values[variable], *entered = builder->entered[variable];
+        if (!value || (value->kind != KIND_VALUE && original(value) == entered)) continue;
+        places[count] = register_place(variable);
+        values[count++] = value;
+    }
+    Node *node = append_node(builder, IR_HAND_OFF, KIND_NONE, count, values);
+    node->hand_off = arena_allocate(arena_of(builder), sizeof *node->hand_off);
+    node->hand_off->places = places;
+    node->hand_off->handler = handler;
+    node->hand_off->step = step;
+    builder->path = NULL;
+}
+
+void build_yield(Builder *builder, Step *step) {
+    hand_off(builder, step, yield_quickly);
+}
+
+static void return_to_caller(Builder *builder, Node *result) {
+    Context *callee = builder->context;
+    if (callee->flags & FRAME_INITIALIZES) {
+        guard(builder, IF_EQUAL, result->kind == KIND_VIRTUAL ? result : tagged(builder, result),
+              constant(builder, NONE));
+        result = builder->path->values[instance_variable(callee)];
+    } else if (callee->caller->step->kind == STEP_BINARY && result->kind >= KIND_ATOM) {
+        guard(builder, IF_NOT_EQUAL, result, constant(builder, NOT_IMPLEMENTED));
+    }
+    builder->context = callee->caller;
+    builder->state = NULL;
+    finish_with(builder, result);
+    builder->context = callee;
+}
+
+/* What has changed since the entry is dropped here, without being boxed or allocated first. */
+void build_return(Builder *builder, Step *step) {
+    Context *context = builder->context;
+    Node *result = source_node(builder, step->left);
+    if (context->caller) return return_to_caller(builder, result);
+    tagged(builder, result);
+    for (int variable = 0; variable < context->routine->local_count; variable++) {
+        bool is_result = step->left == register_place(variable);
+        if (!is_result && original(builder->path->values[variable]) != builder->entered[variable])
+            variable_set(builder, variable, constant(builder, UNBOUND));
+    }
+    hand_off(builder, step, return_quickly);
+}
+
+/* Entering */
+
+static void load_register(Builder *builder, int32_t place) {
+    Node *value = append_node(builder, IR_ENTRY, KIND_VALUE, 0, NULL);
+    value->immediate = place & PLACE_MASK;
+    value->is_owned = true;
+    variable_set(builder, place_register(place & PLACE_MASK), value);
+}
+
+/* A temporary is live at an entry if it is on the stack there, or is what a generator was sent. */
+static void load_temporaries(Builder *builder, const Routine *routine, const Step *entry) {
+    bool resumes = entry->kind != STEP_ENTER && entry->kind != STEP_LOOP;
+    const Step *step = resumes ? entry - 1 : entry;
+    for (int32_t slot = routine_site(routine, step)->stack; slot >= 0;
+         slot = routine->slots[slot].below)
+        if (routine->slots[slot].source & SOURCE_OWNED)
+            load_register(builder, routine->slots[slot].source);
+    if (resumes && !(step->target & ~PLACE_MASK)) load_register(builder, step->target);
+}
+
+static bool starts_unbound(const Routine *routine, const Step *entry, int variable) {
+    const Code *code = routine->code;
+    int parameters = code->argument_count + code->keyword_only_count +
+                     !!(code->flags & CO_VARARGS) + !!(code->flags & CO_VARKEYWORDS);
+    return entry->kind == STEP_ENTER && variable >= parameters &&
+           !(code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)) &&
+           !(as_bytes(code->local_kinds)->data[variable] & (LOCAL_CELL | LOCAL_FREE));
+}
+
+static void enter(Builder *builder) {
+    Routine *routine = builder->unit->routine;
+    Path *path = ARENA_NEW(arena_of(builder), Path);
+    path->block = block_new(builder);
+    path_follow(builder, path);
+    Context *context = builder->context = context_new(builder, routine, 0);
+    context->step = builder->unit->entry;
+    for (int variable = 0; variable < routine->local_count; variable++)
+        if (starts_unbound(routine, context->step, variable))
+            variable_set(builder, variable, constant(builder, UNBOUND));
+        else
+            load_register(builder, register_place(variable));
+    load_temporaries(builder, routine, context->step);
+    builder->entered =
+        arena_copy(arena_of(builder), path->values, (size_t)path->count * sizeof(Node *));
+    Node *frame = append_node(builder, IR_FRAME, KIND_WORD, 0, NULL);
+    Node *function = load_field(builder, frame, offsetof(Frame, function), FIELD_CONSTANT);
+    function->lender = NULL;
+    function->type = &function_type;
+    variable_set(builder, function_variable(context), function);
+    guard_namespaces(builder, function, routine->profile);
+    context->globals = routine->profile->globals;
+    context->builtins = routine->profile->builtins;
+    if (routine->profile->is_module_level)
+        guard(builder, IF_EQUAL,
+              load_field(builder, frame, offsetof(Frame, namespace), FIELD_WORD | FIELD_CONSTANT),
+              pointer(builder, context->globals));
+}
+
+Graph *unit_graph(Unit *unit, Arena *arena) {
+    if (place_register(unit->routine->frame_size) > MOST_REGISTERS ||
+        !has_usable_namespaces(unit, unit->routine->profile))
+        return NULL;
+    Table marks = {0};
+    for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+        /* Earlier attempts are dropped, all but their marks, which are in the unit's arena. */
+        arena_reset(arena);
+        Graph *graph = ARENA_NEW(arena, Graph);
+        graph->arena = arena;
+        Builder builder = {unit, graph, &unit->arena, &marks};
+        enter(&builder);
+        build_from(&builder, unit->entry);
+        if (!builder.must_restart) return graph;
+    }
+    return NULL;
+}

@@ -1,0 +1,287 @@
+/* Subscripts, and building and unpacking sequences. */
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/helpers.h"
+
+enum { MOST_VIRTUAL_ITEMS = 16 };
+
+/* A str's length shares its word with bits that can change. */
+enum { STR_LENGTH_OFFSET = sizeof(Object), STR_FLAG_BITS = 8, STR_WIDTH_MASK = 7 };
+
+static Node *raw_length(Builder *builder, Node *container, const Type *type) {
+    if (type == &tuple_type)
+        return load_field(builder, container, offsetof(Tuple, length), FIELD_WORD | FIELD_CONSTANT);
+    if (type == &bytes_type)
+        return load_field(builder, container, offsetof(Bytes, length), FIELD_WORD | FIELD_CONSTANT);
+    if (type == &list_type)
+        return load_field(builder, container, offsetof(List, length), FIELD_WORD);
+    if (type == &dict_type)
+        return load_field(builder, container, offsetof(Dict, length), FIELD_WORD);
+    if (type == &bytearray_type)
+        return load_field(builder, container, offsetof(ByteArray, length), FIELD_WORD);
+    if (type != &str_type) return NULL;
+    Node *bits = load_field(builder, container, STR_LENGTH_OFFSET, FIELD_WORD | FIELD_CONSTANT),
+         *flags = word(builder, STR_FLAG_BITS);
+    return compute(builder, IR_SHIFT_RIGHT, KIND_WORD,
+                   compute(builder, IR_SHIFT_LEFT, KIND_WORD, bits, flags), flags);
+}
+
+Node *length_of(Builder *builder, Node *container, const Type *type) {
+    Node *length = raw_length(builder, container, type);
+    return length ? tag_int(builder, length) : NULL;
+}
+
+void guard_narrow_text(Builder *builder, Node *text) {
+    Node *flags = load(builder, KIND_WORD, text, STR_LENGTH_OFFSET + sizeof(uint64_t) - 1, NULL, 1);
+    guard(builder, IF_NO_BITS, flags, word(builder, STR_WIDTH_MASK - 1));
+}
+
+Node *character_make(Builder *builder, Node *code) {
+    Node *offset = compute(builder, IR_MULTIPLY, KIND_WORD, code, word(builder, sizeof(StaticStr)));
+    Node *character =
+        compute(builder, IR_ADD, KIND_ATOM, offset, pointer(builder, single_character_strs));
+    character->type = &str_type;
+    return character;
+}
+
+static Node *list_items(Builder *builder, Node *list) {
+    return load_field(builder, list, offsetof(List, items), FIELD_WORD);
+}
+
+/* The index is an untagged word within the container. A str must be narrow. */
+Node *element_at(Builder *builder, Node *container, const Type *type, Node *index) {
+    if (type == &list_type)
+        return load_element(builder, container, list_items(builder, container), 0, index);
+    if (type == &tuple_type && is_constant(index))
+        return load_field(builder, container,
+                          offsetof(Tuple, items) + (size_t)index->immediate * sizeof(Value),
+                          FIELD_CONSTANT);
+    if (type == &tuple_type)
+        return load_element(builder, container, tagged(builder, container), offsetof(Tuple, items),
+                            index);
+    if (type == &str_type)
+        return character_make(builder,
+                              load(builder, KIND_WORD, container, offsetof(Str, data), index, 1));
+    if (type == &bytes_type)
+        return tag_int(builder,
+                       load(builder, KIND_WORD, container, offsetof(Bytes, data), index, 1));
+    Node *data = load_field(builder, container, offsetof(ByteArray, data), FIELD_WORD);
+    return tag_int(builder, load(builder, KIND_WORD, data, 0, index, 1));
+}
+
+static bool is_indexed(unsigned kinds) {
+    return kinds == SEEN_LIST || kinds == SEEN_TUPLE || kinds == SEEN_STR || kinds == SEEN_BYTES ||
+           kinds == SEEN_BYTEARRAY;
+}
+
+/* An untagged index within the container, or NULL. It is taken not to be negative until it is. */
+static Node *checked_index(Builder *builder, Node *container, const Type *type, Node *key) {
+    if (!(key = as_int(builder, key))) return NULL;
+    Node *index = untag_int(builder, key), *length = raw_length(builder, container, type);
+    if (is_constant(index) && (index->immediate > INT16_MAX || index->immediate < INT16_MIN))
+        return NULL;
+    if (is_constant(index) ? index->immediate < 0 : observed(builder)->varies_in_sign)
+        index = choose(builder, IF_LESS, index, word(builder, 0),
+                       compute(builder, IR_ADD, KIND_WORD, index, length), index);
+    if (!decide(builder, IF_BELOW, index, length)) return NULL;
+    guard(builder, IF_BELOW, index, length);
+    return index;
+}
+
+/* A value or UNBOUND; NULL unless the key and all those of the dict compare without running code.
+ */
+Node *dict_lookup(Builder *builder, Node *dict, Node *key, unsigned key_kinds) {
+    Type *key_type = type_of_kinds(key_kinds);
+    if ((key_type != &str_type && key_type != &int_type) || !with_type(builder, dict, &dict_type) ||
+        !(key = with_type(builder, key, key_type)))
+        return NULL;
+    Node *table = load_field(builder, dict, offsetof(Dict, table), FIELD_WORD);
+    guard(builder, IF_EQUAL,
+          load(builder, KIND_WORD, table, offsetof(DictTable, has_hashes), NULL, 1),
+          word(builder, 0));
+    Node *found = ask(builder, jit_dict_peek, KIND_VALUE, NODES(dict, key));
+    found->lender = dict;
+    return found;
+}
+
+static void get_generally(Builder *builder) {
+    const Step *step = builder->context->step;
+    finish_by(builder, CALLING(value_get_item),
+              NODES(source_node(builder, step->left), source_node(builder, step->right)));
+}
+
+static bool inline_get_item(Builder *builder, Node *container, Type *type, const Case *seen) {
+    Value method = type->flags & TYPE_HEAP ? type_lookup_peek(type, NAME(__getitem__)) : NULL;
+    Node *key = source_node(builder, builder->context->step->right);
+    return method && is_function(method) &&
+           try_inline(builder,
+                      (InlineCall){constant(builder, method), NULL, (Node *[]){container, key}, 2,
+                                   .flags = FRAME_OPERATES});
+}
+
+void build_get_item(Builder *builder, Step *step) {
+    const Observation *seen = observed(builder);
+    Node *container = source_node(builder, step->left), *key = source_node(builder, step->right),
+         *found = NULL;
+    unsigned kinds = is_unpredictable(builder) ? 0 : kinds_of(builder, container, seen->left);
+    unsigned key_kinds = kinds_of(builder, key, seen->right);
+    Type *type = type_of_kinds(kinds);
+    if (kinds == SEEN_OTHER) return build_cases(builder, container, inline_get_item, get_generally);
+    if (is_indexed(kinds) && key_kinds == SEEN_INT && with_type(builder, container, type)) {
+        if (type == &str_type) guard_narrow_text(builder, container);
+        Node *index = checked_index(builder, container, type, key);
+        if (index) found = element_at(builder, container, type, index);
+    } else if (kinds == SEEN_DICT && !is_wary(builder) &&
+               (found = dict_lookup(builder, container, key, key_kinds))) {
+        guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
+    }
+    if (found) return finish_with(builder, speculate(builder, found, seen->result));
+    if (type != &dict_type || !with_type(builder, container, type)) return get_generally(builder);
+    finish_by(builder, CALLING(dict_get_item), NODES(container, source_node(builder, step->right)));
+}
+
+static bool store_element(Builder *builder, Node *container, const Type *type, Node *key,
+                          Node *item) {
+    Node *index = checked_index(builder, container, type, key);
+    if (!index) return false;
+    if (type == &list_type) {
+        replace_at(builder, item, list_items(builder, container), 0, index,
+                   observed(builder)->result);
+        return true;
+    }
+    if (is_wary(builder) || !(item = as_int(builder, item))) return false;
+    guard(builder, IF_BELOW, untag_int(builder, item), word(builder, UINT8_MAX + 1));
+    store(builder, untag_int(builder, item),
+          load_field(builder, container, offsetof(ByteArray, data), FIELD_WORD), 0, index, 1);
+    return true;
+}
+
+void build_set_item(Builder *builder, Step *step) {
+    Node *container = source_node(builder, step->left), *key = source_node(builder, step->right);
+    Node *item = source_node(builder, step->target);
+    Type *type = is_unpredictable(builder)
+                     ? NULL
+                     : type_of_kinds(kinds_of(builder, container, observed(builder)->left));
+    if (type && !with_type(builder, container, type)) type = NULL;
+    if ((type == &list_type || type == &bytearray_type) &&
+        kinds_of(builder, key, observed(builder)->right) == SEEN_INT &&
+        store_element(builder, container, type, key, item))
+        return finish(builder);
+    finish_by(builder, type == &dict_type ? DOING(dict_set) : DOING(value_set_item),
+              NODES(container, key, item));
+}
+
+/* Building */
+
+Node **item_nodes(Builder *builder, const ListStep *list, int before) {
+    Node **items = ARENA_ARRAY(arena_of(builder), Node *, (size_t)(list->count + before));
+    for (int index = 0; index < list->count; index++)
+        items[before + index] = source_node(builder, list->items[index]);
+    return items;
+}
+
+Node *tuple_make(Builder *builder, int count, Node **items) {
+    if (!count) return constant(builder, EMPTY_TUPLE);
+    if (count > MOST_VIRTUAL_ITEMS) return NULL;
+    Node *fields[MOST_VIRTUAL_ITEMS + 1] = {word(builder, count)};
+    memcpy(fields + 1, items, (size_t)count * sizeof(Node *));
+    return object_make(builder, &tuple_type, sizeof(Tuple) + (size_t)count * sizeof(Value),
+                       count + 1, fields);
+}
+
+static Value gather_tuple(ssize_t count, const Value *items) {
+    return tuple_from_array(items, count);
+}
+
+void build_build_tuple(Builder *builder, Step *step) {
+    const ListStep *list = (ListStep *)step;
+    Node **items = item_nodes(builder, list, 1),
+         *tuple = tuple_make(builder, list->count, items + 1);
+    if (tuple) return finish_with(builder, tuple);
+    items[0] = word(builder, list->count);
+    finish_by(builder, (Callee){gather_tuple, RESUME_VALUE, true, 1, .is_quiet = true},
+              list->count + 1, items);
+}
+
+void build_build_list(Builder *builder, Step *step) {
+    const ListStep *list = (ListStep *)step;
+    Node **items = item_nodes(builder, list, 0);
+    for (int index = 0; index < list->count; index++)
+        items[index] = tagged(builder, items[index]);
+    Node *result = create(builder, list_new, &list_type, NODES(word(builder, list->count)));
+    for (int index = 0; index < list->count; index++)
+        store(builder, items[index], list_items(builder, result), index * (int64_t)sizeof(Value),
+              NULL, sizeof(Value));
+    if (list->count) set_field(builder, result, offsetof(List, length), word(builder, list->count));
+    finish_with(builder, result);
+}
+
+static Value append_with_growth(Value list, Value item) {
+    return none_or_failure(list_grow_and_append_steal(list, retain(item)));
+}
+
+static void finish_append(Builder *builder) {
+    if (builder->context->step->kind == STEP_CALL)
+        return finish_with(builder, constant(builder, NONE));
+    finish(builder);
+}
+
+/* Finishes the step. Growing the list moves its items, but frees none of them. */
+void append_to_list(Builder *builder, Node *list, Node *item) {
+    item = tagged(builder, item);
+    Node *length = raw_length(builder, list, &list_type);
+    Path *full =
+        fork_path(builder, IF_LESS, length,
+                  load(builder, KIND_WORD, list, offsetof(List, capacity), NULL, sizeof(ssize_t)));
+    store(builder, item, list_items(builder, list), 0, length, sizeof(Value));
+    set_field(builder, list, offsetof(List, length),
+              compute(builder, IR_ADD, KIND_WORD, length, word(builder, 1)));
+    finish_append(builder);
+    path_follow(builder, full);
+    with_exit(builder, ask(builder, append_with_growth, KIND_ATOM, NODES(list, item)),
+              RESUME_RETRY);
+    forget_offset(builder, offsetof(List, length));
+    forget_offset(builder, offsetof(List, items));
+    finish_append(builder);
+}
+
+void build_append(Builder *builder, Step *step) {
+    Node *list = with_type(builder, source_node(builder, step->left), &list_type);
+    if (!list) return leave(builder, RESUME_RUN);
+    append_to_list(builder, list, source_node(builder, step->right));
+}
+
+/* Unpacking */
+
+static void distribute(Builder *builder, const ListStep *unpack, Node *sequence, const Type *type,
+                       bool speculates) {
+    Node **items = ARENA_ARRAY(arena_of(builder), Node *, (size_t)unpack->count + 1);
+    for (int index = 0; index < unpack->count; index++) {
+        items[index] = element_at(builder, sequence, type, word(builder, index));
+        if (speculates && index < (int)COUNT_OF(observed(builder)->items))
+            items[index] = speculate(builder, items[index], observed(builder)->items[index]);
+    }
+    consume_sources(builder);
+    for (int index = 0; index < unpack->count; index++)
+        assign(builder, unpack->items[index], items[index]);
+    go_to(builder, step_after(&unpack->step));
+}
+
+void build_unpack(Builder *builder, Step *step) {
+    const ListStep *unpack = (ListStep *)step;
+    Node *sequence = source_node(builder, step->left);
+    Type *type = is_unpredictable(builder)
+                     ? NULL
+                     : type_of_kinds(kinds_of(builder, sequence, observed(builder)->left));
+    if (step->variant != UNPACK_STARRED && (type == &tuple_type || type == &list_type) &&
+        with_type(builder, sequence, type) &&
+        decide(builder, IF_EQUAL, raw_length(builder, sequence, type),
+               word(builder, unpack->count))) {
+        guard(builder, IF_EQUAL, raw_length(builder, sequence, type), word(builder, unpack->count));
+        return distribute(builder, unpack, sequence, type, true);
+    }
+    Node *values = call_out(builder, (Callee){unpack_to_tuple, RESUME_UNPACK},
+                            NODES(pointer(builder, step), sequence));
+    values->type = &tuple_type;
+    distribute(builder, unpack, values, &tuple_type, false);
+}

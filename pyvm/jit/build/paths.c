@@ -1,0 +1,202 @@
+/* The variables of a path, the states made from them, and a step's operands. */
+#include "pyvm/jit/build/builder.h"
+
+Arena *arena_of(const Builder *builder) {
+    return builder->graph->arena;
+}
+
+Block *block_new(Builder *builder) {
+    Block *block = ARENA_NEW(arena_of(builder), Block);
+    block->index = -1;
+    return block;
+}
+
+Path *path_copy(Builder *builder, const Path *path, Block *block) {
+    Path *copy = arena_copy(arena_of(builder), path, sizeof(Path));
+    copy->values =
+        arena_copy(arena_of(builder), path->values, (size_t)path->count * sizeof(Node *));
+    copy->block = block;
+    return copy;
+}
+
+/* A block takes its place in the graph when it is first built on. */
+void path_follow(Builder *builder, Path *path) {
+    builder->path = path;
+    builder->state = NULL;
+    if (!path || path->block->index >= 0) return;
+    path->block->index = (int)builder->graph->blocks.count;
+    VECTOR_PUSH(arena_of(builder), &builder->graph->blocks, path->block);
+}
+
+int variables_add(Builder *builder, uint64_t key, int count, int32_t first_offset) {
+    int first = (int)builder->variables.count;
+    for (int index = 0; index < count; index++)
+        VECTOR_PUSH(arena_of(builder), &builder->variables,
+                    (Variable){key_mix(key, (uint64_t)index),
+                               first_offset + index * (int32_t)sizeof(Value)});
+    return first;
+}
+
+Node *variable_get(const Path *path, int variable) {
+    return variable < path->count ? path->values[variable] : NULL;
+}
+
+void variable_set(Builder *builder, int variable, Node *value) {
+    Path *path = builder->path;
+    if (variable >= path->count) {
+        size_t old = (size_t)path->count * sizeof(Node *),
+               size = builder->variables.count * sizeof(Node *);
+        path->values = arena_grow(arena_of(builder), path->values, old, size);
+        memset((char *)path->values + old, 0, size - old);
+        path->count = (int)builder->variables.count;
+    }
+    path->values[variable] = value;
+    builder->state = NULL;
+}
+
+enum { MOST_HOLDERS = 96 };
+
+typedef struct Tour {
+    const Path *path;
+    VariableVisitor visit;
+    void *context;
+    Node *objects[MOST_HOLDERS];
+    int object_count;
+} Tour;
+
+static void note_object(Builder *builder, Tour *tour, Node *object) {
+    for (int index = 0; index < tour->object_count; index++)
+        if (tour->objects[index] == object) return;
+    if (tour->object_count == MOST_HOLDERS) return escape(builder, object);
+    tour->objects[tour->object_count++] = object;
+}
+
+static void visit_range(Builder *builder, Tour *tour, int first, int count, int holder) {
+    for (int variable = first; variable < first + count; variable++) {
+        Node *value = variable_get(tour->path, variable);
+        if (!value) continue;
+        if (value->kind == KIND_VIRTUAL) note_object(builder, tour, value);
+        tour->visit(builder, variable, holder, tour->context);
+    }
+}
+
+static void take_tour(Builder *builder, Tour *tour) {
+    for (const Context *context = builder->context; context; context = context->caller)
+        visit_range(builder, tour, context->first_variable, context->variable_count,
+                    context->depth);
+    for (int index = 0; index < tour->object_count; index++) {
+        const Virtual *object = tour->objects[index]->virtual;
+        visit_range(builder, tour, object->first_variable, object->field_count,
+                    builder->context->depth + 1 + index);
+    }
+}
+
+void variables_visit(Builder *builder, const Path *path, VariableVisitor visit, void *context) {
+    Tour tour;
+    tour.path = path, tour.visit = visit, tour.context = context, tour.object_count = 0;
+    take_tour(builder, &tour);
+}
+
+/* Rebuilt frames start out with every variable unbound, and the unit's own keeps its function. */
+static void add_binding(Builder *builder, int variable, int holder, void *context) {
+    State *state = context;
+    Node *value = builder->path->values[variable];
+    int32_t offset = builder->variables.items[variable].offset;
+    if (holder == 0 && offset == offsetof(Frame, function)) return;
+    if (is_constant(value) && value->value == UNBOUND && value->kind == KIND_ATOM) {
+        const Context *frame = builder->context;
+        while (frame && frame->depth != holder)
+            frame = frame->caller;
+        if (frame && variable - frame->first_variable < frame->routine->local_count) return;
+    }
+    state->bindings[state->binding_count++] = (Binding){value, holder, offset};
+}
+
+State *current_state(Builder *builder) {
+    if (builder->state) return builder->state;
+    State *state = builder->state = ARENA_NEW(arena_of(builder), State);
+    Binding bindings[builder->path->count + 1];
+    state->bindings = bindings;
+    Tour tour;
+    tour.path = builder->path, tour.visit = add_binding, tour.context = state,
+    tour.object_count = 0;
+    take_tour(builder, &tour);
+    state->bindings =
+        arena_copy(arena_of(builder), bindings, (size_t)state->binding_count * sizeof(Binding));
+    state->frame_count = builder->context->depth + 1;
+    state->holder_count = state->frame_count + tour.object_count;
+    state->holders = ARENA_ARRAY(arena_of(builder), Holder, (size_t)state->holder_count);
+    for (const Context *context = builder->context; context; context = context->caller)
+        state->holders[context->depth] = (Holder){context->routine, context->step, context->flags};
+    for (int index = 0; index < tour.object_count; index++)
+        state->holders[state->frame_count + index].object = tour.objects[index];
+    return state;
+}
+
+Node *append_node(Builder *builder, NodeOp op, Kind kind, int count, Node *const *inputs) {
+    Node *node = node_new(builder->graph, op, kind, count, inputs);
+    VECTOR_PUSH(arena_of(builder), &builder->path->block->nodes, node);
+    return node;
+}
+
+Node *with_exit(Builder *builder, Node *node, Resume resume) {
+    node->state = current_state(builder);
+    node->resume = resume;
+    return node;
+}
+
+void checkpoint(Builder *builder) {
+    with_exit(builder, append_node(builder, IR_CHECKPOINT, KIND_NONE, 0, NULL), RESUME_RUN);
+}
+
+void leave(Builder *builder, Resume resume) {
+    with_exit(builder, append_node(builder, IR_EXIT, KIND_NONE, 0, NULL), resume);
+    builder->path = NULL;
+}
+
+const Observation *observed(const Builder *builder) {
+    static const Observation nothing;
+    const Observation *observation =
+        observation_of(builder->context->routine, builder->context->step);
+    return observation ? observation : &nothing;
+}
+
+static int variable_at(const Builder *builder, int32_t place) {
+    return builder->context->first_variable + place_register(place & PLACE_MASK);
+}
+
+Node *source_node(Builder *builder, Source source) {
+    if (!(source & SOURCE_CONSTANT)) return builder->path->values[variable_at(builder, source)];
+    return constant(builder, *(Value *)((char *)builder->context->routine + (source & PLACE_MASK)));
+}
+
+void consume_source(Builder *builder, Source source) {
+    if (source & SOURCE_OWNED) variable_set(builder, variable_at(builder, source), NULL);
+}
+
+void consume_sources(Builder *builder) {
+    const Step *step = builder->context->step;
+    unsigned usage = STEP_INFO[step->kind].usage;
+    consume_source(builder, step->left);
+    if (!(usage & WRITES_RIGHT)) consume_source(builder, step->right);
+    if (usage & READS_TARGET) consume_source(builder, step->target);
+    for (int index = 0; usage & LISTS && index < ((const ListStep *)step)->count; index++)
+        consume_source(builder, ((const ListStep *)step)->items[index]);
+    for (int index = 0; step->kind == STEP_LOAD_SUPER && index < 3; index++)
+        consume_source(builder, ((const SuperStep *)step)->items[index]);
+}
+
+void assign(Builder *builder, Target target, Node *value) {
+    if (!(target & TARGET_DISCARD)) variable_set(builder, variable_at(builder, target), value);
+}
+
+void finish_with(Builder *builder, Node *result) {
+    consume_sources(builder);
+    assign(builder, builder->context->step->target, result);
+    go_to(builder, step_after(builder->context->step));
+}
+
+void finish(Builder *builder) {
+    consume_sources(builder);
+    go_to(builder, step_after(builder->context->step));
+}

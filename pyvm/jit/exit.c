@@ -1,0 +1,206 @@
+/* Leaving compiled code: rebuilding the interpreter's frames, and carrying on in them.
+ *
+ * That happens at a failed guard or call, or while a call is still running, if something looks at
+ * the frame or changes what the code assumed. The call is then made to return to `jit_resume`. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/helpers.h"
+#include "pyvm/jit/profile.h"
+#include "pyvm/jit/tiers.h"
+
+/* What is left to do once the frames stand. */
+typedef struct Resumption {
+    Frame *top;
+    Resume resume;
+    bool ran_out_of_memory;
+    int count;
+    Value references[]; /* to release */
+} Resumption;
+
+typedef struct Rebuilding {
+    const Exit *exit;
+    const uint64_t *words; /* by recipe */
+    void **holders;
+    bool ran_out_of_memory;
+} Rebuilding;
+
+/* These blocks are small, and there is no frame yet in which a MemoryError could be raised. */
+static void *allocate_or_die(size_t size) {
+    void *block = malloc(size);
+    if (block) return block;
+    fputs("pyvm: out of memory while leaving compiled code\n", stderr);
+    _exit(1);
+}
+
+static uint64_t read_word(const Activation *activation, Recipe recipe) {
+    if (recipe.kind == KIND_VIRTUAL) return 0;
+    switch (recipe.where) {
+    case IN_REGISTER: return activation->registers[recipe.number];
+    case IN_SLOT: return ((const uint64_t *)activation)[-1 - recipe.number];
+    case IN_FRAME: return value_bits(*frame_place(activation->frame, recipe.number));
+    default: return activation->unit->constants.items[recipe.number];
+    }
+}
+
+static Value make_value(Rebuilding *rebuilding, int index);
+
+/* Virtual ints are made on demand, from their two fields. */
+static Value evaluate_int(Rebuilding *rebuilding, int holder) {
+    OWNED Value left = NULL, right = NULL;
+    for (int index = 0; index < rebuilding->exit->recipe_count; index++) {
+        Recipe recipe = rebuilding->exit->recipes[index];
+        if (recipe.holder == holder)
+            *(recipe.offset ? &right : &left) = make_value(rebuilding, index);
+    }
+    return value_binary(rebuilding->exit->holders[holder].flags, left, right);
+}
+
+static Value make_value(Rebuilding *rebuilding, int index) {
+    Recipe recipe = rebuilding->exit->recipes[index];
+    uint64_t word = rebuilding->words[index];
+    double real;
+    memcpy(&real, &word, sizeof real);
+    Value value;
+    switch (recipe.kind) {
+    case KIND_WORD: return value_from_bits(word);
+    case KIND_FLOAT: value = float_from(real); break;
+    case KIND_UNSIGNED: value = int_from_unsigned(word); break;
+    case KIND_VIRTUAL:
+        value = rebuilding->exit->holders[recipe.number].type == &int_type
+                    ? evaluate_int(rebuilding, recipe.number)
+                    : retain_object(rebuilding->holders[recipe.number]);
+        break;
+    default: return retain(value_from_bits(word));
+    }
+    rebuilding->ran_out_of_memory |= !value;
+    return value ? value : small_int(0);
+}
+
+static Frame *make_inlined_frame(const ExitHolder *holder, Frame *caller) {
+    Frame *frame = allocate_or_die((size_t)holder->routine->frame_size);
+    *frame = (Frame){
+        .previous = caller, .routine = holder->routine, .flags = holder->flags | FRAME_ON_HEAP};
+    retain_object(holder->routine->code);
+    return frame;
+}
+
+static void *make_object(const ExitHolder *holder) {
+    Type *type = holder->type;
+    if (type == &int_type) return NULL;
+    Object *object = type->flags & TYPE_COLLECTED ? collector_allocate(holder->size)
+                                                  : memory_allocate(holder->size);
+    if (!object) return NULL;
+    memset(object, 0, holder->size);
+    *object = (Object){1, type};
+    if (type->flags & TYPE_HEAP) retain_object(type);
+    return object;
+}
+
+static void make_holders(Rebuilding *rebuilding, Frame *root) {
+    const Exit *exit = rebuilding->exit;
+    for (int index = 0; index < exit->frame_count; index++) {
+        Frame *frame =
+            index ? make_inlined_frame(&exit->holders[index], rebuilding->holders[index - 1])
+                  : root;
+        frame->step = exit->holders[index].step;
+        frame_unbind_from(frame, 0);
+        rebuilding->holders[index] = frame;
+    }
+    for (int index = exit->frame_count; index < exit->holder_count; index++)
+        rebuilding->holders[index] = make_object(&exit->holders[index]);
+}
+
+static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thread) {
+    uint64_t words[exit->recipe_count + 1];
+    void *holders[exit->holder_count];
+    for (int index = 0; index < exit->recipe_count; index++)
+        words[index] = read_word(activation, exit->recipes[index]);
+    Resumption *resumption = allocate_or_die(sizeof(Resumption) + sizeof words);
+    Rebuilding rebuilding = {exit, words, holders};
+    Value pending = error_take();
+    make_holders(&rebuilding, activation->frame);
+    *resumption = (Resumption){holders[exit->frame_count - 1], exit->resume};
+    for (int index = 0; index < exit->recipe_count; index++) {
+        Recipe recipe = exit->recipes[index];
+        Value word = value_from_bits(words[index]);
+        if (recipe.holder < 0)
+            resumption->references[resumption->count++] =
+                recipe.holder == HELD_BY_CODE ? word : retain(word);
+        else if (holders[recipe.holder])
+            *(Value *)((char *)holders[recipe.holder] + recipe.offset) =
+                make_value(&rebuilding, index);
+    }
+    for (int index = exit->frame_count; index < exit->holder_count; index++)
+        release_object(holders[index]);
+    error_restore_steal(pending);
+    resumption->ran_out_of_memory = rebuilding.ran_out_of_memory;
+    thread->calls_left -= exit->frame_count - 1 - exit->counted_frames;
+    activation->frame->flags &= ~(uint64_t)FRAME_COMPILED;
+    return resumption;
+}
+
+static Step *finish_call(Frame *frame, Step *step, Resume resume, uint64_t result) {
+    Value value = value_from_bits(result);
+    switch (resume) {
+    case RESUME_EFFECT: return (uint8_t)result ? step_after(step) : &failure_step;
+    case RESUME_TRUTH: return finish_test(frame, step, (int32_t)result);
+    case RESUME_METHOD: *frame_place(frame, step->right) = UNBOUND; break;
+    case RESUME_NEXT:
+        if (value != UNBOUND) break;
+        if (step->kind == STEP_SEND) produce(frame, step, jit_take_returned());
+        return step_destination(step);
+    case RESUME_UNPACK: return finish_unpack_steal(frame, step, value);
+    default: break;
+    }
+    return produce(frame, step, value);
+}
+
+static Step *carry_on(Resumption *resumption, uint64_t result) {
+    Resumption plan = *resumption;
+    Frame *frame = current_thread->frame = plan.top;
+    if (plan.resume == RESUME_RETRY) error_clear();
+    for (int index = 0; index < plan.count; index++)
+        release(resumption->references[index]);
+    free(resumption);
+    if (plan.ran_out_of_memory) return produce(frame, frame->step, raise_memory_error());
+    if (plan.resume <= RESUME_RUN) return profile_run(frame, frame->step);
+    return finish_call(frame, frame->step, plan.resume, result);
+}
+
+Step *jit_leave(Activation *activation, Exit *exit) {
+    Resumption *resumption = rebuild(activation, exit, current_thread);
+    current_thread->frame = resumption->top;
+    bool returns_int = exit->resume == RESUME_TRUTH;
+    tiers_note_exit(activation->unit, exit);
+    return carry_on(resumption, returns_int ? (uint64_t)-1 : 0);
+}
+
+Step *jit_resume(Activation *activation, uint64_t result) {
+    return carry_on(activation->resumption, result);
+}
+
+static const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address) {
+    EACH(exit, unit->exits) if (unit->code + exit->return_offset == return_address) return exit;
+    abort();
+}
+
+Frame *jit_thaw(Frame *frame) {
+    Activation *activation = frame->activation;
+    uint8_t **return_address = machine_return_address(activation);
+    const Exit *exit = exit_of_running_call(activation->unit, *return_address);
+    activation->resumption = rebuild(activation, exit, activation->thread);
+    *return_address = machine_resume_point;
+    tiers_note_thaw(activation->unit);
+    return activation->resumption->top;
+}
+
+void unit_evacuate(const Unit *unit) {
+    for (Thread *thread = all_threads; thread; thread = thread->next)
+        for (Frame **link = &thread->frame; *link; link = &(*link)->previous)
+            if ((*link)->flags & FRAME_COMPILED &&
+                ((Activation *)(*link)->activation)->unit == unit)
+                *link = jit_thaw(*link);
+}

@@ -1,0 +1,70 @@
+/* Turns the state of a node into the table from which the interpreter's frames are rebuilt. */
+#include "pyvm/jit/unit.h"
+
+static int32_t constant_index(Unit *unit, uint64_t bits) {
+    enum { RECENT = 16 };
+    size_t count = unit->constants.count;
+    for (size_t index = count > RECENT ? count - RECENT : 0; index < count; index++)
+        if (unit->constants.items[index] == bits) return (int32_t)index;
+    VECTOR_PUSH(&unit->arena, &unit->constants, bits);
+    return (int32_t)count;
+}
+
+static Recipe recipe_for(Unit *unit, const State *state, const Node *value, Location location) {
+    Recipe recipe = {value->kind, location.where, .number = location.number};
+    if (is_constant(value)) recipe.number = constant_index(unit, (uint64_t)value->immediate);
+    if (value->kind == KIND_VIRTUAL)
+        for (recipe.number = state->frame_count; state->holders[recipe.number].object != value;)
+            recipe.number++;
+    return recipe;
+}
+
+static ExitHolder *describe_holders(Unit *unit, const State *state) {
+    ExitHolder *holders = ARENA_ARRAY(&unit->arena, ExitHolder, (size_t)state->holder_count);
+    for (int index = 0; index < state->holder_count; index++) {
+        const Holder *holder = &state->holders[index];
+        if (holder->routine)
+            holders[index] =
+                (ExitHolder){holder->routine, .step = holder->step, (uint32_t)holder->flags};
+        else
+            holders[index] = (ExitHolder){.type = holder->object->type,
+                                          .flags = (uint32_t)holder->object->virtual->operation,
+                                          .size = (uint32_t)holder->object->virtual->size};
+    }
+    return holders;
+}
+
+static bool pins(const Node *call, int input) {
+    const Node *value = call->inputs[input];
+    return call->op == IR_CALL && input >= call->call->consumed_count && is_constant(value) &&
+           value->kind == KIND_VALUE;
+}
+
+Exit *exit_describe(Unit *unit, const Node *node) {
+    const State *state = node->state;
+    Recipe *recipes = arena_allocate(&unit->arena, (size_t)use_count(node) * sizeof(Recipe));
+    int count = 0;
+    for (; count < state->binding_count + node->held_count; count++) {
+        Recipe *recipe = &recipes[count];
+        *recipe = recipe_for(unit, state, use_at(node, node->input_count + count),
+                             node->exit_locations[count]);
+        recipe->holder =
+            (int16_t)(count < state->binding_count ? state->bindings[count].holder : HELD_BY_CODE);
+        if (count < state->binding_count) recipe->offset = state->bindings[count].offset;
+    }
+    for (int input = 0; input < node->input_count; input++) {
+        if (!pins(node, input)) continue;
+        recipes[count] = recipe_for(unit, state, node->inputs[input], (Location){IN_CODE});
+        recipes[count++].holder = PINNED_BY_CALL;
+    }
+    Exit *exit = ARENA_NEW(&unit->arena, Exit);
+    *exit = (Exit){describe_holders(unit, state),
+                   recipes,
+                   (int16_t)state->frame_count,
+                   (int16_t)state->holder_count,
+                   node->resume,
+                   (uint8_t)(node->op == IR_CALL ? node->call->inlined_frames : 0),
+                   count};
+    VECTOR_PUSH(&unit->arena, &unit->exits, exit);
+    return exit;
+}

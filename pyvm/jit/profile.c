@@ -1,0 +1,265 @@
+/* Recording what steps meet. */
+#include "pyvm/jit/profile.h"
+
+#include <stdlib.h>
+
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/tiers.h"
+#include "pyvm/jit/watch.h"
+#include "pyvm/objects/containers/iterators.h"
+
+Profile *all_profiles;
+
+unsigned seen_kind(Value value) {
+    if (!value || value == UNBOUND) return SEEN_ABSENT;
+    if (!is_object(value)) return is_small_int(value) ? SEEN_INT : SEEN_FLOAT;
+    const Type *type = as_object(value)->type;
+    if (type->flags & TYPE_HEAP) return SEEN_OTHER;
+    if (type == &str_type) return as_str(value)->width == 1 ? SEEN_STR : SEEN_WIDE_STR;
+    if (type == &dict_type) return as_dict(value)->table->has_hashes ? SEEN_MIXED_DICT : SEEN_DICT;
+    if (type == &int_type) return ((BigInt *)value)->size == 1 ? SEEN_WIDE_INT : SEEN_BIG_INT;
+    return type == &list_type        ? SEEN_LIST
+           : type == &tuple_type     ? SEEN_TUPLE
+           : type == &bool_type      ? SEEN_BOOL
+           : value == NONE           ? SEEN_NONE
+           : type == &bytes_type     ? SEEN_BYTES
+           : type == &bytearray_type ? SEEN_BYTEARRAY
+                                     : SEEN_OTHER;
+}
+
+/* Drops the cases whose classes have changed, to make room. */
+static void drop_stale_cases(Observation *observation) {
+    int kept = 0;
+    for (int index = 0; index < observation->case_count; index++)
+        if (watched_type(observation->cases[index].version))
+            observation->cases[kept++] = observation->cases[index];
+    observation->case_count = (uint8_t)kept;
+}
+
+/* True if it is new. */
+static bool add_case(Observation *observation, Case seen, Type *type) {
+    for (int index = 0; index < observation->case_count; index++) {
+        const Case *known = &observation->cases[index];
+        if (known->version == type->version && known->is_class == seen.is_class &&
+            known->shape == seen.shape)
+            return false;
+    }
+    if (observation->has_more_cases) return false;
+    drop_stale_cases(observation);
+    seen.version = watch_type(type);
+    observation->has_more_cases = !seen.version || observation->case_count == MOST_CASES;
+    if (!observation->has_more_cases) observation->cases[observation->case_count++] = seen;
+    return !observation->has_more_cases;
+}
+
+static void observe_owner(Observation *observation, Value owner, bool with_shape) {
+    Type *type = type_of(owner);
+    if (with_shape && is_type(owner)) {
+        add_case(observation, (Case){.is_class = true}, as_type(owner));
+        return;
+    }
+    Shape *shape = with_shape && type->attributes_offset ? attributes_of(owner)->shape : NULL;
+    add_case(observation, (Case){.shape = shape}, type);
+}
+
+static void observe_callee(Observation *observation, Value callee) {
+    if (is_type(callee)) return observe_owner(observation, callee, true);
+    Code *code = is_function(callee) ? as_function(callee)->code : NULL;
+    if (add_case(observation, (Case){.code = code}, type_of(callee))) retain_object(code);
+}
+
+static uint32_t version_of(Value value) {
+    return watch_type(type_of(value));
+}
+
+static void observe_iterator(Observation *observation, Value iterator) {
+    Case seen = {0};
+    if (has_type(iterator, &enumerate_type))
+        seen.inner[0] = version_of(((Enumerate *)iterator)->iterator);
+    if (has_type(iterator, &zip_type) && tuple_length(((Zip *)iterator)->iterators) == 2)
+        for (int index = 0; index < 2; index++)
+            seen.inner[index] = version_of(tuple_peek(((Zip *)iterator)->iterators, index));
+    add_case(observation, seen, type_of(iterator));
+}
+
+/* What a store is about to replace; True stands for any object. */
+static Value replaced_peek(const Frame *frame, const Step *step, Value left, Value right) {
+    if (step->kind == STEP_STORE_CELL)
+        return has_type(left, &cell_type) ? as_cell(left)->contents : TRUE;
+    if (step->kind == STEP_SET_ITEM) {
+        bool is_plain = has_type(left, &list_type) && is_small_int(right) &&
+                        (size_t)small_int_value(right) < (size_t)list_length(left);
+        return is_plain ? list_peek(left, small_int_value(right)) : TRUE;
+    }
+    if (step->kind != STEP_STORE_ATTRIBUTE) {
+        Value globals = frame->function->globals;
+        return as_dict(globals)->table->has_hashes
+                   ? TRUE
+                   : dict_peek_name(globals, ((NameStep *)step)->name);
+    }
+    const AttributeCache *cache = attribute_cache_for_store(left, ((AttributeStep *)step)->name);
+    if (cache->access == ACCESS_NEW_SLOT) return NULL;
+    bool in_place = cache->access == ACCESS_SLOT || cache->access == ACCESS_MEMBER;
+    return in_place ? *(Value *)((char *)left + cache->offset) : TRUE;
+}
+
+static void observe_items(Observation *observation, const Frame *frame, const Source *items,
+                          int count) {
+    for (int index = 0; index < count && index < (int)COUNT_OF(observation->items); index++)
+        if (!(items[index] & TARGET_DISCARD) || items[index] & PLACE_MASK)
+            observation->items[index] |= (uint16_t)seen_kind(source_peek(frame, items[index]));
+}
+
+static void observe_operands(Observation *observation, const Frame *frame, const Step *step) {
+    unsigned usage = STEP_INFO[step->kind].usage;
+    Value left = step->left ? source_peek(frame, step->left) : NULL;
+    Value right = step->right && !(usage & WRITES_RIGHT) ? source_peek(frame, step->right) : NULL;
+    observation->left |= (uint16_t)seen_kind(left);
+    observation->right |= (uint16_t)seen_kind(right);
+    observation->varies_in_sign |= is_small_int(right) && small_int_value(right) < 0;
+    const ListStep *list = (const ListStep *)step;
+    if (usage & LISTS) observe_items(observation, frame, list->items, list->count);
+    switch (step->kind) {
+    case STEP_BINARY:
+        if (!observation->runs) observation->right_version = version_of(right);
+        if (observation->right_version != type_of(right)->version) observation->right_version = 0;
+        __attribute__((fallthrough));
+    case STEP_TEST_TRUTH:
+    case STEP_GET_ITEM:
+    case STEP_GET_ITER:
+        if (seen_kind(left) == SEEN_OTHER) observe_owner(observation, left, false);
+        return;
+    case STEP_STORE_ATTRIBUTE: observe_owner(observation, left, true); __attribute__((fallthrough));
+    case STEP_STORE_CELL:
+    case STEP_STORE_GLOBAL:
+    case STEP_STORE_NAME:
+    case STEP_SET_ITEM:
+        observation->result |= (uint16_t)seen_kind(replaced_peek(frame, step, left, right));
+        return;
+    case STEP_LOAD_ATTRIBUTE:
+    case STEP_LOAD_METHOD: return observe_owner(observation, left, true);
+    case STEP_LOAD_SUPER:
+        observation->class_bits = value_bits(source_peek(frame, ((SuperStep *)step)->items[1]));
+        return observe_owner(observation, source_peek(frame, ((SuperStep *)step)->items[2]), false);
+    case STEP_APPLY:
+        if (list->count) observe_owner(observation, source_peek(frame, list->items[0]), false);
+        return;
+    case STEP_CALL: return observe_callee(observation, left);
+    case STEP_FOR_ITER: return observe_iterator(observation, left);
+    default: return;
+    }
+}
+
+static void observe_results(Observation *observation, const Frame *frame, const Step *step) {
+    unsigned usage = STEP_INFO[step->kind].usage;
+    if (step->kind == STEP_UNPACK)
+        observe_items(observation, frame, ((ListStep *)step)->items, ((ListStep *)step)->count);
+    if (!(usage & WRITES) || step->target & TARGET_DISCARD) return;
+    Value result = *frame_place(frame, step->target);
+    observation->varies |= observation->result && observation->last_bits != value_bits(result);
+    observation->last_bits = value_bits(result);
+    observation->result |= (uint16_t)seen_kind(result);
+    if (step->kind == STEP_LOAD_METHOD)
+        observation->items[0] |= (uint16_t)seen_kind(*frame_place(frame, step->right));
+}
+
+/* NULL if the routine is not being observed, or memory is short. */
+static Observation *observation_for(const Routine *routine, const Step *step) {
+    if (!routine->profile || routine->profile->is_rejected) return NULL;
+    Observation **place =
+        &routine->profile->by_word[(size_t)routine_position(routine, step) / sizeof(Value)];
+    if (!*place) *place = calloc(1, sizeof(Observation));
+    return *place;
+}
+
+static void observe_namespaces(Profile *profile, const Frame *frame) {
+    const Function *function = frame->function;
+    bool is_usual = watch_namespace(function->globals) && watch_namespace(function->builtins);
+    profile->globals = is_usual ? function->globals : NULL;
+    profile->builtins = function->builtins;
+    profile->is_module_level = frame->namespace == function->globals;
+}
+
+Step *profile_run(Frame *frame, Step *step) {
+    Routine *routine = frame->routine;
+    Observation *observation = observation_for(routine, step);
+    if (!observation) return step;
+    if (step->kind == STEP_ENTER || step->kind == STEP_LOOP || !routine->profile->globals)
+        observe_namespaces(routine->profile, frame);
+    observe_operands(observation, frame, step);
+    if (observation->runs < UINT32_MAX) observation->runs++;
+    frame->step = step;
+    /* After these the frame, and even the routine, may be gone. */
+    bool may_leave = STEP_INFO[step->kind].usage & STOPS || step->kind == STEP_YIELD ||
+                     step->kind == STEP_MAKE_GENERATOR;
+    Step *next = STEP_INFO[step->kind].run(frame, step);
+    if (may_leave) return next;
+    if (current_thread->frame != frame)
+        tiers_note_call(current_thread->frame->routine);
+    else if (next == step_after(step) && (observation = observation_for(routine, step)))
+        observe_results(observation, frame, step);
+    return next;
+}
+
+static NOINLINE Step *run_observed(Frame *frame, Step *step) {
+    if (observation_for(frame->routine, step)) return profile_run(frame, step);
+    return STEP_INFO[step->kind].run(frame, step);
+}
+
+ENCLOSE(profile_handler, run_observed)
+
+static bool follows_suspension(const Step *previous) {
+    return previous && (previous->kind == STEP_YIELD || previous->kind == STEP_MAKE_GENERATOR);
+}
+
+static NOINLINE Step *run_entry(Frame *frame, Step *step) {
+    Observation *observation = observation_for(frame->routine, step);
+    return observation && tiers_tick(frame, step, observation) ? step : run_observed(frame, step);
+}
+
+ENCLOSE(profile_entry_handler, run_entry)
+
+void profile_start(Routine *routine) {
+    if (routine->profile) return;
+    Profile *profile = calloc(1, sizeof(Profile) + (size_t)routine->steps_size);
+    if (!profile) return;
+    *profile = (Profile){routine, all_profiles, &all_profiles};
+    if (all_profiles) all_profiles->place = &profile->next;
+    routine->profile = all_profiles = profile;
+    const Step *previous = NULL;
+    EACH_STEP (step, routine) {
+        bool is_entry =
+            step->kind == STEP_ENTER || step->kind == STEP_LOOP || follows_suspension(previous);
+        step->handler = is_entry ? profile_entry_handler : profile_handler;
+        step->is_pinned = true;
+        previous = step;
+    }
+}
+
+void profile_stop(Profile *profile) {
+    if (profile->is_rejected) return;
+    profile->is_rejected = true;
+    EACH_STEP (step, profile->routine) {
+        Observation *observation = observation_of(profile->routine, step);
+        if (observation && observation->unit) tiers_discard(observation->unit);
+        step->handler = STEP_INFO[step->kind].general;
+        step->is_pinned = false;
+    }
+}
+
+void profile_free(Profile *profile) {
+    Routine *routine = profile->routine;
+    profile_stop(profile);
+    *profile->place = profile->next;
+    if (profile->next) profile->next->place = profile->place;
+    EACH_STEP (step, routine) {
+        Observation *observation = observation_of(routine, step);
+        for (int index = 0;
+             observation && step->kind == STEP_CALL && index < observation->case_count; index++)
+            if (!observation->cases[index].is_class)
+                tiers_release_later(observation->cases[index].code);
+        free(observation);
+    }
+    routine->profile = NULL;
+    free(profile);
+}

@@ -1,0 +1,103 @@
+/* What a warm routine has been seen to do.
+ *
+ * The interpreter's quick handlers record nothing. Once a routine is warm, all its steps get a
+ * handler that does, and keep it for whatever its compiled code leaves to the interpreter.
+ * Observations keep no class or namespace alive: `watch.h` says whether those still exist. */
+#pragma once
+
+#include "pyvm/interp/routine.h"
+
+/* Kinds of value, as bits. */
+enum {
+    SEEN_INT = 1 << 0,
+    SEEN_WIDE_INT = 1 << 1, /* too large for a word, but from 0 to 2^64 - 1 */
+    SEEN_BIG_INT = 1 << 2,
+    SEEN_FLOAT = 1 << 3, /* one that is a word */
+    SEEN_BOOL = 1 << 4,
+    SEEN_NONE = 1 << 5,
+    SEEN_STR = 1 << 6, /* with one byte to a character */
+    SEEN_WIDE_STR = 1 << 7,
+    SEEN_LIST = 1 << 8,
+    SEEN_TUPLE = 1 << 9,
+    SEEN_DICT = 1 << 10, /* whose keys are all str or small ints */
+    SEEN_MIXED_DICT = 1 << 11,
+    SEEN_BYTES = 1 << 12,
+    SEEN_BYTEARRAY = 1 << 13,
+    SEEN_ABSENT = 1 << 14, /* NULL or UNBOUND */
+    SEEN_OTHER = 1 << 15,
+    SEEN_ANY_STR = SEEN_STR | SEEN_WIDE_STR,
+    SEEN_ANY_DICT = SEEN_DICT | SEEN_MIXED_DICT,
+    SEEN_ANY_INT = SEEN_INT | SEEN_WIDE_INT | SEEN_BIG_INT,
+};
+
+unsigned seen_kind(Value value);
+
+/* One sort of left operand. */
+typedef struct Case {
+    uint32_t version; /* of its class; if `is_class`, of the operand itself */
+    bool is_class;
+    union {
+        Shape *shape;
+        Code *code;        /* owned: of a function that was called */
+        uint32_t inner[2]; /* the versions of what an enumerate or a zip draws on */
+    };
+} Case;
+
+enum { MOST_CASES = 4 };
+
+typedef struct Observation {
+    uint32_t runs;
+    uint16_t left, right;
+    uint16_t result;   /* of a store: the value that it replaced */
+    uint16_t items[4]; /* the first arguments of a call, or targets of an UNPACK */
+    uint8_t failures;  /* how often compiled code has been thrown away for a guard here */
+    uint8_t case_count;
+    bool has_more_cases;
+    bool varies_in_sign;    /* an index has been negative */
+    bool varies;            /* a global has had several values */
+    uint32_t right_version; /* 0 if there were several classes */
+    uint64_t last_bits;     /* of its result */
+    uint64_t class_bits;    /* of the class that LOAD_SUPER starts after */
+    Case cases[MOST_CASES];
+
+    /* For a step at which compiled code can be entered. */
+    uint32_t ticks;
+    uint8_t compilations;
+    struct Unit *unit;
+} Observation;
+
+typedef struct Profile {
+    Routine *routine;
+    struct Profile *next, **place;
+    Value globals, builtins; /* of its latest frame */
+    bool is_module_level;
+    bool is_rejected; /* compiling did not pay; the quick handlers are back */
+    uint32_t disruptions;
+    int64_t disruptions_since; /* a time in nanoseconds */
+    Observation *by_word[];
+} Profile;
+
+extern Profile *all_profiles;
+
+/* Does nothing if the routine has a profile, or memory is short. */
+void profile_start(Routine *routine);
+/* Gives the steps their usual handlers back. */
+void profile_stop(Profile *profile);
+void profile_free(Profile *profile);
+
+/* NULL for a step that has not run. */
+static inline Observation *observation_of(const Routine *routine, const Step *step) {
+    return routine->profile->by_word[(size_t)routine_position(routine, step) / sizeof(Value)];
+}
+
+/* The handler of a step that is observed. */
+Step *profile_handler(Frame *frame, Step *step);
+/* The same where compiled code could be entered, which counts towards compiling it. */
+Step *profile_entry_handler(Frame *frame, Step *step);
+/* Observes a step and runs it, whatever its handler, and returns the next. If the routine is not
+ * being observed, that is the step itself. */
+Step *profile_run(Frame *frame, Step *step);
+
+#define EACH_STEP(step, routine)                                                                   \
+    for (Step *step = (routine)->steps; routine_position(routine, step) < (routine)->steps_size;   \
+         step = step_after(step))
