@@ -1,7 +1,7 @@
 /* Arenas lie end to end in one range, which grows upward from an address far from everything else.
- * Nothing is reserved ahead, so a limit on address space is not used up. The lowest free pool is
- * always taken first, which lets high arenas drain; an empty arena's pages go back to the system,
- * but its addresses stay ours. */
+ * Nothing is reserved ahead, and an empty arena is unmapped, so a limit on address space is not
+ * used up. The system would have to run out of all other room before it put anything in such a gap.
+ * The lowest free pool is always taken first, which lets high arenas drain. */
 #include "pyvm/memory/arena.h"
 
 #include <stdlib.h>
@@ -56,34 +56,52 @@ static bool map_first(void) {
     return false;
 }
 
+static bool map_arena(size_t index) {
+    if (!(arena_count ? map_at((uintptr_t)arena_address(index)) : map_first())) return false;
+    madvise(arena_address(index), ARENA_SIZE,
+            index >= FIRST_HUGE_ARENA ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    spare_count++;
+    return true;
+}
+
 static bool add_arena(void) {
     if ((arena_count & (arena_count - 1)) == 0) {
         PoolArena *grown = realloc(arenas, (2 * arena_count + 1) * sizeof *arenas);
         if (!grown) return false;
         arenas = grown;
     }
-    if (!(arena_count ? map_at(heap.base + heap.size) : map_first())) return false;
-    char *address = arena_address(arena_count);
-    madvise(address, ARENA_SIZE, arena_count >= FIRST_HUGE_ARENA ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-    sanitizer_add_roots(address, ARENA_SIZE);
+    if (!map_arena(arena_count)) return false;
+    sanitizer_add_roots(arena_address(arena_count), ARENA_SIZE);
     arenas[arena_count++] = (PoolArena){ALL_FREE};
     heap.size += ARENA_SIZE;
-    spare_count++;
     return true;
 }
 
-Pool *arena_take_pool(void) {
+/* The lowest arena with a free pool, mapped; `arena_count` if there is none. If one cannot be
+ * mapped again, a higher one may still have room. */
+static size_t find_room(void) {
     while (first_with_room < arena_count && !arenas[first_with_room].free_pools)
         first_with_room++;
-    if (first_with_room == arena_count && !add_arena()) return NULL;
-    PoolArena *arena = &arenas[first_with_room];
-    if (arena->given_back)
+    size_t index = first_with_room;
+    if (index == arena_count) {
+        add_arena();
+    } else if (arenas[index].given_back && map_arena(index)) {
         spare_limit += spare_limit < MOST_SPARES;
-    else if (arena->free_pools == ALL_FREE)
-        spare_count--;
+    } else {
+        while (index < arena_count && (arenas[index].given_back || !arenas[index].free_pools))
+            index++;
+    }
+    return index;
+}
+
+Pool *arena_take_pool(void) {
+    size_t index = find_room();
+    if (index == arena_count) return NULL;
+    PoolArena *arena = &arenas[index];
+    if (arena->free_pools == ALL_FREE) spare_count--;
     size_t position = (size_t)__builtin_ctzll(arena->free_pools);
     *arena = (PoolArena){arena->free_pools & (arena->free_pools - 1)};
-    return (Pool *)(arena_address(first_with_room) + position * POOL_SIZE);
+    return (Pool *)(arena_address(index) + position * POOL_SIZE);
 }
 
 void arena_return_pool(Pool *pool) {
@@ -96,8 +114,8 @@ void arena_return_pool(Pool *pool) {
         spare_count++;
         return;
     }
-    madvise(arena_address(index), ARENA_SIZE, MADV_DONTNEED);
-    arenas[index].given_back = true;
+    arenas[index].given_back = munmap(arena_address(index), ARENA_SIZE) == 0;
+    spare_count += !arenas[index].given_back;
 }
 
 size_t arena_block_count(void) {

@@ -24,6 +24,7 @@ enum {
     STATE_FINALIZED = 1 << 3,
     STATE_WEAKLY_REFERENCED = 1 << 4,
     STATE_UNREACHED = 1 << 5, /* during a collection: not yet known to be alive */
+    STATE_GARBAGE = 1 << 6,   /* found dead, and held by the collection until it ends */
 };
 
 /* Called for each reference an object holds. It accepts NULL and values that are not objects. */
@@ -57,6 +58,12 @@ static ALWAYS_INLINE bool collector_is_tracked(const Object *object) {
 
 static ALWAYS_INLINE void collector_untrack(Object *object) {
     if (!is_immortal(object)) *collector_state(object) |= STATE_UNTRACKED;
+}
+
+/* For a list that does not hold its objects: whether one may still be handed to a program. */
+static inline bool collector_is_alive(const Object *object) {
+    return is_immortal(object) ||
+           (object->count > 0 && !(*collector_state(object) & STATE_GARBAGE));
 }
 
 void collector_make_young(Object *object);

@@ -83,7 +83,7 @@ void generations_visit(Generation youngest, Generation oldest, Visit visit, void
          pool = generations_next_pool(pool, oldest)) {
         const uint8_t *states = pool_states(pool);
         for (size_t i = 0; i < pool->carved; i++) {
-            unsigned age = states[i] & STATE_AGE;
+            unsigned age = states[i] & (STATE_AGE | STATE_GARBAGE);
             if (age >= youngest && age <= oldest && block_is_mortal(pool_block(pool, i)))
                 visit(as_value(pool_block(pool, i)), context);
         }

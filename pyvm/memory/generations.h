@@ -57,7 +57,7 @@ __attribute__((no_sanitize_address)) static inline bool block_is_mortal(const Ob
     return (uint64_t)block->count - 1 < IMMORTAL_COUNT / 2;
 }
 
-/* Visits each tracked object in a range of generations. `visit` must not free anything. */
+/* Visits each live tracked object in a range of generations. `visit` must not free anything. */
 void generations_visit(Generation youngest, Generation oldest, Visit visit, void *context);
 /* Moves each tracked object in a range of generations to another, and counts them. The range starts
  * with the young generation, or is a single one. */

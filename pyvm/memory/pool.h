@@ -47,6 +47,7 @@ typedef struct Pool {
     size_t block_size;
     PoolLink waiting; /* among the pools of its class that have room */
     PoolLink peers;   /* among the pools of its generation */
+    struct Pool *next_with_garbage;
     uint8_t states[]; /* of a collected pool's objects, by offset / block_size */
 } Pool;
 

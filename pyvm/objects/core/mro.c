@@ -174,7 +174,7 @@ Value type_subclasses(Type *type) {
     OWNED Value result = list_new(0);
     if (!newest_first || !result) return FAILURE;
     for (SubclassLink *link = type->newest_subclass; link; link = link->older)
-        if (link->subclass->mro && link->subclass->header.count > 0 &&
+        if (link->subclass->mro && collector_is_alive(&link->subclass->header) &&
             !list_append(newest_first, as_value(link->subclass)))
             return FAILURE;
     list_reverse(newest_first);

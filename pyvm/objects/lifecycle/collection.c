@@ -6,7 +6,6 @@
 #include "pyvm/objects/lifecycle/collection.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 #include "pyvm/memory/generations.h"
 #include "pyvm/memory/stress.h"
@@ -54,35 +53,45 @@ static void run_callbacks(const char *phase, Generation generation, size_t colle
     }
 }
 
+static bool is_weak_reference(const Object *object) {
+    return object->type->native_base->clear == weakref_clear;
+}
+
+/* Whether more has to be done than breaking the cycles. */
+static bool is_watched(const Garbage *garbage) {
+    FOR_EACH_GARBAGE (each, garbage)
+        if (each.object->type->finalize || is_weak_reference(each.object) ||
+            (*collector_state(each.object) & STATE_WEAKLY_REFERENCED))
+            return true;
+    return false;
+}
+
 /* A reference that is garbage itself goes first: its callback might see other garbage. */
-static void clear_weak_references(const ObjectArray *garbage) {
-    for (size_t i = 0; i < garbage->count; i++) {
-        Object *object = garbage->items[i];
-        for (const Type *type = object->type->native_base; type; type = type->base)
-            if (type->clear == weakref_clear) weakref_disconnect((WeakRef *)object);
-    }
+static void clear_weak_references(const Garbage *garbage) {
+    FOR_EACH_GARBAGE (each, garbage)
+        if (is_weak_reference(each.object)) weakref_disconnect((WeakRef *)each.object);
     WeakRef *chain = NULL, **end = &chain;
-    for (size_t i = 0; i < garbage->count; i++)
-        if (*collector_state(garbage->items[i]) & STATE_WEAKLY_REFERENCED)
-            end = weakrefs_detach(garbage->items[i], end);
+    FOR_EACH_GARBAGE (each, garbage)
+        if (*collector_state(each.object) & STATE_WEAKLY_REFERENCED)
+            end = weakrefs_detach(each.object, end);
     weakrefs_notify(chain);
 }
 
-static bool run_finalizers(const ObjectArray *garbage) {
+static bool run_finalizers(const Garbage *garbage) {
     bool any_ran = false;
-    for (size_t i = 0; i < garbage->count; i++) {
-        Object *object = garbage->items[i];
-        if (!object->type->finalize || (*collector_state(object) & STATE_FINALIZED)) continue;
-        object_finalize(as_value(object));
+    FOR_EACH_GARBAGE (each, garbage) {
+        if (!each.object->type->finalize || (*collector_state(each.object) & STATE_FINALIZED))
+            continue;
+        object_finalize(as_value(each.object));
         any_ran = true;
     }
     return any_ran;
 }
 
-static void break_cycles(const ObjectArray *garbage) {
+static void break_cycles(const Garbage *garbage) {
     bool saves = (collector.report_flags & REPORT_SAVE_ALL) && collector.saved;
-    for (size_t i = 0; i < garbage->count; i++) {
-        Value object = as_value(garbage->items[i]);
+    FOR_EACH_GARBAGE (each, garbage) {
+        Value object = as_value(each.object);
         if (collector.report_flags & REPORT_COLLECTABLE)
             report_steal(str_printf("gc: collectable <%T %p>\n", object, object));
         if (!saves)
@@ -92,17 +101,27 @@ static void break_cycles(const ObjectArray *garbage) {
     }
 }
 
-static size_t dispose_of(ObjectArray *garbage) {
-    clear_weak_references(garbage);
-    if (run_finalizers(garbage)) {
-        garbage_drop_resurrected(garbage);
+/* Each object is released only once the cursor has moved on, as its pool may go with it. */
+static void release_garbage(const Garbage *garbage) {
+    Object *previous = NULL;
+    FOR_EACH_GARBAGE (each, garbage) {
+        *collector_state(each.object) &= ~STATE_GARBAGE;
+        release_object(previous);
+        previous = each.object;
+    }
+    release_object(previous);
+}
+
+static void dispose_of(Garbage *garbage) {
+    if (is_watched(garbage)) {
         clear_weak_references(garbage);
+        if (run_finalizers(garbage)) {
+            garbage_drop_resurrected(garbage);
+            clear_weak_references(garbage);
+        }
     }
     break_cycles(garbage);
-    for (size_t i = 0; i < garbage->count; i++)
-        release_object(garbage->items[i]);
-    free(garbage->items);
-    return garbage->count;
+    release_garbage(garbage);
 }
 
 static void record_promotion(Generation oldest, size_t survivors, size_t dead) {
@@ -120,11 +139,12 @@ static void record_promotion(Generation oldest, size_t survivors, size_t dead) {
 static size_t collect(Generation oldest) {
     bool reports = collector.report_flags & REPORT_STATISTICS;
     if (reports) report_steal(str_printf("gc: collecting generation %d...\n", (int)oldest));
-    ObjectArray garbage = {0};
+    Garbage garbage = {0};
     size_t survivors = garbage_find(oldest, oldest + (oldest < GENERATION_OLD), &garbage);
     record_promotion(oldest, survivors, garbage.count);
     searched_in_vain = garbage.count ? 0 : searched_in_vain + survivors;
-    size_t collected = dispose_of(&garbage);
+    dispose_of(&garbage);
+    size_t collected = garbage.count;
     collector.records[oldest].collections++;
     collector.records[oldest].collected += (ssize_t)collected;
     if (reports)

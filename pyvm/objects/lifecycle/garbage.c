@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 
-#include "pyvm/memory/generations.h"
 #include "pyvm/objects/lifecycle/traverse.h"
 
 /* Counting this high would take half a terabyte of references. */
@@ -19,7 +18,8 @@
 typedef struct Search {
     Generation oldest, target;
     size_t unreached;
-    ObjectArray stack;
+    Object **stack; /* from malloc */
+    size_t depth, capacity;
     bool overflowed; /* some reached objects are on no stack, and must be found again as roots */
 } Search;
 
@@ -81,16 +81,14 @@ static void tally_pool(Search *search, Pool *pool) {
     search->unreached += candidates;
 }
 
-static bool reserve(ObjectArray *array, size_t capacity) {
-    Object **items = realloc(array->items, capacity * sizeof(Object *));
-    if (items) *array = (ObjectArray){items, array->count, capacity};
-    return items != NULL;
-}
-
 static NOINLINE bool grow_stack(Search *search) {
-    if (reserve(&search->stack, 2 * search->stack.capacity + 256)) return true;
-    search->overflowed = true;
-    return false;
+    size_t capacity = 2 * search->capacity + 256;
+    Object **stack = realloc(search->stack, capacity * sizeof(Object *));
+    search->overflowed |= !stack;
+    if (!stack) return false;
+    search->stack = stack;
+    search->capacity = capacity;
+    return true;
 }
 
 /* Without its tally an object counts as a root, so one in a pool that the scan has yet to come to
@@ -102,8 +100,8 @@ static ALWAYS_INLINE void reach(Value referent, void *context) {
     if ((uint64_t)(object->count - TALLY_UNIT) >= (uint64_t)TALLY_LIMIT) return;
     wipe_tally(object);
     if (!pool_of(object)->scanned) return;
-    if (search->stack.count == search->stack.capacity && !grow_stack(search)) return;
-    search->stack.items[search->stack.count++] = object;
+    if (search->depth == search->capacity && !grow_stack(search)) return;
+    search->stack[search->depth++] = object;
 }
 
 static ALWAYS_INLINE void settle_state(uint8_t *state, Generation target) {
@@ -116,8 +114,8 @@ static void mark_from(Search *search, Object *object) {
         settle_state(collector_state(object), search->target);
         search->unreached--;
         visit_references(as_value(object), reach, search);
-        if (search->stack.count == 0) return;
-        object = search->stack.items[--search->stack.count];
+        if (search->depth == 0) return;
+        object = search->stack[--search->depth];
     }
 }
 
@@ -129,19 +127,27 @@ static void mark_pool(Search *search, Pool *pool) {
             mark_from(search, pool_block(pool, i));
 }
 
-static void gather_pool(Search *search, Pool *pool, ObjectArray *garbage) {
-    uint8_t *states = pool_states(pool);
-    for (size_t i = 0; i < pool->carved; i++) {
-        if (!(states[i] & STATE_UNREACHED)) continue;
-        Object *object = pool_block(pool, i);
-        wipe_tally(object);
-        settle_state(&states[i], search->target);
-        if (garbage->count < garbage->capacity)
-            garbage->items[garbage->count++] = retain_object(object);
-    }
+static void link_garbage_pool(Garbage *garbage, Pool *pool, size_t count) {
+    if (count == 0) return;
+    pool->next_with_garbage = garbage->pools;
+    *garbage = (Garbage){pool, garbage->count + count};
 }
 
-size_t garbage_find(Generation oldest, Generation target, ObjectArray *garbage) {
+static void gather_pool(Pool *pool, Generation target, Garbage *garbage) {
+    uint8_t *states = pool_states(pool);
+    size_t count = 0;
+    for (size_t i = 0, end = pool->carved; i < end; i++) {
+        if (!(states[i] & STATE_UNREACHED)) continue;
+        wipe_tally(pool_block(pool, i));
+        pool_block(pool, i)->count++;
+        settle_state(&states[i], target);
+        states[i] |= STATE_GARBAGE;
+        count++;
+    }
+    link_garbage_pool(garbage, pool, count);
+}
+
+size_t garbage_find(Generation oldest, Generation target, Garbage *garbage) {
     Search search = {oldest, target};
     Pool *first = generations_first_pool(oldest);
     for (Pool *pool = first; pool; pool = generations_next_pool(pool, oldest))
@@ -152,54 +158,59 @@ size_t garbage_find(Generation oldest, Generation target, ObjectArray *garbage) 
         for (Pool *pool = first; pool; pool = generations_next_pool(pool, oldest))
             mark_pool(&search, pool);
     } while (search.overflowed);
-    free(search.stack.items);
-    if (search.unreached) {
-        reserve(garbage, search.unreached);
-        for (Pool *pool = first; pool; pool = generations_next_pool(pool, oldest))
-            gather_pool(&search, pool, garbage);
-    }
+    free(search.stack);
+    for (Pool *pool = first; garbage->count < search.unreached;
+         pool = generations_next_pool(pool, oldest))
+        gather_pool(pool, target, garbage);
     generations_promote_pools(oldest, target);
     return candidates - search.unreached;
 }
 
-static bool is_unreached(const void *object) {
-    return *collector_state(object) & STATE_UNREACHED;
-}
-
-static void tally_unreached(Value referent, void *context) {
-    if (can_be_tallied(referent) && is_unreached(referent)) as_object(referent)->count += TALLY_UNIT;
+static void tally_garbage(Value referent, void *context) {
+    if (can_be_tallied(referent) && (*collector_state(referent) & STATE_GARBAGE))
+        as_object(referent)->count += TALLY_UNIT;
 }
 
 /* Their pools are still marked as scanned, so `reach` follows every pointer. */
-static void mark_resurrected(const ObjectArray *garbage) {
+static void mark_resurrected(const Garbage *garbage) {
     Search search = {.target = GENERATION_OLD};
     do {
         search.overflowed = false;
-        for (size_t i = 0; i < garbage->count; i++)
-            if (is_unreached(garbage->items[i]) && is_held_from_outside(garbage->items[i]))
-                mark_from(&search, garbage->items[i]);
+        for (Pool *pool = garbage->pools; pool; pool = pool->next_with_garbage)
+            mark_pool(&search, pool);
     } while (search.overflowed);
-    free(search.stack.items);
+    free(search.stack);
 }
 
-void garbage_drop_resurrected(ObjectArray *garbage) {
-    for (size_t i = 0; i < garbage->count; i++)
-        *collector_state(garbage->items[i]) |= STATE_UNREACHED;
-    for (size_t i = 0; i < garbage->count; i++) {
-        tally_unreached(as_value(garbage->items[i]), NULL); /* for the array's own reference */
-        visit_references(as_value(garbage->items[i]), tally_unreached, NULL);
+/* Returns how many of the pool's objects are still garbage. */
+static size_t sift_pool(Pool *pool) {
+    uint8_t *states = pool_states(pool);
+    size_t count = 0;
+    for (size_t i = 0; i < pool->carved; i++) {
+        if (states[i] & STATE_UNREACHED) {
+            wipe_tally(pool_block(pool, i));
+            states[i] &= ~STATE_UNREACHED;
+            count++;
+        } else if (states[i] & STATE_GARBAGE) {
+            pool_block(pool, i)->count--;
+            states[i] &= ~STATE_GARBAGE;
+        }
+    }
+    return count;
+}
+
+void garbage_drop_resurrected(Garbage *garbage) {
+    FOR_EACH_GARBAGE (each, garbage) {
+        if (is_immortal(each.object)) continue;
+        *collector_state(each.object) |= STATE_UNREACHED;
+        each.object->count += TALLY_UNIT; /* for the collection's own reference */
+        visit_references(as_value(each.object), tally_garbage, NULL);
     }
     mark_resurrected(garbage);
-
-    size_t kept = 0;
-    for (size_t i = 0; i < garbage->count; i++) {
-        Object *object = garbage->items[i];
-        wipe_tally(object);
-        if (is_unreached(object))
-            garbage->items[kept++] = object;
-        else
-            object->count--;
-        *collector_state(object) &= ~STATE_UNREACHED;
+    Pool *pool = garbage->pools;
+    *garbage = (Garbage){0};
+    for (Pool *next; pool; pool = next) {
+        next = pool->next_with_garbage;
+        link_garbage_pool(garbage, pool, sift_pool(pool));
     }
-    garbage->count = kept;
 }

@@ -33,6 +33,15 @@ node.watch = ref(node, print)
 del node
 gc.collect()
 
+# Nor can a callback come by garbage in some other way.
+class Gone(Node):
+    pass
+
+
+watch = ref(Gone, lambda dead: print(Node.__subclasses__(), Finalized in gc.get_objects()))
+del Gone
+gc.collect()
+
 # A young collection leaves older garbage, and keeps what an old object holds.
 holder, old = [], Node("old")
 gc.collect()
