@@ -10,12 +10,12 @@
 
 /* Adding, removing or moving a key changes at least one of these. */
 typedef struct Layout {
-    uint32_t length, entry_count, first, room;
+    uint32_t length, first, room;
 } Layout;
 
 static Layout layout_of(Value dict) {
     const DictTable *table = as_dict(dict)->table;
-    return (Layout){(uint32_t)dict_length(dict), table->entry_count, table->first, table->room};
+    return (Layout){(uint32_t)dict_length(dict), table->first, table->room};
 }
 
 static bool check_layout(Value dict, const Layout *expected) {

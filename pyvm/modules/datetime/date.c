@@ -1,5 +1,4 @@
 /* date, and what datetime inherits from it. */
-#include "lib/number/hash.h"
 #include "pyvm/modules/datetime/datetime.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/core/bound_call.h"
@@ -104,7 +103,7 @@ static Value date_compare(Value self, Value other, Relation relation) {
 }
 
 static int64_t date_hash(Value self) {
-    return hash_tuple_finish(hash_tuple_add(HASH_TUPLE_START, day_of(self).ordinal), 1);
+    return hash_time(day_of(self).ordinal);
 }
 
 static Value date_repr(Value self) {

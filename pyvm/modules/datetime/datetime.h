@@ -98,6 +98,7 @@ int64_t fixed_zone_offset(Value timezone);
 
 /* What times and datetimes have in common; see moment.c. */
 Value moment_compare(Value self, Value other, Relation relation);
+int64_t hash_time(int64_t time);
 int64_t moment_hash(Value self);
 /* `left - right`, by their offsets unless they share a tzinfo: 1, 0 if only one is naive, or -1. */
 int moment_difference(Value left, Value right, int64_t *difference);

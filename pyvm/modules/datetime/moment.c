@@ -126,10 +126,16 @@ Value moment_compare(Value self, Value other, Relation relation) {
     return differs < 0 ? FAILURE : bool_from(relation_holds(relation, differs));
 }
 
+/* Seeded as the hashes of strings are, since dates too come from outside. */
+int64_t hash_time(int64_t time) {
+    uint64_t state = hash_tuple_add((uint64_t)str_hash(NAME(datetime)), time);
+    return hash_tuple_finish(state ^ state >> 32, 1);
+}
+
 int64_t moment_hash(Value self) {
     int64_t offset;
     if (offset_with_fold(self, false, &offset) < 0) return -1;
-    return hash_tuple_finish(hash_tuple_add(HASH_TUPLE_START, wall_time(self) - offset), 1);
+    return hash_time(wall_time(self) - offset);
 }
 
 Value moment_repr(Value self) {

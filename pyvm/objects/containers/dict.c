@@ -113,9 +113,7 @@ bool dict_set_steal(Value dict, Value key, Value value) {
     DictEntry *entry;
     if (!value || as_dict(dict)->is_watched || !dict_glance(dict, key, &entry))
         return set_by_search_steal(dict, key, value);
-    if (!entry)
-        return dict_add_steal(as_dict(dict), key,
-                              is_small_int(key) ? small_int_value(key) : as_str(key)->hash, value);
+    if (!entry) return dict_add_steal(as_dict(dict), key, item_known_hash(key), value);
     replace_steal(&entry->value, value);
     return true;
 }
@@ -253,20 +251,10 @@ static DictPlace place_at(DictTable *table, uint32_t position) {
     return (DictPlace){&table->entries[position], probe.slot};
 }
 
-static uint32_t last_position(const DictTable *table) {
-    uint32_t position = table->entry_count - 1;
-    while (!table->entries[position].key)
-        position--;
-    return position;
-}
-
 DictEntry dict_remove_end(Dict *dict, bool last) {
     DictTable *table = dict->table;
-    uint32_t position = last ? last_position(table) : table->first;
-    DictEntry removed = dict_remove(dict, place_at(table, position));
-    if (last) table->entry_count = position;
-    if (table->first > table->entry_count) table->first = table->entry_count;
-    return removed;
+    if (last) table_trim(table);
+    return dict_remove(dict, place_at(table, last ? table->entry_count - 1 : table->first));
 }
 
 /* Rebuilds with spare entries at both ends, and finds an entry again. */

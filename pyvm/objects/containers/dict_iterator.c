@@ -1,6 +1,7 @@
 /* The iterators over a dict, forwards and backwards, and lists of its parts. */
 #include "pyvm/objects/containers/dict_iterator.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/dict_table.h"
 #include "pyvm/objects/containers/dict_view.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/iterators.h"
@@ -69,7 +70,8 @@ const DictEntry *dict_iterator_step_back(DictIterator *iterator) {
 }
 
 void dict_iterator_start(DictIterator *iterator, Value dict, bool reversed) {
-    const DictTable *table = as_dict(dict)->table;
+    DictTable *table = as_dict(dict)->table;
+    if (reversed) table_trim(table);
     iterator->dict = retain(dict);
     iterator->position = reversed ? table->entry_count : table->first;
     iterator->expected_length = iterator->remaining = dict_length(dict);

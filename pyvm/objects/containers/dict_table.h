@@ -33,6 +33,12 @@ static ALWAYS_INLINE int64_t table_hash_at(const DictTable *table, size_t positi
     return is_small_int(key) ? hash_integer(small_int_value(key)) : as_str(key)->hash;
 }
 
+/* Forgets the removed entries at the end, so that working backwards passes each only once. */
+static inline void table_trim(DictTable *table) {
+    while (table->entry_count > table->first && !table->entries[table->entry_count - 1].key)
+        table->entry_count--;
+}
+
 /* Visits four neighbouring slots, and then jumps by way of the hash's higher bits. */
 typedef struct Probe {
     uint32_t *slot;
@@ -96,10 +102,8 @@ static ALWAYS_INLINE DictPlace dict_search(Dict *dict, Value key, int64_t hash) 
 /* A search that needs no call and few registers, and mostly settles the matter for a str or a small
  * int. If it does, `*entry` is the key's entry, or NULL for an absent key. */
 static ALWAYS_INLINE bool dict_glance(Value dict, Value key, DictEntry **entry) {
-    int64_t hash = small_int_value(key);
-    if (is_small_int(key) ? (uint64_t)hash >= HASH_MODULUS
-                          : !is_exact_str(key) || (hash = as_str(key)->hash) == -1)
-        return false;
+    int64_t hash = item_known_hash(key);
+    if (hash == -1) return false;
     DictTable *table = as_dict(dict)->table;
     uint32_t mask = table->index_mask, tag = probe_start(table, hash).tag;
     for (uint32_t step = 0; step < 4; step++) {

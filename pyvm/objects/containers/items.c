@@ -108,7 +108,7 @@ Value builtin_named(Value name) {
 
 Value container_size(Value container, size_t extra) {
     const Type *type = type_of(container);
-    return int_from_unsigned(type->size + type->slot_count * sizeof(Value) + extra);
+    return int_from_unsigned(type->size + type_extra_size(type) + extra);
 }
 
 Value container_create_blank(Value type, const Arg *args) {

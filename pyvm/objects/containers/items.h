@@ -22,6 +22,13 @@ static ALWAYS_INLINE int64_t item_hash(Value item) {
     return has_type(item, &tuple_type) ? tuple_hash(item) : value_hash(item);
 }
 
+/* The hash of a str that has one, or of a small int that is its own; otherwise -1. */
+static ALWAYS_INLINE int64_t item_known_hash(Value item) {
+    if (is_small_int(item))
+        return (uint64_t)small_int_value(item) < HASH_MODULUS ? small_int_value(item) : -1;
+    return is_exact_str(item) ? as_str(item)->hash : -1;
+}
+
 static ALWAYS_INLINE int item_truth(Value item) {
     if (is_bool(item)) return item == TRUE;
     return is_small_int(item) ? item != small_int(0) : value_truth(item);

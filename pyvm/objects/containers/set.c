@@ -93,18 +93,6 @@ static ALWAYS_INLINE void place_unique(SetSlot *slots, size_t mask, SetSlot plac
     *probe.slot = placed;
 }
 
-/* Packs the slots that have an item, and counts them. Which those are cannot be predicted, so this
- * does not branch on it. The target may be the slots themselves. */
-static ALWAYS_INLINE size_t gather_items(SetSlot *target, const SetSlot *slots, size_t count) {
-    size_t gathered = 0;
-    for (size_t index = 0; index < count; index++) {
-        SetSlot slot = slots[index];
-        target[gathered] = slot;
-        gathered += slot.item != NULL;
-    }
-    return gathered;
-}
-
 /* Moves the items to the smallest table with more than `least` slots. */
 static bool resize(Set *set, size_t least) {
     size_t count =
@@ -118,9 +106,9 @@ static bool resize(Set *set, size_t least) {
         if (old == slots) old = memcpy(saved, old, sizeof saved);
         memset(slots, 0, sizeof saved);
     }
-    gather_items(old, old, set->mask + 1);
-    for (ssize_t index = 0; index < set->length; index++)
-        place_unique(slots, count - 1, old[index]);
+    for (size_t start = 0; start <= set->mask; start += 8)
+        for (uint32_t pending = slots_in_use(old + start); pending; pending &= pending - 1)
+            place_unique(slots, count - 1, old[start + (size_t)__builtin_ctz(pending)]);
     if (set->slots != set->inline_slots) memory_free(set->slots);
     set->slots = slots;
     set->mask = count - 1;
@@ -147,6 +135,7 @@ static ALWAYS_INLINE bool add(Set *set, Value item, int64_t hash) {
     /* Only after growth has failed can a table come this close to having no slot to stop at. */
     if (UNLIKELY(was_unused && (size_t)set->used >= set->mask)) return raise_memory_error();
     *slot = (SetSlot){retain(item), hash};
+    set->has_objects |= is_object(item);
     set->length++;
     set->used += was_unused;
     return !was_unused || !would_be_crowded(set, 0) || resize_for_growth(set);
@@ -168,10 +157,16 @@ int set_contains_hashed(Set *set, Value item, int64_t hash) {
     return slot ? slot->item != NULL : -1;
 }
 
-int set_contains(Value set, Value item) {
+static NOINLINE int contains_by_search(Value set, Value item) {
     int64_t hash = item_hash(item);
     const SetSlot *slot = hash == -1 ? NULL : search(as_set(set), item, hash);
     return slot ? slot->item != NULL : -1;
+}
+
+int set_contains(Value set, Value item) {
+    int64_t hash = item_known_hash(item);
+    int found = hash == -1 ? -1 : set_glance(as_set(set), item, hash);
+    return found < 0 ? contains_by_search(set, item) : found;
 }
 
 static Value vacate(Set *set, SetSlot *slot) {
@@ -214,6 +209,7 @@ bool set_next(Value set, ssize_t *position, Value *item) {
 
 static void make_empty(Set *set) {
     set->length = set->used = 0;
+    set->has_objects = false;
     set->mask = SET_INLINE_SLOTS - 1;
     set->slots = set->inline_slots;
     for (size_t index = 0; index < SET_INLINE_SLOTS; index++)
@@ -223,6 +219,7 @@ static void make_empty(Set *set) {
 static void move_table(Set *target, const Set *source) {
     target->length = source->length;
     target->used = source->used;
+    target->has_objects = source->has_objects;
     target->mask = source->mask;
     target->slots = source->slots == source->inline_slots ? target->inline_slots : source->slots;
     memcpy(target->inline_slots, source->inline_slots, sizeof source->inline_slots);
@@ -236,9 +233,9 @@ void set_swap(Set *first, Set *second) {
 }
 
 void set_free_table(Set *set) {
-    if (set->length > 0) gather_items(set->slots, set->slots, set->mask + 1);
-    for (ssize_t index = 0; index < set->length; index++)
-        release_present(set->slots[index].item);
+    if (set->has_objects)
+        FOR_EACH_SLOT (slot, set)
+            release_present(slot.at->item);
     if (set->slots != set->inline_slots) memory_free(set->slots);
 }
 
@@ -260,14 +257,14 @@ void set_clear(Value set) {
 
 static void copy_into_unused(Set *set, const Set *source) {
     bool keeps_places = set->mask == source->mask && source->used == source->length;
+    set->length = set->used = source->length;
+    set->has_objects = source->has_objects;
+    if (keeps_places) memcpy(set->slots, source->slots, (source->mask + 1) * sizeof(SetSlot));
+    if (keeps_places && !source->has_objects) return;
     FOR_EACH_SLOT (slot, source) {
         retain(slot.at->item);
-        if (keeps_places)
-            set->slots[slot.at - source->slots] = *slot.at;
-        else
-            place_unique(set->slots, set->mask, *slot.at);
+        if (!keeps_places) place_unique(set->slots, set->mask, *slot.at);
     }
-    set->length = set->used = source->length;
 }
 
 /* From a set or a dict. */
@@ -283,8 +280,7 @@ static bool add_hashed_items(Set *set, Value source) {
     Value item;
     int64_t hash;
     for (HashedCursor cursor = {0}; hashed_items_next(source, &cursor, &item, &hash);)
-        if (set->slots[(size_t)hash & set->mask].item != item && !set_add_hashed(set, item, hash))
-            return false;
+        if (set_glance(set, item, hash) <= 0 && !set_add_hashed(set, item, hash)) return false;
     return true;
 }
 

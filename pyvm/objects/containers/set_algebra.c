@@ -37,8 +37,11 @@ static ALWAYS_INLINE void hashed_walk_end(const HashedWalk *self) {
 
 /* In a set or a dict. */
 static ALWAYS_INLINE int is_in(Value container, const HashedWalk *each) {
-    if (!is_dict(container))
-        return set_contains_hashed(as_set(container), each->walk.item, each->hash);
+    if (!is_dict(container)) {
+        int found = set_glance(as_set(container), each->walk.item, each->hash);
+        return found < 0 ? set_contains_hashed(as_set(container), each->walk.item, each->hash)
+                         : found;
+    }
     DictPlace place = dict_search(as_dict(container), each->walk.item, each->hash);
     return place_failed(place) ? -1 : place.entry != NULL;
 }

@@ -26,6 +26,7 @@ typedef struct Set {
         size_t pop_position; /* of a set: where pop() looks first */
         int64_t hash;        /* of a frozenset: 0 until asked for */
     };
+    bool has_objects; /* false while every item has been a small int or float */
     SetSlot inline_slots[SET_INLINE_SLOTS];
 } Set;
 
@@ -49,16 +50,23 @@ typedef struct HashedCursor {
     uint32_t pending; /* a bit for each slot of the stretch that is yet to be visited */
 } HashedCursor;
 
+/* A bit for each of eight slots that has an item. */
+static ALWAYS_INLINE uint32_t slots_in_use(const SetSlot *slots) {
+    uint32_t bits = 0;
+#pragma GCC unroll 8
+    for (int index = 7; index >= 0; index--)
+        bits += bits + (slots[index].item != NULL);
+    return bits;
+}
+
 /* The next slot with an item, or NULL. Safe if the set has changed. */
 static ALWAYS_INLINE const SetSlot *set_next_slot(const Set *set, HashedCursor *cursor) {
     for (;;) {
-        ssize_t stretch = set->mask < 32 ? (ssize_t)set->mask + 1 : 32;
-        while (!cursor->pending) {
-            if ((size_t)(cursor->position + stretch - 1) > set->mask) return NULL;
-            const SetSlot *slots = set->slots + cursor->position;
-            for (ssize_t index = stretch - 1; index >= 0; index--)
-                cursor->pending = cursor->pending << 1 | (slots[index].item != NULL);
-            cursor->position += 32;
+        for (; !cursor->pending; cursor->position += 32) {
+            size_t start = (size_t)cursor->position;
+            if (start > set->mask) return NULL;
+            for (size_t offset = 0; offset < 32 && offset < set->mask; offset += 8)
+                cursor->pending |= slots_in_use(set->slots + start + offset) << offset;
         }
         size_t index = (size_t)(cursor->position - 32 + __builtin_ctz(cursor->pending));
         cursor->pending &= cursor->pending - 1;
@@ -105,6 +113,13 @@ void set_swap(Set *first, Set *second);
 MUST_USE bool set_tidy(Set *set);
 /* Of a set that is not empty. */
 Value set_pop(Set *set);
+
+/* 1 or 0 if the first slot of a search says whether an item is there, as it mostly does; or -1. */
+static ALWAYS_INLINE int set_glance(const Set *set, Value item, int64_t hash) {
+    const SetSlot *slot = &set->slots[(size_t)hash & set->mask];
+    if (slot->item == item) return 1;
+    return !slot->item && slot->hash == 0 ? 0 : -1;
+}
 
 /* For an item whose hash is known. They hold the item while they compare it. */
 MUST_USE bool set_add_hashed(Set *set, Value item, int64_t hash);

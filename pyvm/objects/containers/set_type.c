@@ -4,6 +4,7 @@
 #include "pyvm/objects/containers/set_table.h"
 
 static void set_traverse(Value self, Visit visit, void *context) {
+    if (!as_set(self)->has_objects) return;
     FOR_EACH_SLOT (slot, as_set(self))
         visit(slot.at->item, context);
 }
@@ -59,10 +60,14 @@ static int64_t hash_sought(Value item) {
     return hash;
 }
 
-static int set_contains_slot(Value self, Value item) {
-    if (LIKELY(!has_type_flag(item, TYPE_IS_SET))) return set_contains(self, item);
+static NOINLINE int contains_set(Value self, Value item) {
     int64_t hash = hash_sought(item);
     return hash == -1 ? -1 : set_contains_hashed(as_set(self), item, hash);
+}
+
+static int set_contains_slot(Value self, Value item) {
+    return UNLIKELY(has_type_flag(item, TYPE_IS_SET)) ? contains_set(self, item)
+                                                      : set_contains(self, item);
 }
 
 static int discard_sought(Value self, Value item) {

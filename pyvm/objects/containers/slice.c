@@ -17,13 +17,18 @@ Value slice_new(Value start, Value stop, Value step) {
     return as_value(slice);
 }
 
+static void slice_destroy(Object *self) {
+    items_release(&((Slice *)self)->start, 3);
+    collector_free(self);
+}
+
 static bool check_bound(Value bound) {
     return value_has_index(bound) ||
            raise_error(TypeError,
                        "slice indices must be integers or None or have an __index__ method");
 }
 
-bool slice_bound(Value bound, ssize_t *result) {
+static ALWAYS_INLINE bool read_bound(Value bound, ssize_t *result) {
     if (is_small_int(bound)) {
         *result = small_int_value(bound);
         return true;
@@ -31,15 +36,19 @@ bool slice_bound(Value bound, ssize_t *result) {
     return bound == NONE || (check_bound(bound) && value_to_ssize(bound, NULL, result));
 }
 
+bool slice_bound(Value bound, ssize_t *result) {
+    return read_bound(bound, result);
+}
+
 bool slice_unpack(Value slice, SliceRange *range) {
     const Slice *self = as_slice(slice);
     range->step = 1;
-    if (!slice_bound(self->step, &range->step)) return false;
+    if (!read_bound(self->step, &range->step)) return false;
     if (range->step == 0) return raise_error(ValueError, "slice step cannot be zero");
     if (range->step < -SSIZE_MAX) range->step = -SSIZE_MAX;
     range->start = range->step < 0 ? SSIZE_MAX : 0;
     range->stop = range->step < 0 ? -SSIZE_MAX - 1 : SSIZE_MAX;
-    return slice_bound(self->start, &range->start) && slice_bound(self->stop, &range->stop);
+    return read_bound(self->start, &range->start) && read_bound(self->stop, &range->stop);
 }
 
 /* `lowest` is 0 going forwards and -1 going backwards. */
@@ -156,6 +165,7 @@ DEFINE_TYPE(slice_type) = {
     .flags = TYPE_COLLECTED,
     .size = sizeof(Slice),
     .references = FIELDS(Slice, start, step),
+    .destroy = slice_destroy,
     .repr = slice_repr,
     .hash = slice_hash,
     .compare = slice_compare,

@@ -270,7 +270,8 @@ static const NativeDef memoryview_methods[] = {
     {"cast(format: text, shape=?)", memoryview_cast,
      "Return a view of the same memory in another format or shape."},
     {"hex(sep=?, bytes_per_sep: int32 = 1)", memoryview_hex,
-     "Return the bytes as hexadecimal digits."},
+     "Return the bytes as hexadecimal digits.\n\n"
+     ">>> memoryview(b'Az').hex()\n'417a'"},
     {"release()", memoryview_release_method, "Let go of the memory."},
     {"tobytes(order: text? = 'C')", memoryview_tobytes, "Return a copy of the bytes."},
     {"tolist()", memoryview_tolist, "Return the items, as lists within lists."},

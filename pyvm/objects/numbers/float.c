@@ -238,10 +238,15 @@ static const NativeDef float_methods[] = {
     {"__new__(x=0, /)", float_create},
     {"is_integer()", float_is_integer, "Tell whether the number is whole."},
     {"as_integer_ratio()", float_as_integer_ratio,
-     "Return the numerator and positive denominator of the exact value, in lowest terms."},
+     "Return the numerator and positive denominator of the exact value, in lowest terms.\n\n"
+     ">>> (0.75).as_integer_ratio()\n(3, 4)"},
     {"conjugate()", float_conjugate, "Return the number, which is its own complex conjugate."},
-    {"hex()", float_hex, "Write the exact value in hexadecimal."},
-    {"fromhex(string: str, /)", float_from_hex_method, "Read a float written in hexadecimal.",
+    {"hex()", float_hex,
+     "Write the exact value in hexadecimal.\n\n"
+     ">>> (2.5).hex()\n'0x1.4000000000000p+1'"},
+    {"fromhex(string: str, /)", float_from_hex_method,
+     "Read a float written in hexadecimal.\n\n"
+     ">>> float.fromhex('0x1.4p1')\n2.5",
      NATIVE_CLASS_METHOD},
     {"__trunc__()", float_truncate, "Return the whole part, as an int."},
     {"__floor__()", float_floor, "Round down to an int."},

@@ -184,13 +184,19 @@ static Value get_one(Value self) {
 
 static const NativeDef int_methods[] = {
     {"__new__(x=?, /, base=?)", int_create},
-    {"bit_length()", int_bit_length_method, "Count the binary digits of the absolute value."},
-    {"bit_count()", int_bit_count, "Count the ones among the binary digits of the absolute value."},
+    {"bit_length()", int_bit_length_method,
+     "Count the binary digits of the absolute value.\n\n"
+     ">>> (-8).bit_length()\n4"},
+    {"bit_count()", int_bit_count,
+     "Count the ones among the binary digits of the absolute value.\n\n"
+     ">>> (0b1011).bit_count()\n3"},
     {"to_bytes(length: index = 1, byteorder: str = 'big', *, signed: bool = False)",
      int_to_bytes_method, "Return the number as so many bytes, in two's complement if signed."},
     {"from_bytes(bytes, byteorder: str = 'big', *, signed: bool = False)", int_from_bytes_method,
      "Read a number from bytes, in two's complement if signed.", NATIVE_CLASS_METHOD},
-    {"as_integer_ratio()", int_as_integer_ratio, "Return the pair of the number and 1."},
+    {"as_integer_ratio()", int_as_integer_ratio,
+     "Return the pair of the number and 1.\n\n"
+     ">>> (7).as_integer_ratio()\n(7, 1)"},
     {"is_integer()", int_is_integer, "Return True, as a whole float does."},
     {"conjugate()", int_itself, "Return the number, which is its own complex conjugate."},
     {"__trunc__()", int_itself, "Return the number, which is already whole."},
@@ -216,7 +222,8 @@ static const PropertyDef int_properties[] = {
 DEFINE_TYPE(int_type) = {
     TYPE_HEADER("int"),
     .doc = "int([x]) -> integer\nint(x, base=10) -> integer\n\n"
-           "A whole number of any size, made from a number or from text in a given base.",
+           "A whole number of any size, made from a number or from text in a given base.\n\n"
+           ">>> int('ff', 16)\n255",
     .flags = TYPE_BASE | TYPE_IS_INT | TYPE_MATCH_SELF,
     .size = sizeof(BigInt),
     .measure = int_measure,

@@ -33,7 +33,8 @@ Value binary_translate(Value self, const Arg *args);
          "Make one from pairs of hexadecimal digits, with any spaces between the pairs.",          \
          NATIVE_CLASS_METHOD},                                                                     \
         {"hex(sep=?, bytes_per_sep: int32 = 1)", binary_hex,                                       \
-         "Return two hexadecimal digits for each byte, with sep between the groups."},             \
+         "Return two hexadecimal digits for each byte, with sep between the groups.\n\n"           \
+         ">>> b'Az'.hex(':')\n'41:7a'"},                                                           \
         {"maketrans(frm: buffer, to: buffer, /)", binary_maketrans,                                \
          "Make a table for translate() that maps each byte of frm to its match in to.",            \
          NATIVE_STATIC_METHOD},                                                                    \

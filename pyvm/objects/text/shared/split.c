@@ -307,6 +307,11 @@ Value text_join_method(Value self, const Arg *args) {
     bool is_plain_list = has_type(iterable, &list_type);
     if (!is_plain_list && !value_is_iterable(iterable))
         return raise_error(TypeError, "can only join an iterable");
+    /* Held so that the iterable cannot resize a bytearray that separates its items. */
+    RELEASED BufferView held = {0};
+    if (!is_plain_list && !is_str(self) && is_bytearray(self) &&
+        !view_acquire(self, &held, VIEW_SIMPLE))
+        return FAILURE;
     OWNED Value list = is_plain_list ? retain(iterable) : list_from_iterable(iterable);
     if (!list) return FAILURE;
     if (!is_str(self)) return join_bytes(self, list);
