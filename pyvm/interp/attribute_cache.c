@@ -122,6 +122,8 @@ static void resolve_instance_store(AttributeCache *cache, Type *type, Value name
     if (found && is_plain_member(found, type) && ((MemberDescriptor *)found)->member.writable)
         return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)found)->member.offset);
     if (found && has_type(found, &property_type)) return use_value(cache, ACCESS_PROPERTY, found);
+    if (found && has_type_flag(found, TYPE_HEAP) && type_of(found)->descriptor_set)
+        return use_value(cache, ACCESS_PYTHON_DESCRIPTOR, found);
     Shape *shape = shape_of(cache);
     if (!shape || (found && type_of(found)->descriptor_set)) return;
     if (shape->is_dict) return use_offset(cache, ACCESS_DICT, 0);

@@ -31,7 +31,7 @@ void *jit_allocate(Space space, size_t size_class) {
 /* Calls */
 
 static NOINLINE Value call_and_release(Value callable, const Value *arguments, int count) {
-    Value result = value_call(callable, &(Call){arguments, count});
+    Value result = call_from_c(callable, &(Call){arguments, count});
     release(callable);
     items_release(arguments, count);
     return result;
@@ -87,7 +87,7 @@ static ALWAYS_INLINE Call call_of(const ListStep *step, const Value *items, bool
 Value jit_call(const ListStep *step, const Value *items) {
     bool has_self = items[1] != UNBOUND;
     Call call = call_of(step, items + 2 - has_self, has_self);
-    return value_call(items[0], &call);
+    return call_from_c(items[0], &call);
 }
 
 Value jit_call_native(Native *native, Value self, const ListStep *step, const Value *items) {
@@ -101,6 +101,24 @@ Value jit_call_unpacked(const ListStep *step, const Value *items) {
 
 Value jit_apply(const ListStep *step, const Value *items) {
     return step->operation(NULL, items, step->argument);
+}
+
+Step *jit_return(Frame *frame, Step *step) {
+    Value result = frame->activation;
+    Code *code = frame->routine->code;
+    if (frame->flags != FRAME_FROM_C || frame->function->header.count == 1 ||
+        code->header.count == 1) {
+        frame_unbind_from(frame, 0);
+        return return_quickly_with(frame, step, result);
+    }
+    Thread *thread = current_thread;
+    frame->function->header.count--;
+    code->header.count--;
+    thread->frame = frame->previous;
+    thread->stack_top = (char *)frame;
+    thread->calls_left++;
+    interpreter_result = result;
+    return NULL;
 }
 
 /* Iteration */

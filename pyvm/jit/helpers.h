@@ -22,6 +22,10 @@ Value jit_call_native(Native *native, Value self, const ListStep *step, const Va
 Value jit_call_unpacked(const ListStep *step, const Value *items);
 Value jit_apply(const ListStep *step, const Value *items);
 
+/* The handler that ends a frame whose variables have been released. The result is in the place of
+ * its `activation`. */
+Step *jit_return(Frame *frame, Step *step);
+
 /* These give UNBOUND at the end. What a delegate returned then waits for `jit_take_returned`. */
 Value jit_next(Value iterator);
 Value jit_send(Value iterator, Value sent);

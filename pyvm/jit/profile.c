@@ -8,6 +8,9 @@
 #include "pyvm/jit/watch.h"
 #include "pyvm/objects/containers/iterators.h"
 
+/* A step that the interpreter keeps running, as in a handler, gets its quick handlers back. */
+enum { RUNS_BEFORE_LOOSENING = 2048 };
+
 Profile *all_profiles;
 
 unsigned seen_kind(Value value) {
@@ -188,6 +191,11 @@ Step *profile_run(Frame *frame, Step *step) {
         observe_namespaces(routine->profile, frame);
     observe_operands(observation, frame, step);
     if (observation->runs < UINT32_MAX) observation->runs++;
+    if (observation->runs % RUNS_BEFORE_LOOSENING == 0 && step->handler == profile_handler) {
+        step->handler = STEP_INFO[step->kind].general;
+        step->is_pinned = false;
+        routine->profile->has_loose_steps = true;
+    }
     frame->step = step;
     /* After these the frame, and even the routine, may be gone. */
     bool may_leave = STEP_INFO[step->kind].usage & STOPS || step->kind == STEP_YIELD ||
@@ -208,16 +216,28 @@ static NOINLINE Step *run_observed(Frame *frame, Step *step) {
 
 ENCLOSE(profile_handler, run_observed)
 
-static bool follows_suspension(const Step *previous) {
-    return previous && (previous->kind == STEP_YIELD || previous->kind == STEP_MAKE_GENERATOR);
-}
-
 static NOINLINE Step *run_entry(Frame *frame, Step *step) {
     Observation *observation = observation_for(frame->routine, step);
     return observation && tiers_tick(frame, step, observation) ? step : run_observed(frame, step);
 }
 
 ENCLOSE(profile_entry_handler, run_entry)
+
+/* What a generator does before it is made is never compiled, so it is not observed. */
+void profile_pin(Profile *profile) {
+    Routine *routine = profile->routine;
+    bool is_observed = !(routine->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
+    bool is_entry = true;
+    profile->has_loose_steps = false;
+    EACH_STEP (step, routine) {
+        if (is_observed && !step->is_pinned)
+            step->handler =
+                is_entry || step->kind == STEP_LOOP ? profile_entry_handler : profile_handler;
+        step->is_pinned = is_observed;
+        is_entry = step->kind == STEP_YIELD || step->kind == STEP_MAKE_GENERATOR;
+        is_observed |= is_entry;
+    }
+}
 
 void profile_start(Routine *routine) {
     if (routine->profile) return;
@@ -226,14 +246,7 @@ void profile_start(Routine *routine) {
     *profile = (Profile){routine, all_profiles, &all_profiles};
     if (all_profiles) all_profiles->place = &profile->next;
     routine->profile = all_profiles = profile;
-    const Step *previous = NULL;
-    EACH_STEP (step, routine) {
-        bool is_entry =
-            step->kind == STEP_ENTER || step->kind == STEP_LOOP || follows_suspension(previous);
-        step->handler = is_entry ? profile_entry_handler : profile_handler;
-        step->is_pinned = true;
-        previous = step;
-    }
+    profile_pin(profile);
 }
 
 void profile_stop(Profile *profile) {

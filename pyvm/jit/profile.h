@@ -71,7 +71,8 @@ typedef struct Profile {
     struct Profile *next, **place;
     Value globals, builtins; /* of its latest frame */
     bool is_module_level;
-    bool is_rejected; /* compiling did not pay; the quick handlers are back */
+    bool has_loose_steps; /* that are not being observed for now */
+    bool is_rejected;     /* compiling did not pay; the quick handlers are back */
     uint32_t disruptions;
     int64_t disruptions_since; /* a time in nanoseconds */
     Observation *by_word[];
@@ -81,6 +82,8 @@ extern Profile *all_profiles;
 
 /* Does nothing if the routine has a profile, or memory is short. */
 void profile_start(Routine *routine);
+/* Has every step observed again. */
+void profile_pin(Profile *profile);
 /* Gives the steps their usual handlers back. */
 void profile_stop(Profile *profile);
 void profile_free(Profile *profile);

@@ -19,10 +19,10 @@ enum {
     HOT = 300,
     EXITS_BEFORE_RECOMPILING = 24,
     MOST_COMPILATIONS = 14,
-    /* Leaving and coming back costs about 300 ns, so a routine that does so more often than this
+    /* Leaving and coming back costs about 400 ns, so a routine that does so more often than this
      * is better off in the interpreter. */
     DISRUPTIONS_PER_CHECK = 2000,
-    NANOSECONDS_BETWEEN_DISRUPTIONS = 1500,
+    NANOSECONDS_BETWEEN_DISRUPTIONS = 2000,
 };
 
 JitOptions jit_options;
@@ -60,8 +60,7 @@ void jit_consider(Frame *frame, JumpStep *step) {
 }
 
 void tiers_note_call(Routine *routine) {
-    if (!suspensions && !routine->steps->is_pinned && routine == routine->code->routine)
-        profile_start(routine);
+    if (!suspensions && routine == routine->code->routine) profile_start(routine);
 }
 
 void jit_forget(Routine *routine) {
@@ -133,6 +132,10 @@ void tiers_note_thaw(Unit *unit) {
 void tiers_note_exit(Unit *unit, Exit *exit) {
     Profile *profile = unit->routine->profile;
     if (exit->resume >= RESUME_RUN) return note_disruption(profile, unit->entry);
+    for (int index = 0; index < exit->frame_count; index++) {
+        Profile *wanted = exit->holders[index].routine->profile;
+        if (wanted && wanted->has_loose_steps && !wanted->is_rejected) profile_pin(wanted);
+    }
     int compilations = observation_of(unit->routine, unit->entry)->compilations;
     if (++exit->taken < (uint32_t)EXITS_BEFORE_RECOMPILING << compilations / 2) return;
     const ExitHolder *place = &exit->holders[exit->frame_count - 1];

@@ -111,9 +111,15 @@ static ALWAYS_INLINE PythonCallee python_callee(Value callable) {
     return (PythonCallee){python_method_peek(callable, NAME(__call__)), callable};
 }
 
-static Step *start(Frame *frame, const ListStep *call, PythonCallee target, Frame *callee) {
+/* Gives a new instance to its __init__, or drops it if that has no frame. Returns the frame. */
+static ALWAYS_INLINE Frame *adopt_instance(PythonCallee target, Frame *callee) {
     if (target.initializes && callee) mark_initializer_steal(callee, target.self);
     if (target.initializes && !callee) release(target.self);
+    return callee;
+}
+
+static Step *start(Frame *frame, const ListStep *call, PythonCallee target, Frame *callee) {
+    adopt_instance(target, callee);
     consume_call(frame, call);
     return callee ? frame_enter(callee, frame) : &failure_step;
 }
@@ -357,16 +363,33 @@ Step *run_call_unpacked(Frame *frame, Step *step) {
     return start(frame, call, target, callee);
 }
 
+/* Calls from compiled code */
+
+static ALWAYS_INLINE Value run_from_c(PythonCallee target, Frame *callee) {
+    if (!adopt_instance(target, callee)) return FAILURE;
+    callee->flags |= FRAME_FROM_C;
+    return interpreter_run(frame_enter(callee, current_thread->frame));
+}
+
+Value call_from_c(Value callable, const Call *call) {
+    PythonCallee target = python_callee(callable);
+    if (!target.function) return value_call(callable, call);
+    bool ready = target.self || !target.initializes;
+    return run_from_c(target,
+                      ready ? frame_for_usual_call(target.function, target.self, call) : NULL);
+}
+
 Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
     if (keywords && !is_dict(keywords)) return raise_bad_operand("a dict", keywords);
     OWNED Value tuple = positional_tuple(callable, positional);
     if (!tuple) return FAILURE;
-    if (!is_function(callable) || (keywords && !has_only_str_keys(keywords)))
-        return value_call_unpacked(callable, tuple, keywords);
-    Frame *frame = frame_for_unpacked_call(callable, NULL, tuple, keywords);
-    if (!frame) return FAILURE;
-    frame->flags |= FRAME_FROM_C;
-    return interpreter_run(frame_enter(frame, current_thread->frame));
+    PythonCallee target =
+        !keywords || has_only_str_keys(keywords) ? python_callee(callable) : (PythonCallee){NULL};
+    if (!target.function) return value_call_unpacked(callable, tuple, keywords);
+    bool ready = target.self || !target.initializes;
+    return run_from_c(target,
+                      ready ? frame_for_unpacked_call(target.function, target.self, tuple, keywords)
+                            : NULL);
 }
 
 /* Special methods */

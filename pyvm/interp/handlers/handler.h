@@ -124,9 +124,11 @@ Value first_operator_method_peek(const Step *step, Type *left, const Type *right
 Step *finish_test(Frame *frame, Step *step, int truth);
 Step *finish_unpack_steal(Frame *frame, Step *step, Value sequence);
 Value unpack_to_tuple(Step *step, Value iterable);
+/* As `value_call`, by the same short cuts as the CALL step. */
+Value call_from_c(Value callable, const Call *call);
 /* `callable(*positional, **keywords)`, where the keywords may be NULL. */
 Value call_unpacked_from_c(Value callable, Value positional, Value keywords);
-Step *return_quickly(Frame *frame, Step *step);
+Step *return_quickly_with(Frame *frame, Step *step, Value result);
 Step *yield_quickly(Frame *frame, Step *step);
 
 /* How BINARY goes on when its operator method has returned. Consumes the result. */

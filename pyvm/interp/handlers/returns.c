@@ -53,8 +53,7 @@ Step *leave_frame(Frame *frame, Value result) {
     return leave_emptied_frame(frame, result);
 }
 
-Step *return_quickly(Frame *frame, Step *step) {
-    Value result = source_take(frame, step->left);
+Step *return_quickly_with(Frame *frame, Step *step, Value result) {
     if (frame->flags & ~(uint64_t)FRAME_FROM_C) {
         frame->step = step;
         step = leave_frame(frame, result);
@@ -70,6 +69,10 @@ Step *return_quickly(Frame *frame, Step *step) {
         return NULL;
     }
     return deliver(caller, caller->step, step_after(caller->step), result);
+}
+
+static Step *return_quickly(Frame *frame, Step *step) {
+    return return_quickly_with(frame, step, source_take(frame, step->left));
 }
 
 Step *run_return(Frame *frame, Step *step) {

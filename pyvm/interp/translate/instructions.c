@@ -101,6 +101,7 @@ static void store_attribute(Translator *translator, const Decoded *instruction) 
     Source owner = stack_pop(translator);
     AttributeStep *store =
         emit_step(translator, STEP_STORE_ATTRIBUTE, owner, stack_pop(translator));
+    store->step.target = TARGET_DISCARD; /* for what a setter returns */
     store->name = name_peek(translator, instruction);
 }
 

@@ -31,8 +31,15 @@ bool with_shape(Builder *builder, Node *object, Type *type, Shape *shape) {
 typedef bool (*AccessBuilder)(Builder *builder, Node *owner, const AttributeCache *cache);
 
 static bool can_build(const AttributeCache *cache) {
-    return cache->access != ACCESS_GENERAL && cache->access != ACCESS_DICT &&
-           cache->access != ACCESS_DESCRIPTOR && cache->access != ACCESS_PYTHON_DESCRIPTOR;
+    return cache->access != ACCESS_GENERAL;
+}
+
+/* The Python method of a descriptor that a class holds, or NULL. */
+static Value descriptor_method(Builder *builder, Value descriptor, Value name) {
+    Value method = depend_on_type(builder->unit, type_of(descriptor))
+                       ? type_lookup_peek(type_of(descriptor), name)
+                       : NULL;
+    return method && is_function(method) ? method : NULL;
 }
 
 /* A data descriptor goes before the instance's own attributes, whatever its shape. */
@@ -100,11 +107,20 @@ static Node *class_constant(Builder *builder, Value value) {
                : NULL;
 }
 
+static Node *dict_attribute(Builder *builder, Node *owner, const AttributeCache *cache) {
+    Node *dict =
+        load_field(builder, owner, cache->attributes_offset + offsetof(Attributes, slots), 0);
+    Node *found = dict_lookup(builder, dict, constant(builder, name_of(builder)), SEEN_STR);
+    if (found) guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
+    return found;
+}
+
 static Node *cached_value(Builder *builder, Node *owner, const AttributeCache *cache) {
     switch (cache->access) {
     case ACCESS_SLOT: return load_field(builder, owner, cache->offset, 0);
     case ACCESS_MEMBER:
         return is_wary(builder) ? NULL : load_field(builder, owner, cache->offset, FIELD_REQUIRED);
+    case ACCESS_DICT: return is_wary(builder) ? NULL : dict_attribute(builder, owner, cache);
     case ACCESS_CONSTANT: return class_constant(builder, cache->value);
     case ACCESS_CLASS_VARIABLE:
         return load_field(builder, pointer(builder, cache->entry), offsetof(DictEntry, value), 0);
@@ -112,7 +128,12 @@ static Node *cached_value(Builder *builder, Node *owner, const AttributeCache *c
     }
 }
 
+static Node *class_of(Builder *builder, const Node *owner) {
+    return constant(builder, as_value(known_type(builder, owner)));
+}
+
 static bool build_load(Builder *builder, Node *owner, const AttributeCache *cache) {
+    Value getter;
     bool for_call = builder->context->step->right;
     Node *found = cached_value(builder, owner, cache);
     if (found) {
@@ -121,12 +142,19 @@ static bool build_load(Builder *builder, Node *owner, const AttributeCache *cach
         finish_bound(builder, constant(builder, cache->value), owner);
     } else if (cache->access == ACCESS_CLASS_METHOD &&
                (found = unwrapped_function(builder, ((MethodWrapper *)cache->value)->callable))) {
-        Type *type = known_type(builder, owner);
         finish_bound(builder, found,
-                     type->flags & TYPE_IS_TYPE ? owner : constant(builder, as_value(type)));
+                     known_type(builder, owner)->flags & TYPE_IS_TYPE ? owner
+                                                                      : class_of(builder, owner));
     } else if (cache->access == ACCESS_PROPERTY && !for_call &&
                (found = unwrapped_function(builder, ((Property *)cache->value)->getter))) {
         call_function(builder, found->value, 1, &owner);
+    } else if (cache->access == ACCESS_PYTHON_DESCRIPTOR && !for_call &&
+               (getter = descriptor_method(builder, cache->value, NAME(__get__)))) {
+        call_function(builder, getter,
+                      NODES(constant(builder, cache->value), owner, class_of(builder, owner)));
+    } else if (cache->access == ACCESS_DESCRIPTOR && !for_call) {
+        finish_by(builder, CALLING(type_of(cache->value)->descriptor_get),
+                  NODES(constant(builder, cache->value), owner, class_of(builder, owner)));
     } else {
         return false;
     }
@@ -245,8 +273,20 @@ static void store_generally(Builder *builder) {
                     source_node(builder, step->right)));
 }
 
+static bool call_setter(Builder *builder, Node *owner, Value descriptor, Node *value) {
+    bool is_property = has_type(descriptor, &property_type);
+    Value setter = is_property ? ((Property *)descriptor)->setter
+                               : descriptor_method(builder, descriptor, NAME(__set__));
+    if (!unwrapped_function(builder, setter)) return false;
+    Node *arguments[] = {constant(builder, descriptor), owner, value};
+    call_function(builder, setter, 3 - is_property, arguments + is_property);
+    return true;
+}
+
 static bool build_store(Builder *builder, Node *owner, const AttributeCache *cache) {
     Node *value = source_node(builder, builder->context->step->right);
+    if (cache->access == ACCESS_PROPERTY || cache->access == ACCESS_PYTHON_DESCRIPTOR)
+        return call_setter(builder, owner, cache->value, value);
     if (cache->access == ACCESS_SLOT || cache->access == ACCESS_MEMBER) {
         replace_field(builder, owner, cache->offset, value, observed(builder)->result);
     } else if (cache->access == ACCESS_NEW_SLOT) {

@@ -2,6 +2,7 @@
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/jit/build/build.h"
 #include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
 
 enum { MOST_STEPS = 2500, MOST_ATTEMPTS = 24, MOST_REGISTERS = 1000 };
@@ -138,9 +139,16 @@ void build_loop(Builder *builder, Step *step) {
     go_to(builder, step_destination(step));
 }
 
-/* Gives the frame its variables back. Those that started out unbound and still are need no store.
- */
-static void hand_off(Builder *builder, Step *step, Handler handler) {
+static void append_hand_off(Builder *builder, Handler handler, int count, Node **values,
+                            const int32_t *places) {
+    Node *node = append_node(builder, IR_HAND_OFF, KIND_NONE, count, values);
+    node->hand_off = ARENA_NEW(arena_of(builder), HandOff);
+    *node->hand_off = (HandOff){places, handler, builder->context->step};
+    builder->path = NULL;
+}
+
+/* Gives the frame its variables back. A word that has not changed needs no store. */
+void build_yield(Builder *builder, Step *step) {
     const Context *context = builder->context;
     int registers = context->variable_count - 2, count = 0;
     for (int variable = 0; variable < registers; variable++) {
@@ -156,16 +164,7 @@ static void hand_off(Builder *builder, Step *step, Handler handler) {
         places[count] = register_place(variable);
         values[count++] = value;
     }
-    Node *node = append_node(builder, IR_HAND_OFF, KIND_NONE, count, values);
-    node->hand_off = arena_allocate(arena_of(builder), sizeof *node->hand_off);
-    node->hand_off->places = places;
-    node->hand_off->handler = handler;
-    node->hand_off->step = step;
-    builder->path = NULL;
-}
-
-void build_yield(Builder *builder, Step *step) {
-    hand_off(builder, step, yield_quickly);
+    append_hand_off(builder, yield_quickly, count, values, places);
 }
 
 static void return_to_caller(Builder *builder, Node *result) {
@@ -183,18 +182,19 @@ static void return_to_caller(Builder *builder, Node *result) {
     builder->context = callee;
 }
 
-/* What has changed since the entry is dropped here, without being boxed or allocated first. */
+/* The variables are dropped here, without being boxed or allocated first. */
 void build_return(Builder *builder, Step *step) {
     Context *context = builder->context;
     Node *result = source_node(builder, step->left);
     if (context->caller) return return_to_caller(builder, result);
-    tagged(builder, result);
-    for (int variable = 0; variable < context->routine->local_count; variable++) {
-        bool is_result = step->left == register_place(variable);
-        if (!is_result && original(builder->path->values[variable]) != builder->entered[variable])
+    result = tagged(builder, result);
+    for (int variable = 0; variable < context->routine->local_count; variable++)
+        if (step->left != register_place(variable))
             variable_set(builder, variable, constant(builder, UNBOUND));
-    }
-    hand_off(builder, step, return_quickly);
+    if (!(step->left & SOURCE_CONSTANT)) assign(builder, step->left & PLACE_MASK, result);
+    checkpoint(builder);
+    static const int32_t place = offsetof(Frame, activation);
+    append_hand_off(builder, jit_return, 1, &result, &place);
 }
 
 /* Entering */
@@ -208,7 +208,8 @@ static void load_register(Builder *builder, int32_t place) {
 
 /* A temporary is live at an entry if it is on the stack there, or is what a generator was sent. */
 static void load_temporaries(Builder *builder, const Routine *routine, const Step *entry) {
-    bool resumes = entry->kind != STEP_ENTER && entry->kind != STEP_LOOP;
+    if (entry == routine->steps) return;
+    bool resumes = entry->kind != STEP_LOOP;
     const Step *step = resumes ? entry - 1 : entry;
     for (int32_t slot = routine_site(routine, step)->stack; slot >= 0;
          slot = routine->slots[slot].below)
@@ -221,9 +222,7 @@ static bool starts_unbound(const Routine *routine, const Step *entry, int variab
     const Code *code = routine->code;
     int parameters = code->argument_count + code->keyword_only_count +
                      !!(code->flags & CO_VARARGS) + !!(code->flags & CO_VARKEYWORDS);
-    return entry->kind == STEP_ENTER && variable >= parameters &&
-           !(code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)) &&
-           !(as_bytes(code->local_kinds)->data[variable] & (LOCAL_CELL | LOCAL_FREE));
+    return entry == routine->steps && variable >= parameters;
 }
 
 static void enter(Builder *builder) {

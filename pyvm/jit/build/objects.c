@@ -149,6 +149,8 @@ static void note_store(Builder *builder, Node *object, size_t offset, Node *valu
 }
 
 void set_field(Builder *builder, Node *object, size_t offset, Node *value) {
+    /* A cycle is the collector's to free, and allocating it is what makes collections happen. */
+    if (object == value && object->kind == KIND_VIRTUAL) escape(builder, object);
     if (object->kind == KIND_VIRTUAL)
         return variable_set(builder, field_variable(object, offset), value);
     store(builder, value, object, (int64_t)offset, NULL, sizeof(Value));

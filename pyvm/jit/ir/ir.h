@@ -149,6 +149,12 @@ typedef struct CallTarget {
     int inlined_frames; /* to count towards the recursion limit meanwhile */
 } CallTarget;
 
+typedef struct HandOff {
+    const int32_t *places;
+    Handler handler;
+    Step *step;
+} HandOff;
+
 struct Node {
     uint8_t op, kind, condition, resume;
     uint8_t width, scale; /* of a load or store, in bytes */
@@ -165,11 +171,7 @@ struct Node {
         double real;
         CallTarget *call;
         struct Virtual *virtual;
-        struct {
-            int32_t *places;
-            Handler handler;
-            Step *step;
-        } * hand_off;
+        HandOff *hand_off;
     };
     State *state;
 

@@ -44,6 +44,7 @@ static bool property_set(Value self, Value instance, Value value) {
 static Value property_initialize(Value self, const Arg *args) {
     Property *property = as_property(self);
     function_announce_unwrapping(property->getter);
+    function_announce_unwrapping(property->setter);
     replace(&property->getter, args[0].value);
     replace(&property->setter, args[1].value);
     replace(&property->deleter, args[2].value);

@@ -1,0 +1,260 @@
+"""Generates programs that change types, classes and globals inside hot loops, and runs them.
+
+usage: pyvm generate.py FIRST_SEED COUNT     prints a line for each program
+       pyvm generate.py --show SEED          prints one program
+
+What it prints must not depend on the JIT's settings, nor on which Python runs it.
+"""
+
+import sys
+
+PRELUDE = """
+import math, sys
+LIMIT = 3
+counter = 0
+events = []
+
+class Base:
+    kind = 1
+    def __init__(self, x, y=2):
+        self.x = x
+        self.y = y
+    def value(self, by=1):
+        return self.x * by
+    @property
+    def total(self):
+        return self.x + self.y
+    @total.setter
+    def total(self, total):
+        self.y = total
+    @classmethod
+    def make(cls, x):
+        return cls(x)
+    def __add__(self, other):
+        if not isinstance(other, Base):
+            return NotImplemented
+        return Base(self.x + other.x, self.y)
+    def __getitem__(self, index):
+        return (self.x, self.y)[index]
+    def __enter__(self):
+        return self.x
+    def __exit__(self, kind, error, traceback):
+        return self.kind == 2
+
+class Child(Base):
+    kind = 2
+    def __init__(self, x, y=0.5):
+        self.z = x
+        super().__init__(x, y)
+    def value(self, by=1):
+        return super().value(by) + 1
+
+class Slotted:
+    __slots__ = ("x", "y", "total")
+    kind = 3
+    def __init__(self, x, y=1):
+        self.x, self.y, self.total = x, y, 0
+    def value(self, by=1):
+        return self.y - by
+
+class Mortal(Base):
+    def __del__(self):
+        events.append(counter)
+
+def helper(a, b=2, *rest, scale=1):
+    return (a + b) * scale if a < b else len(rest) - a
+
+def pair(a, b):
+    return b, a
+
+def bump(by):
+    global counter
+    counter += 1
+    return by
+
+def peek(name):
+    return sys._getframe(1).f_locals[name]
+
+def relay(name):
+    return sys._getframe(1).f_lineno + len(name)
+
+def count(limit, step):
+    total = 0
+    for index in range(limit):
+        total += (yield total + index * step) or 1
+
+def adder(amount):
+    def add(value):
+        nonlocal amount
+        amount += 1
+        return value + amount
+    return add
+
+def tame(value):
+    if isinstance(value, int):
+        return value if -2**70 < value < 2**70 else value % 1009
+    return value if isinstance(value, float) else 7
+
+def show(value):
+    if isinstance(value, (Base, Slotted)):
+        return type(value).__name__, getattr(value, "x", None), getattr(value, "y", None)
+    return value
+"""
+
+NUMBERS = ["a", "b", "c", "i", "LIMIT", "counter"]
+CONSTANTS = "0 1 2 3 7 -1 -5 255 1000003 2**31 2**61 2**62 0.5 -2.25 1e300 True".split()
+MASKS = ["0xFF", "0xFFFFFFFF", "0xFFFFFFFFFFFFFFFF"]
+OPERATORS = ["+", "+", "-", "*", "//", "%", "/", "&", "|", "^"]
+RELATIONS = ["<", "<=", "==", "!=", ">", ">="]
+CLASSES = ["Base", "Base", "Child", "Slotted", "Mortal"]
+
+# N is a number, O an object, T a test, K a class, C a constant, M a mask and V a variable.
+NUMBER_FORMS = """O.x; O.y; O.total; O.kind; O.value(); O.value(by=N); O[i % 2]; helper(N); helper(N, N, N)
+helper(N, scale=2); bump(N); add(N); items[i % len(items)]; items[-1]; table[i % 3]; len(items); -N; ~i
+table.get(i % 5, N); abs(N); min(N, N); max(N, N, 1); int(N); float(N); (N if T else N); (N >> i % 5)
+(N << i % 7); ((N * 0x9E3779B97F4A7C15 + N) & M); ((N << 13) & M ^ i); divmod(N, 7)[i % 2]; pair(N, N)[0]
+math.sqrt(abs(N)); sum(k * N for k in range(i % 4)); ord(text[i % len(text)]); data[i % 4]; (T); N ** 2
+next(numbers); numbers.send(N); len(f"{N}"); len([k for k in items if k > N]); relay("a")""".replace("\n", ";")
+OBJECT_FORMS = "p; p; q; q; K(N); K(N, N); Child.make(N); (p if T else q); (p + q); things[i % len(things)]"
+TEST_FORMS = "N R N; N R N; N; not N; T and T; T or T; N in table; p is q; isinstance(O, K); text < 'b'; N R N R N"
+STATEMENTS = """V = tame(N)
+V = tame(N)
+V = N % 1000
+V += 1
+a, b = pair(b, tame(N))
+p = O
+q = O
+p.x = tame(N)
+q.y = tame(N)
+p.total = tame(N)
+items[i % len(items)] = tame(N)
+items.append(tame(N)); del items[0]
+table[i % 3] = tame(N)
+data[i % 4] = i % 200
+text = (text + "xy"[i % 2])[-4:]
+things[i % len(things)] = O
+c = tame(peek("a"))
+log.append(N)""".splitlines()
+UPSETS = """LIMIT = C
+V = C
+items[0] = C
+p.x = C
+p.extra = 1
+del q.y
+p.__dict__["x"] = C
+p.__class__ = Child
+Base.kind = C
+Base.value = lambda self, by=1: 5
+Child.total = property(lambda self: 9)
+helper.__defaults__ = (C,)
+helper.__kwdefaults__["scale"] = 3
+globals()["abs"] = lambda value: 4
+globals()["pair"] = lambda a, b: [a, b]
+add = adder(C)
+table[None] = 1
+text = "\\u20ac" + text
+sys._getframe().f_locals["b"] = C
+q = Slotted(C)""".splitlines()
+
+
+class Generator:
+    def __init__(self, seed):
+        self.state = seed * 2654435761 + 12345
+
+    def below(self, limit):
+        self.state = (self.state * 6364136223846793005 + 1442695040888963407) % 2**64
+        return (self.state >> 33) % limit
+
+    def pick(self, choices):
+        return choices[self.below(len(choices))].strip()
+
+    def number(self, depth):
+        if depth <= 0 or self.below(4) == 0:
+            return self.pick(NUMBERS if self.below(4) else CONSTANTS).join("()")
+        if self.below(2):
+            return f"({self.number(depth - 1)} {self.pick(OPERATORS)} {self.number(depth - 1)})"
+        return self.fill(self.pick(NUMBER_FORMS.split(";")), depth - 1)
+
+    def part(self, letter, depth):
+        if letter == "N":
+            return self.number(depth)
+        if letter == "O":
+            return self.fill(self.pick(OBJECT_FORMS.split(";")) if depth > 0 else "p", depth - 1)
+        if letter == "T":
+            return self.fill(self.pick(TEST_FORMS.split(";")) if depth > 0 else "N", depth - 1).join("()")
+        tables = {"K": CLASSES, "C": CONSTANTS, "M": MASKS, "R": RELATIONS, "V": NUMBERS[:3]}
+        return self.pick(tables[letter])
+
+    def fill(self, form, depth):
+        pieces = []
+        for index, letter in enumerate(form):
+            alone = not form[index + 1 : index + 2].isalnum() and not form[index - 1 : index].isalnum()
+            pieces.append(self.part(letter, depth) if alone and letter in "NOTKCMRV" else letter)
+        return "".join(pieces)
+
+    def compound(self):
+        return self.pick(
+            [
+                "if T:",
+                "if T:",
+                "for k in range(i % 4):",
+                "for k, c in enumerate(items[:3]):",
+                "for k, b in zip(items[:2], (1, 2.5, 3)):",
+                "for k, a in list(table.items()):",
+                "for c in count(3, 2):",
+                "with O as b:",
+            ]
+        )
+
+    def block(self, depth, rounds):
+        lines = []
+        for _ in range(1 + self.below(4)):
+            choice = self.below(10)
+            if choice < 2 and depth > 0:
+                lines += [self.fill(self.compound(), 2), *indented(self.block(depth - 1, rounds))]
+            elif choice == 2:
+                lines += [f"if i == {self.below(rounds)}:", "    " + self.fill(self.pick(UPSETS), 0)]
+            else:
+                lines += guarded([self.fill(self.pick(STATEMENTS), 2)])
+        return lines
+
+    def program(self):
+        rounds = 20 + self.below(100)
+        body = [line for _ in range(2) for line in guarded(self.block(2, rounds))]
+        if self.below(4) == 0:
+            body.append("yield a")
+        main = [
+            "global LIMIT",
+            "a, b, c = 1, 2.5, 3",
+            "p, q, add, numbers = Base(1), Child(2), adder(1), count(10**6, 2)",
+            "next(numbers)",
+            "items, table, text, data = [1, 2, 3], {0: 1, 1: 2, 2: 3}, 'abc', bytearray(4)",
+            "things, log = [p, q, Base(3)], []",
+            f"for i in range({rounds}):",
+            *indented(body),
+            "    log.append((a, b, c, len(events)))",
+            "results.append((log, items, table, text, data, show(p), show(q), counter))",
+        ]
+        return "\n".join([PRELUDE, "def main():", *indented(main), "list(main() or ())", ""])
+
+
+def indented(lines):
+    return ["    " + line for line in lines]
+
+
+def guarded(lines):
+    handler = "    log.append((type(error).__name__, error.__traceback__.tb_lineno))"
+    return ["try:", *indented(lines), "except Exception as error:", handler]
+
+
+def digest(seed):
+    results = []
+    exec(Generator(seed).program(), {"results": results})
+    return int.from_bytes(repr(results).encode()) % (2**61 - 1)
+
+
+if sys.argv[1] == "--show":
+    print("results = []", Generator(int(sys.argv[2])).program(), "print(results)", sep="\n")
+else:
+    for seed in range(int(sys.argv[1]), int(sys.argv[1]) + int(sys.argv[2])):
+        print(seed, digest(seed), flush=True)
