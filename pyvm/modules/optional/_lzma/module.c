@@ -41,6 +41,8 @@ static lzma_ret advance(lzma_stream *stream, Window *window) {
     stream->next_out = window->output;
     stream->avail_out = window->output_left;
     lzma_ret status = UNLOCKED(lzma_code(stream, window->action ? LZMA_FINISH : LZMA_RUN));
+    window->input = stream->next_in;
+    window->output = stream->next_out;
     window->input_left = (unsigned)stream->avail_in;
     window->output_left = (unsigned)stream->avail_out;
     return status == LZMA_BUF_ERROR ? LZMA_OK : status;
@@ -117,8 +119,10 @@ DEFINE_TYPE(lzma_compressor_type) = {
 static Progress decompressor_step(void *context, Window *window) {
     LzmaDecompressor *self = context;
     lzma_ret status = advance(&self->stream, window);
-    if (status == LZMA_GET_CHECK || status == LZMA_NO_CHECK)
+    while (status == LZMA_GET_CHECK || status == LZMA_NO_CHECK) {
         self->check = lzma_get_check(&self->stream);
+        status = advance(&self->stream, window);
+    }
     return progress_of(status);
 }
 

@@ -1,0 +1,1 @@
+OPTIONAL__hashlib := openssl/core_names.h -lcrypto libssl-dev
