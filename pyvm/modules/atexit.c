@@ -64,7 +64,8 @@ static Value atexit_count(Value module, const Arg *args) {
 }
 
 static const NativeDef functions[] = {
-    {"register(...)", atexit_register, "Have a function called with some arguments at exit."},
+    {"register(... func, /, *args, **kwargs)", atexit_register,
+     "Have a function called with some arguments at exit."},
     {"unregister(func, /)", atexit_unregister, "Take back each registration of a function."},
     {"_run_exitfuncs()", atexit_run, "Call the registered functions now, newest first."},
     {"_clear()", atexit_clear, "Forget the registered functions."},

@@ -49,7 +49,7 @@ static Value describe_mode(mode_t mode) {
 MODE_FUNCTIONS(X)
 #undef X
 
-#define X(name, result, doc) {#name "(mode, /)", stat_##name, doc},
+#define X(name, result, doc) {#name "(object, /)", stat_##name, doc},
 static const NativeDef functions[] = {MODE_FUNCTIONS(X){0}};
 #undef X
 

@@ -15,7 +15,7 @@ static Value category_of(Value message, Value given) {
 }
 
 static Value warnings_warn(Value module, const Arg *args) {
-    Value prefixes = args[4].value && tuple_length(args[4].value) > 0 ? args[4].value : NULL;
+    Value prefixes = tuple_length(args[4].value) > 0 ? args[4].value : NULL;
     for (ssize_t index = 0; prefixes && index < tuple_length(prefixes); index++)
         if (!is_str(tuple_peek(prefixes, index)))
             return raise_error(TypeError, "Found non-str '%T' in skip_file_prefixes.",
@@ -62,7 +62,7 @@ static Value warnings_filters_mutated(Value module, const Arg *args) {
 
 static const NativeDef functions[] = {
     {"warn(message, category=None, stacklevel: index = 1, source: ? = None, *, "
-     "skip_file_prefixes: tuple = ?)",
+     "skip_file_prefixes: tuple = ())",
      warnings_warn, "Issue a warning, which the filters may show, ignore or raise."},
     {"warn_explicit(message, category, filename: str, lineno: int32, module=?, registry=?, "
      "module_globals: ? = None, source: ? = None)",

@@ -168,8 +168,9 @@ const NativeDef evaluation_functions[] = {
      "Return the value of an expression, given as source or as code."},
     {"exec(source, /, globals=None, locals=None, *, closure=None)", builtin_exec,
      "Run statements, given as source or as code."},
-    {"__import__(name, globals=?, locals=None, fromlist=(), level: int32 = 0)", builtin_import,
-     "Do the work of an import statement."},
-    {"breakpoint(...)", builtin_breakpoint, "Call sys.breakpointhook, which starts the debugger."},
+    {"__import__(name, globals=None -> ?, locals=None, fromlist=(), level: int32 = 0)",
+     builtin_import, "Do the work of an import statement."},
+    {"breakpoint(... *args, **kws)", builtin_breakpoint,
+     "Call sys.breakpointhook, which starts the debugger."},
     {0},
 };

@@ -62,9 +62,12 @@ static Value csv_field_size_limit(Value module, const Arg *args) {
 }
 
 static const NativeDef functions[] = {
-    {"reader(...)", csv_reader, "Return an iterator over the rows in an iterable of lines."},
-    {"writer(...)", csv_writer, "Return an object that writes rows to a file."},
-    {"register_dialect(...)", csv_register, "Give a name to a dialect."},
+    {"reader(... iterable, /, dialect='excel', **fmtparams)", csv_reader,
+     "Return an iterator over the rows in an iterable of lines."},
+    {"writer(... fileobj, /, dialect='excel', **fmtparams)", csv_writer,
+     "Return an object that writes rows to a file."},
+    {"register_dialect(... name, /, dialect='excel', **fmtparams)", csv_register,
+     "Give a name to a dialect."},
     {"unregister_dialect(name)", csv_unregister, "Forget the dialect with a name."},
     {"get_dialect(name)", csv_get_dialect, "Return the dialect with a name."},
     {"list_dialects()", csv_list_dialects, "Return the names of the dialects."},

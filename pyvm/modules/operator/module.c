@@ -193,7 +193,8 @@ static const NativeDef functions[] = {
     {"delitem(a, b, /)", operator_delete_item, "Do del a[b]."},
     {"length_hint(obj, default: index = 0, /)", operator_length_hint,
      "Return an object's length, its estimate of it, or the default."},
-    {"call(...)", operator_call, "Call the first argument with the others."},
+    {"call(... obj, /, *args, **kwargs)", operator_call,
+     "Call the first argument with the others."},
     {"_compare_digest(a, b, /)", operator_compare_digest,
      "Say whether two secrets are equal, in a time that does not reveal where they differ."},
     /* clang-format off */

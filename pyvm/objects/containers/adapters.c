@@ -191,7 +191,8 @@ static Value map_new(Type *type, const Call *call) {
 }
 
 static Value map_create(Value type, const Arg *args) {
-    return map_new(as_type(type), args[0].rest);
+    const Call *others = args[2].rest; /* in the call, they follow the first two */
+    return map_new(as_type(type), &(Call){others->items - 2, others->count + 2});
 }
 
 static Value map_construct(const Call *call) {
@@ -223,7 +224,7 @@ static Value map_reduce(Value self, const Arg *args) {
 }
 
 static const NativeDef map_methods[] = {
-    {"__new__(*arguments)", map_create},
+    {"__new__(function, iterable, /, *iterables)", map_create},
     {"__reduce__()", map_reduce},
     {0},
 };

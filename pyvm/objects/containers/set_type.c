@@ -238,7 +238,7 @@ static Value set_contains_method(Value self, const Arg *args) {
 
 /* clang-format off */
 #define SHARED_METHODS                                                                             \
-    {"__contains__(key, /)", set_contains_method, "Say whether the item is here."},                \
+    {"__contains__(object, /)", set_contains_method, "Say whether the item is here."},                \
     {"union(*others)", set_union_method, "Return the items that are here or in any other."},       \
     {"intersection(*others)", set_intersection_method,                                             \
      "Return the items that are here and in every other."},                                        \
@@ -259,7 +259,7 @@ static Value set_contains_method(Value self, const Arg *args) {
 
 static const NativeDef set_methods[] = {
     {"__new__(...)", set_create},
-    {"__init__(...)", set_initialize},
+    {"__init__(... iterable=(), /)", set_initialize},
     {"add(object, /)", set_add_method, "Add an item, unless an equal one is here."},
     {"discard(object, /)", set_discard_method, "Remove an item if it is here."},
     {"remove(object, /)", set_remove_method, "Remove an item, or raise KeyError."},

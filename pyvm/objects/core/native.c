@@ -61,7 +61,7 @@ static ALWAYS_INLINE bool convert(const Invocation *invocation, const Parameter 
 }
 
 static ALWAYS_INLINE Call extra_arguments(const Signature *signature, const Call *call) {
-    if (call->count <= signature->positional_count) return (Call){call->items, 0};
+    if (call->count <= signature->positional_count) return (Call){call->items + call->count, 0};
     return (Call){call->items + signature->positional_count,
                   call->count - signature->positional_count};
 }

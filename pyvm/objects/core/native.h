@@ -29,9 +29,11 @@
  * A default is None, True, False, (), a number, 'text' or b'bytes'. The default `?` marks an
  * argument that may be absent, and gives a zero Arg (NULL). `converter?` also accepts None, and
  * gives a zero Arg for it. Where the default is None and the converter is numeric, write what the
- * body should see after it: `end: bound = None -> MAX`.
+ * body should see after it: `end: bound = None -> MAX`. With `-> ?` the default is
+ * only shown, and the argument is absent.
  *
- * The signature `name(...)` leaves the arguments unbound: `args[0].rest` is the whole Call. */
+ * The signature `name(...)` leaves the arguments unbound: `args[0].rest` is the whole Call.
+ * Parameters after the dots, as in `call(... obj, /, *args)`, are only what `inspect` shows. */
 #pragma once
 
 #include "pyvm/objects/core/call.h"
@@ -100,7 +102,7 @@ Value create_empty_instance(Value type, const Arg *args);
 Value generic_class_getitem(Value type, const Arg *args);
 #define CLASS_GETITEM_METHOD                                                                       \
     {                                                                                              \
-        "__class_getitem__(item, /)", generic_class_getitem,                                       \
+        "__class_getitem__(object, /)", generic_class_getitem,                                     \
             "Return an alias of the class with type arguments.", NATIVE_CLASS_METHOD               \
     }
 

@@ -96,7 +96,7 @@ static const NativeDef object_methods[] = {
     {"__getstate__()", object_getstate, "Return the attributes that pickle and copy keep."},
     {"__subclasshook__(object, /)", object_subclasshook,
      "Let an abstract class decide what counts as its subclass.", NATIVE_CLASS_METHOD},
-    {"__init_subclass__(...)", object_init_subclass, "Called for each new subclass.",
+    {"__init_subclass__(... /)", object_init_subclass, "Called for each new subclass.",
      NATIVE_CLASS_METHOD},
     {"__format__(format_spec: str, /)", object_format,
      "Return str(self); the specification must be empty."},

@@ -122,6 +122,7 @@ static bool read_default(const char **cursor, Parameter *parameter) {
     Text literal = parameter->default_text = read_literal(cursor);
     parameter->is_optional = true;
     if (skip(cursor, "->")) {
+        if (skip(cursor, "?")) return true;
         if (!literal_arg(read_literal(cursor), parameter->converter, &parameter->fallback))
             return false;
         parameter->for_none = parameter->fallback;
@@ -159,6 +160,7 @@ static bool read_parameter(const char **cursor, Signature *signature, bool is_ke
 static bool read_parameters(const char *cursor, Signature *signature) {
     if (!skip(&cursor, "(")) return false;
     signature->is_unbound = skip(&cursor, "...");
+    signature->is_opaque = signature->is_unbound && *cursor == ')';
     for (bool is_keyword_only = false; !skip(&cursor, ")"); skip(&cursor, ",")) {
         if (skip(&cursor, "/")) {
             signature->positional_only_count = signature->count;
@@ -219,7 +221,7 @@ Value signature_show(const Signature *signature, const char *receiver) {
         if (index < signature->count) show_parameter(&out, &signature->parameters[index]);
     }
     if (signature->keywords_place >= 0) show_item(&out, "**", signature->keywords_name);
-    if (signature->is_unbound) show_item(&out, "*", TEXT("args, **kwargs"));
+    if (signature->is_opaque) show_item(&out, "*", TEXT("args, **kwargs"));
     builder_append_ascii(&out, ")");
     return builder_finish(&out);
 }

@@ -54,6 +54,7 @@ typedef struct Signature {
     int rest_place, keywords_place; /* among the body's Args, or -1 */
     Text rest_name, keywords_name;
     bool is_unbound; /* (...) */
+    bool is_opaque;  /* and no parameters are shown after the dots */
     bool is_simple;  /* a call with enough positional arguments needs nothing but converters */
     /* The quick path serves calls with `required_count` arguments, or fewer than this many more. */
     unsigned quick_range;

@@ -40,12 +40,12 @@ static int not_implemented_truth(Value self) {
 }
 
 static const NativeDef none_methods[] = {
-    {"__new__(...)", singleton_create},
+    {"__new__(... /)", singleton_create},
     {0},
 };
 
 static const NativeDef named_singleton_methods[] = {
-    {"__new__(...)", singleton_create},
+    {"__new__(... /)", singleton_create},
     {"__reduce__()", singleton_reduce, "Return the name under which pickle finds it."},
     {0},
 };

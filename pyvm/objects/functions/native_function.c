@@ -27,7 +27,7 @@ Value native_text_signature(Native *native, const char *receiver) {
     const Signature *signature = native_signature(native);
     if (!signature) return FAILURE;
     bool is_special = text_starts_with(native_name(native), TEXT("__"));
-    return signature->is_unbound && !is_special ? NONE : signature_show(signature, receiver);
+    return signature->is_opaque && !is_special ? NONE : signature_show(signature, receiver);
 }
 
 Value native_doc(const Native *native) {
@@ -110,11 +110,11 @@ static Value native_function_doc(Value self) {
 
 static Value native_function_text_signature(Value self) {
     const NativeFunction *function = as_native_function(self);
+    if (text_is(native_name(function->native), "__new__"))
+        return str_from("($type, *args, **kwargs)"); /* its parameters are shown as the class's */
     const char *receiver = NULL;
     if (function->self) receiver = is_bound(self) ? "$self" : "$module";
-    if (function->native->definition->flags & NATIVE_CLASS_METHOD ||
-        text_is(native_name(function->native), "__new__"))
-        receiver = "$type";
+    if (function->native->definition->flags & NATIVE_CLASS_METHOD) receiver = "$type";
     return native_text_signature(function->native, receiver);
 }
 

@@ -179,7 +179,7 @@ static bool combine_parts(Value real_argument, Value imag, Complex *result) {
 }
 
 static Value complex_create(Value type, const Arg *args) {
-    Value real = args[0].value ? args[0].value : small_int(0), imag = args[1].value;
+    Value real = args[0].value, imag = args[1].value;
     if (!imag && as_type(type) == &complex_type && has_type(real, &complex_type))
         return retain(real);
     if (is_str(real) && imag)
@@ -217,7 +217,7 @@ static Value complex_new_arguments(Value self, const Arg *args) {
 }
 
 static const NativeDef complex_methods[] = {
-    {"__new__(real=?, imag=?)", complex_create},
+    {"__new__(real=0, imag=0 -> ?)", complex_create},
     {"conjugate()", complex_conjugate, "Return the number with its imaginary part negated."},
     {"__complex__()", complex_itself, "Return the number as an exact complex."},
     {"__format__(format_spec: str, /)", complex_format_method,
