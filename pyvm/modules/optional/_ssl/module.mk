@@ -1,0 +1,1 @@
+OPTIONAL__ssl := openssl/core_names.h -lssl -lcrypto libssl-dev
