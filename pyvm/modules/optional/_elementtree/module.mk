@@ -1,0 +1,1 @@
+OPTIONAL__elementtree := expat.h -lexpat libexpat1-dev

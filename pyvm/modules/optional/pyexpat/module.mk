@@ -1,0 +1,1 @@
+OPTIONAL_pyexpat := expat.h -lexpat libexpat1-dev
