@@ -25,6 +25,7 @@ enum {
     STATE_WEAKLY_REFERENCED = 1 << 4,
     STATE_UNREACHED = 1 << 5, /* during a collection: not yet known to be alive */
     STATE_GARBAGE = 1 << 6,   /* found dead, and held by the collection until it ends */
+    STATE_LEAF = 1 << 7,      /* during a collection: marking need not look inside */
 };
 
 /* Called for each reference an object holds. It accepts NULL and values that are not objects. */

@@ -92,13 +92,13 @@ void generations_visit(Generation youngest, Generation oldest, Visit visit, void
 
 /* A free block has to keep its state of zero, but a full pool's blocks need not be looked at. */
 static size_t move_objects(Pool *pool, Generation youngest, Generation oldest, Generation target) {
-    uint8_t *states = pool_states(pool);
     bool is_full = pool_blocks_in_use(pool) == pool->carved && !(DEBUG_BUILD && stress.poison);
     size_t moved = 0;
-    for (size_t i = 0, count = pool->carved; i < count; i++) {
-        if ((unsigned)(states[i] & STATE_AGE) - youngest > oldest - youngest) continue;
-        if (!is_full && !states[i] && !block_is_mortal(pool_block(pool, i))) continue;
-        states[i] = (states[i] & ~STATE_GENERATION) | target;
+    FOR_EACH_STATE (each, pool, states_up_to, oldest) {
+        uint8_t *state = &each.states[each.index];
+        if ((*state & STATE_AGE) < youngest) continue;
+        if (!is_full && !*state && !block_is_mortal(pool_block(pool, each.index))) continue;
+        *state = (*state & ~STATE_GENERATION) | target;
         moved++;
     }
     return moved;

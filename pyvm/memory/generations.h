@@ -5,6 +5,9 @@
  */
 #pragma once
 
+#include <endian.h>
+#include <limits.h>
+
 #include "pyvm/memory/collector.h"
 
 typedef struct Generations {
@@ -51,6 +54,45 @@ static inline uint8_t *pool_states(Pool *pool) {
 static inline Object *pool_block(const Pool *pool, size_t index) {
     return (Object *)((char *)pool + pool->first + index * pool->block_size);
 }
+
+/* Finds the blocks of a pool that have certain states, eight at a time: testing each by itself
+ * costs a mispredicted branch wherever generations are mixed. Later changes to a state may be
+ * missed. */
+typedef struct StateSearch {
+    uint8_t *states;
+    size_t index; /* of the block found */
+    size_t next_word, end;
+    uint64_t found; /* a bit in each byte of this word that is still to come */
+} StateSearch;
+
+#define EACH_STATE (UINT64_MAX / UINT8_MAX)
+
+static ALWAYS_INLINE uint64_t states_up_to(uint64_t word, unsigned oldest) {
+    return ~((word & STATE_AGE * EACH_STATE) + (STATE_AGE - oldest) * EACH_STATE) &
+           (STATE_AGE + 1) * EACH_STATE;
+}
+
+static ALWAYS_INLINE uint64_t states_with(uint64_t word, unsigned flag) {
+    return word & flag * EACH_STATE;
+}
+
+static ALWAYS_INLINE bool
+state_search_next(StateSearch *search, uint64_t (*select)(uint64_t, unsigned), unsigned wanted) {
+    for (uint64_t word; !search->found; search->next_word += sizeof word) {
+        if (search->next_word >= search->end) return false;
+        memcpy(&word, search->states + search->next_word, sizeof word);
+        search->found = select(le64toh(word), wanted);
+    }
+    search->index =
+        search->next_word - sizeof(uint64_t) + (size_t)__builtin_ctzll(search->found) / CHAR_BIT;
+    search->found &= search->found - 1;
+    return search->index < search->end;
+}
+
+/* `select` is one of the two functions above. */
+#define FOR_EACH_STATE(search, pool, select, wanted)                                               \
+    for (StateSearch search = {pool_states(pool), .end = (pool)->carved};                          \
+         state_search_next(&(search), select, wanted);)
 
 /* Whether a block holds an object that is alive and can die. */
 __attribute__((no_sanitize_address)) static inline bool block_is_mortal(const Object *block) {

@@ -42,9 +42,17 @@ static ALWAYS_INLINE bool is_held_from_outside(const Object *object) {
     return count > tally;
 }
 
-static ALWAYS_INLINE void tally_candidate(Value referent, void *oldest) {
-    if (can_be_tallied(referent) && (*collector_state(referent) & STATE_AGE) <= (uintptr_t)oldest)
-        as_object(referent)->count += TALLY_UNIT;
+typedef struct Tallying {
+    unsigned oldest;
+    size_t references; /* to candidates, so far */
+} Tallying;
+
+static ALWAYS_INLINE void tally_candidate(Value referent, void *context) {
+    Tallying *tallying = context;
+    if (!can_be_tallied(referent) || (*collector_state(referent) & STATE_AGE) > tallying->oldest)
+        return;
+    as_object(referent)->count += TALLY_UNIT;
+    tallying->references++;
 }
 
 /* A tuple that is still being filled in is not one. */
@@ -62,11 +70,10 @@ static ALWAYS_INLINE bool is_tuple_of_atoms(Value object) {
 
 static void tally_pool(Search *search, Pool *pool) {
     uint8_t *states = pool_states(pool);
-    uintptr_t oldest = search->oldest;
     size_t candidates = 0;
     pool->scanned = false;
-    for (size_t i = 0, count = pool->carved; i < count; i++) {
-        if ((states[i] & STATE_AGE) > oldest) continue;
+    FOR_EACH_STATE (each, pool, states_up_to, search->oldest) {
+        size_t i = each.index;
         Object *object = pool_block(pool, i);
         if (!block_is_mortal(object)) continue;
         if (is_tuple_of_atoms(as_value(object))) {
@@ -74,9 +81,11 @@ static void tally_pool(Search *search, Pool *pool) {
             states[i] |= STATE_UNTRACKED;
             continue;
         }
-        states[i] |= STATE_UNREACHED;
+        Tallying tallying = {search->oldest};
+        visit_contents(as_value(object), tally_candidate, &tallying);
+        states[i] |= tallying.references ? STATE_UNREACHED : STATE_UNREACHED | STATE_LEAF;
+        visit_class(as_value(object), tally_candidate, &tallying);
         candidates++;
-        visit_references(as_value(object), tally_candidate, (void *)oldest);
     }
     search->unreached += candidates;
 }
@@ -105,26 +114,29 @@ static ALWAYS_INLINE void reach(Value referent, void *context) {
 }
 
 static ALWAYS_INLINE void settle_state(uint8_t *state, Generation target) {
-    *state = (*state & ~(STATE_UNREACHED | STATE_GENERATION)) | target;
+    *state = (*state & ~(STATE_UNREACHED | STATE_LEAF | STATE_GENERATION)) | target;
 }
 
 static void mark_from(Search *search, Object *object) {
     wipe_tally(object);
     for (;;) {
-        settle_state(collector_state(object), search->target);
+        uint8_t *state = collector_state(object);
+        if (!(*state & STATE_LEAF)) visit_contents(as_value(object), reach, search);
+        visit_class(as_value(object), reach, search);
+        settle_state(state, search->target);
         search->unreached--;
-        visit_references(as_value(object), reach, search);
         if (search->depth == 0) return;
         object = search->stack[--search->depth];
     }
 }
 
 static void mark_pool(Search *search, Pool *pool) {
-    const uint8_t *states = pool_states(pool);
     pool->scanned = true;
-    for (size_t i = 0, count = pool->carved; i < count; i++)
-        if ((states[i] & STATE_UNREACHED) && is_held_from_outside(pool_block(pool, i)))
-            mark_from(search, pool_block(pool, i));
+    FOR_EACH_STATE (each, pool, states_with, STATE_UNREACHED) {
+        Object *object = pool_block(pool, each.index);
+        if ((each.states[each.index] & STATE_UNREACHED) && is_held_from_outside(object))
+            mark_from(search, object);
+    }
 }
 
 static void link_garbage_pool(Garbage *garbage, Pool *pool, size_t count) {
@@ -136,8 +148,8 @@ static void link_garbage_pool(Garbage *garbage, Pool *pool, size_t count) {
 static void gather_pool(Pool *pool, Generation target, Garbage *garbage) {
     uint8_t *states = pool_states(pool);
     size_t count = 0;
-    for (size_t i = 0, end = pool->carved; i < end; i++) {
-        if (!(states[i] & STATE_UNREACHED)) continue;
+    FOR_EACH_STATE (each, pool, states_with, STATE_UNREACHED) {
+        size_t i = each.index;
         wipe_tally(pool_block(pool, i));
         pool_block(pool, i)->count++;
         settle_state(&states[i], target);

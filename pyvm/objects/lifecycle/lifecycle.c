@@ -20,6 +20,7 @@ static _Thread_local int depth;
 static _Thread_local struct {
     Object **objects;
     size_t count, capacity;
+    bool has_drain; /* a frame further out will destroy them */
 } deferred;
 
 bool side_effects_are_unexpected;
@@ -140,17 +141,20 @@ static bool defer(Object *object) {
 }
 
 static NOINLINE void destroy_deep(Object *object) {
-    if (depth >= DEFERRING_DEPTH && defer(object)) return;
-    bool drains = depth++ == DRAINING_DEPTH;
+    if (depth >= DEFERRING_DEPTH && deferred.has_drain && defer(object)) return;
+    bool drains = !deferred.has_drain;
+    deferred.has_drain = true;
+    depth++;
     for (; object; object = drains && deferred.count ? deferred.objects[--deferred.count] : NULL)
         dismantle(object);
     depth--;
+    deferred.has_drain = !drains;
     if (!drains || !deferred.capacity) return;
     free(take(&deferred.objects));
     deferred.capacity = 0;
 }
 
-static NOINLINE void destroy_holder(Object *object) {
+static NOINLINE void destroy_at_depth(Object *object) {
     if (UNLIKELY(depth >= DRAINING_DEPTH)) {
         destroy_deep(object);
         return;
@@ -160,10 +164,52 @@ static NOINLINE void destroy_holder(Object *object) {
     depth--;
 }
 
+static NOINLINE void destroy_container(Object *object) {
+    depth++;
+    object->type->destroy(object);
+    depth--;
+}
+
+static NOINLINE void destroy_nested(Object *object) {
+    depth++;
+    object_destroy(object);
+    depth--;
+}
+
+static ALWAYS_INLINE void release_run(const Value *items, const Value *end) {
+    for (; items < end; items++)
+        if (is_object(*items) && *items && --as_object(*items)->count == 0)
+            destroy_nested(as_object(*items));
+}
+
+/* Of a class with no built-in base. Depth is counted only if something else dies with it. */
+static NOINLINE void destroy_instance(Object *object) {
+    uint8_t *state = collector_state(object);
+    if (UNLIKELY(*state & STATE_WEAKLY_REFERENCED)) {
+        destroy_at_depth(object);
+        return;
+    }
+    *state = 0;
+    Type *type = object->type;
+    const Value *slots = (Value *)(object + 1);
+    release_run(slots, slots + type->slot_count);
+    if (type->attributes_offset) {
+        const Attributes *attributes = (Attributes *)((char *)object + type->attributes_offset);
+        release_run(attributes->slots, attributes->slots + attributes->shape->count);
+    }
+    pool_free(object);
+    release_object(type);
+}
+
 void object_destroy(Object *object) {
     const Type *type = object->type;
+    bool is_ordinary = !type->finalize && depth < DRAINING_DEPTH;
     if (!(type->flags & TYPE_COLLECTED) && type->destroy && !type->finalize)
         type->destroy(object);
+    else if (is_ordinary && type->destroy && !(type->flags & TYPE_WEAKREFS))
+        destroy_container(object);
+    else if (is_ordinary && type->native_base == &object_type && (type->flags & TYPE_HEAP))
+        destroy_instance(object);
     else
-        destroy_holder(object);
+        destroy_at_depth(object);
 }

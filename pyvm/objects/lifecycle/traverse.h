@@ -23,7 +23,7 @@ static ALWAYS_INLINE Value *declared_references(Value object, const Type *type, 
     return (Value *)((char *)object + type->references.start);
 }
 
-static ALWAYS_INLINE void visit_references(Value object, Visit visit, void *context) {
+static ALWAYS_INLINE void visit_contents(Value object, Visit visit, void *context) {
     const Type *type = as_object(object)->type;
     if (type == &tuple_type) {
         visit_run(tuple_items(object), (size_t)tuple_length(object), visit, context);
@@ -33,7 +33,6 @@ static ALWAYS_INLINE void visit_references(Value object, Visit visit, void *cont
         visit_run(as_list(object)->items, (size_t)list_length(object), visit, context);
         return;
     }
-    if (type->flags & TYPE_HEAP) visit(as_value(type), context);
     visit_extra_part(object, type, visit, context);
     for (type = type->native_base; type != &object_type; type = type->base) {
         size_t count;
@@ -41,4 +40,14 @@ static ALWAYS_INLINE void visit_references(Value object, Visit visit, void *cont
         visit_run(references, count, visit, context);
         if (type->traverse) type->traverse(object, visit, context);
     }
+}
+
+static ALWAYS_INLINE void visit_class(Value object, Visit visit, void *context) {
+    const Type *type = as_object(object)->type;
+    if (type->flags & TYPE_HEAP) visit(as_value(type), context);
+}
+
+static ALWAYS_INLINE void visit_references(Value object, Visit visit, void *context) {
+    visit_class(object, visit, context);
+    visit_contents(object, visit, context);
 }
