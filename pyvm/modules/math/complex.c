@@ -44,27 +44,86 @@ static NativeComplex area_cosine(NativeComplex z) {
     return unless_undefined(cacosh(z), creal(z), cimag(z));
 }
 
-static NativeComplex tangent(NativeComplex z) {
-    return unless_undefined(ctan(z), cimag(z), creal(z));
+/* Where the standard leaves a sign open, Python's is positive. */
+static NativeComplex real_positive_if(bool is_open, NativeComplex result) {
+    return is_open ? __builtin_complex(fabs(creal(result)), cimag(result)) : result;
+}
+
+static NativeComplex imaginary_positive_if(bool is_open, NativeComplex result) {
+    return is_open ? __builtin_complex(creal(result), fabs(cimag(result))) : result;
+}
+
+static NativeComplex arc_cosine(NativeComplex z) {
+    return imaginary_positive_if(isnan(cimag(z)), cacos(z));
+}
+
+static NativeComplex area_sine(NativeComplex z) {
+    return real_positive_if(isnan(creal(z)), casinh(z));
+}
+
+static NativeComplex area_tangent(NativeComplex z) {
+    return real_positive_if(isnan(creal(z)), catanh(z));
+}
+
+static NativeComplex exponential(NativeComplex z) {
+    return imaginary_positive_if(!isfinite(cimag(z)), cexp(z));
+}
+
+static NativeComplex hyperbolic_cosine(NativeComplex z) {
+    return imaginary_positive_if(isnan(creal(z)) || isnan(cimag(z)), ccosh(z));
+}
+
+static NativeComplex hyperbolic_sine(NativeComplex z) {
+    return real_positive_if(isnan(cimag(z)), csinh(z));
 }
 
 static NativeComplex hyperbolic_tangent(NativeComplex z) {
-    return unless_undefined(ctanh(z), creal(z), cimag(z));
+    return imaginary_positive_if(!isfinite(cimag(z)),
+                                 unless_undefined(ctanh(z), creal(z), cimag(z)));
+}
+
+/* The circular functions are the hyperbolic ones, a quarter turn away. */
+static NativeComplex times_i(NativeComplex z) {
+    return __builtin_complex(-cimag(z), creal(z));
+}
+
+static NativeComplex turned(NativeComplex (*hyperbolic)(NativeComplex), NativeComplex z) {
+    return -times_i(hyperbolic(times_i(z)));
+}
+
+static NativeComplex arc_sine(NativeComplex z) {
+    return turned(area_sine, z);
+}
+
+static NativeComplex arc_tangent(NativeComplex z) {
+    return turned(area_tangent, z);
+}
+
+static NativeComplex cosine(NativeComplex z) {
+    return hyperbolic_cosine(times_i(z));
+}
+
+static NativeComplex sine(NativeComplex z) {
+    return turned(hyperbolic_sine, z);
+}
+
+static NativeComplex tangent(NativeComplex z) {
+    return turned(hyperbolic_tangent, z);
 }
 
 #define COMPLEX_FUNCTIONS(X)                                                                       \
-    X(acos, cacos, false, "the arc cosine")                                                        \
+    X(acos, arc_cosine, false, "the arc cosine")                                                   \
     X(acosh, area_cosine, false, "the inverse hyperbolic cosine")                                  \
-    X(asin, casin, false, "the arc sine")                                                          \
-    X(asinh, casinh, false, "the inverse hyperbolic sine")                                         \
-    X(atan, catan, false, "the arc tangent")                                                       \
-    X(atanh, catanh, false, "the inverse hyperbolic tangent")                                      \
-    X(cos, ccos, true, "the cosine")                                                               \
-    X(cosh, ccosh, true, "the hyperbolic cosine")                                                  \
-    X(exp, cexp, true, "the exponential")                                                          \
+    X(asin, arc_sine, false, "the arc sine")                                                       \
+    X(asinh, area_sine, false, "the inverse hyperbolic sine")                                      \
+    X(atan, arc_tangent, false, "the arc tangent")                                                 \
+    X(atanh, area_tangent, false, "the inverse hyperbolic tangent")                                \
+    X(cos, cosine, true, "the cosine")                                                             \
+    X(cosh, hyperbolic_cosine, true, "the hyperbolic cosine")                                      \
+    X(exp, exponential, true, "the exponential")                                                   \
     X(log10, decimal_logarithm, false, "the decimal logarithm")                                    \
-    X(sin, csin, true, "the sine")                                                                 \
-    X(sinh, csinh, true, "the hyperbolic sine")                                                    \
+    X(sin, sine, true, "the sine")                                                                 \
+    X(sinh, hyperbolic_sine, true, "the hyperbolic sine")                                          \
     X(sqrt, csqrt, false, "the principal square root")                                             \
     X(tan, tangent, true, "the tangent")                                                           \
     X(tanh, hyperbolic_tangent, true, "the hyperbolic tangent")

@@ -27,18 +27,31 @@ static Value search_path_of(Value name) {
     return retain_optional(dict_peek_name(module_dict_peek(parent), NAME(__path__)));
 }
 
+static Value foreign_extension_of(Value name) {
+    OWNED Value folders = search_path_of(name);
+    return folders ? locate_foreign_extension(folders, name) : NULL;
+}
+
 /* Says why a module is not found, if it is there but only for CPython. */
 static void explain_absence(Value name) {
     if (!error_matches(ModuleNotFoundError) || imported_module_peek(name)) return;
     const ImportException *error = (ImportException *)current_thread->exception;
     if (!error->name || !is_str(error->name) || !str_equal(error->name, name)) return;
     OWNED Value original = error_take();
-    OWNED Value folders = search_path_of(name);
-    OWNED Value file = folders ? locate_foreign_extension(folders, name) : NULL;
+    OWNED Value file = foreign_extension_of(name);
     if (file)
         refuse_foreign_extension(name, file);
     else
         error_restore_steal(take(&original));
+}
+
+/* A folder of type stubs beside a C extension is no namespace package: it would hide the cause. */
+static bool check_namespace_package(Value name, Value module) {
+    if (!is_module(module) || dict_peek_name(module_dict_peek(module), NAME(__file__)) != NONE)
+        return true;
+    OWNED Value file = foreign_extension_of(name);
+    if (!file) return !error_pending();
+    return dict_pop(runtime.modules, name, NULL) >= 0 && refuse_foreign_extension(name, file);
 }
 
 /* Without curses, the library's line editor falls back on a module that needs ctypes. */
@@ -53,6 +66,7 @@ static Value load_and_catch_up(Value name) {
     if (str_equal(name, LITERAL("_pyrepl._minimal_curses"))) return alias_terminfo(name);
     OWNED Value module = load_by_either(name);
     if (!module) explain_absence(name);
+    if (module && !check_namespace_package(name, module)) return FAILURE;
     if (module && str_equal(name, NAME(linecache)) && !sources_hand_over()) return FAILURE;
     return take(&module);
 }
