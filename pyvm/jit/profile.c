@@ -8,8 +8,9 @@
 #include "pyvm/jit/watch.h"
 #include "pyvm/objects/containers/iterators.h"
 
-/* A step that the interpreter keeps running, as in a handler, gets its quick handlers back. */
-enum { RUNS_BEFORE_LOOSENING = 2048 };
+/* Observing is slow, so a step gets its quick handlers back after a while, until compiled code
+ * finds that too little was seen. A callee is observed only for a call that is not rare. */
+enum { RUNS_BEFORE_LOOSENING = 128, RUNS_BEFORE_FOLLOWING_CALLS = 4 };
 
 Profile *all_profiles;
 
@@ -166,8 +167,7 @@ static void observe_results(Observation *observation, const Frame *frame, const 
         observation->items[0] |= (uint16_t)seen_kind(*frame_place(frame, step->right));
 }
 
-/* NULL if the routine is not being observed, or memory is short. */
-static Observation *observation_for(const Routine *routine, const Step *step) {
+Observation *observation_for(const Routine *routine, const Step *step) {
     if (!routine->profile || routine->profile->is_rejected) return NULL;
     Observation **place =
         &routine->profile->by_word[(size_t)routine_position(routine, step) / sizeof(Value)];
@@ -187,7 +187,7 @@ Step *profile_run(Frame *frame, Step *step) {
     Routine *routine = frame->routine;
     Observation *observation = observation_for(routine, step);
     if (!observation) return step;
-    if (step->kind == STEP_ENTER || step->kind == STEP_LOOP || !routine->profile->globals)
+    if (step->handler != profile_handler || !routine->profile->globals)
         observe_namespaces(routine->profile, frame);
     observe_operands(observation, frame, step);
     if (observation->runs < UINT32_MAX) observation->runs++;
@@ -196,16 +196,18 @@ Step *profile_run(Frame *frame, Step *step) {
         step->is_pinned = false;
         routine->profile->has_loose_steps = true;
     }
+    bool follows_calls = observation->runs >= RUNS_BEFORE_FOLLOWING_CALLS || jit_options.is_eager;
     frame->step = step;
     /* After these the frame, and even the routine, may be gone. */
     bool may_leave = STEP_INFO[step->kind].usage & STOPS || step->kind == STEP_YIELD ||
                      step->kind == STEP_MAKE_GENERATOR;
     Step *next = STEP_INFO[step->kind].run(frame, step);
     if (may_leave) return next;
-    if (current_thread->frame != frame)
-        tiers_note_call(current_thread->frame->routine);
-    else if (next == step_after(step) && (observation = observation_for(routine, step)))
+    if (current_thread->frame != frame) {
+        if (follows_calls) tiers_note_call(current_thread->frame->routine);
+    } else if (next == step_after(step) && (observation = observation_for(routine, step))) {
         observe_results(observation, frame, step);
+    }
     return next;
 }
 
@@ -218,7 +220,10 @@ ENCLOSE(profile_handler, run_observed)
 
 static NOINLINE Step *run_entry(Frame *frame, Step *step) {
     Observation *observation = observation_for(frame->routine, step);
-    return observation && tiers_tick(frame, step, observation) ? step : run_observed(frame, step);
+    if (observation && tiers_tick(frame, step, observation)) return step;
+    bool is_known = observation && observation->runs >= RUNS_BEFORE_LOOSENING &&
+                    frame->routine->profile->globals;
+    return is_known ? STEP_INFO[step->kind].run(frame, step) : run_observed(frame, step);
 }
 
 ENCLOSE(profile_entry_handler, run_entry)

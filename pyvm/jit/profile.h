@@ -93,6 +93,9 @@ static inline Observation *observation_of(const Routine *routine, const Step *st
     return routine->profile->by_word[(size_t)routine_position(routine, step) / sizeof(Value)];
 }
 
+/* Made if need be. NULL if the routine is not being observed, or memory is short. */
+Observation *observation_for(const Routine *routine, const Step *step);
+
 /* The handler of a step that is observed. */
 Step *profile_handler(Frame *frame, Step *step);
 /* The same where compiled code could be entered, which counts towards compiling it. */

@@ -1,8 +1,9 @@
 /* Decides what is compiled, and when.
  *
- * A routine is observed once a loop or its start has run WARM times, and an entry is compiled after
- * HOT more. A way out that is taken often has the unit compiled again from what has been seen
- * since, and each such failure makes the step's code more general. */
+ * Compiling takes about as long as running the same steps WARM times, so an entry is compiled after
+ * that many runs, and the routine is observed for the last HOT of them. A way out that is taken
+ * often has the unit compiled again from what has been seen since, and each such failure makes the
+ * step's code more general. */
 #include "pyvm/jit/tiers.h"
 
 #include <limits.h>
@@ -15,10 +16,11 @@
 
 enum {
     NEVER = INT_MAX - 1,
-    WARM = 1500,
-    HOT = 300,
-    EXITS_BEFORE_RECOMPILING = 24,
+    WARM = 8000,
+    HOT = 256,
+    EXITS_BEFORE_RECOMPILING = 100,
     MOST_COMPILATIONS = 14,
+    MOST_FOLLOWED_BYTES = 6000, /* of the steps of a callee, which might be inlined */
     /* Leaving and coming back costs about 400 ns, so a routine that does so more often than this
      * is better off in the interpreter. */
     DISRUPTIONS_PER_CHECK = 2000,
@@ -51,16 +53,25 @@ void tiers_release_later(Code *code) {
     unreleased.items[unreleased.count++] = code;
 }
 
+static bool observe(Routine *routine) {
+    if (!suspensions && routine == routine->code->routine) profile_start(routine);
+    return routine->profile;
+}
+
 void jit_consider(Frame *frame, JumpStep *step) {
     bool is_wanted = jit_warmth != NEVER && !frame->routine->profile;
     step->runs = is_wanted ? -WARM : INT_MIN;
     while (unreleased.count)
         release_object(unreleased.items[--unreleased.count]);
-    if (is_wanted) tiers_note_call(frame->routine);
+    if (!is_wanted || !observe(frame->routine)) return;
+    Step *entry = step->step.kind == STEP_LOOP ? &step->step : frame->routine->steps;
+    Observation *observation = entry->is_pinned ? observation_for(frame->routine, entry) : NULL;
+    if (observation && !jit_options.is_eager) observation->ticks = WARM - HOT;
 }
 
 void tiers_note_call(Routine *routine) {
-    if (!suspensions && routine == routine->code->routine) profile_start(routine);
+    if (routine->steps_size <= MOST_FOLLOWED_BYTES && !(routine->code->flags & CO_GENERATOR))
+        observe(routine);
 }
 
 void jit_forget(Routine *routine) {
@@ -100,7 +111,7 @@ static bool has_stack_room(void) {
 
 bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
     Routine *routine = frame->routine;
-    if (++observation->ticks <= (jit_options.is_eager ? 1 : HOT) || !observation->runs)
+    if (++observation->ticks <= (jit_options.is_eager ? 1 : WARM) || !observation->runs)
         return false;
     observation->ticks = 0;
     Unit *unit = observation->compilations++ < MOST_COMPILATIONS && has_stack_room()
@@ -120,7 +131,8 @@ void tiers_discard(Unit *unit) {
     unit_evacuate(unit);
     Observation *observation = observation_of(unit->routine, unit->entry);
     observation->unit = NULL;
-    observation->ticks = HOT - HOT / 8;
+    /* One that keeps being discarded has to earn its next compilation. */
+    observation->ticks = observation->compilations < 4 ? WARM - HOT / 2 : 0;
     unit->entry->handler = profile_entry_handler;
     unit_free(unit);
 }
@@ -137,7 +149,8 @@ void tiers_note_exit(Unit *unit, Exit *exit) {
         if (wanted && wanted->has_loose_steps && !wanted->is_rejected) profile_pin(wanted);
     }
     int compilations = observation_of(unit->routine, unit->entry)->compilations;
-    if (++exit->taken < (uint32_t)EXITS_BEFORE_RECOMPILING << compilations / 2) return;
+    if (++exit->taken < (jit_options.is_eager ? 2U : EXITS_BEFORE_RECOMPILING) << compilations / 2)
+        return;
     const ExitHolder *place = &exit->holders[exit->frame_count - 1];
     report_event(exit->resume == RESUME_RETRY ? "guard failed" : "new path", place->routine,
                  place->step);
