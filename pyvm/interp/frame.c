@@ -1,7 +1,7 @@
 /* What can be asked of a frame. */
 #include "pyvm/interp/frame_object.h"
-#include "pyvm/interp/tracing/watch.h"
 #include "pyvm/interp/tiers.h"
+#include "pyvm/interp/tracing/watch.h"
 #include "pyvm/objects/api.h"
 
 static Frame *thawed(Frame **link) {

@@ -24,7 +24,8 @@ Value resource_usage_from(const struct rusage *usage) {
 static Value resource_getrusage(Value module, const Arg *args) {
     struct rusage usage;
     if (getrusage(INT(0), &usage) == 0) return resource_usage_from(&usage);
-    return errno == EINVAL ? raise_error(ValueError, "invalid who parameter") : raise_os_error(NULL, NULL);
+    return errno == EINVAL ? raise_error(ValueError, "invalid who parameter")
+                           : raise_os_error(NULL, NULL);
 }
 
 static bool check_resource(int resource) {
@@ -37,7 +38,8 @@ static bool read_limits(Value pair, struct rlimit *limits) {
     int64_t soft, hard;
     if (!items) return false;
     if (tuple_length(items) != 2) return raise_error(ValueError, "expected a tuple of 2 integers");
-    if (!value_to_int64(tuple_peek(items, 0), &soft) || !value_to_int64(tuple_peek(items, 1), &hard))
+    if (!value_to_int64(tuple_peek(items, 0), &soft) ||
+        !value_to_int64(tuple_peek(items, 1), &hard))
         return false;
     *limits = (struct rlimit){(rlim_t)soft, (rlim_t)hard};
     return true;
@@ -58,9 +60,11 @@ static Value resource_getrlimit(Value module, const Arg *args) {
 }
 
 static Value resource_setrlimit(Value module, const Arg *args) {
-    if (!check_resource(INT(0)) || !audit("resource.setrlimit", "iv", INT(0), args[1].value)) return FAILURE;
+    if (!check_resource(INT(0)) || !audit("resource.setrlimit", "iv", INT(0), args[1].value))
+        return FAILURE;
     OWNED Value former = exchange_limits(0, INT(0), args[1].value);
-    if (error_catch(PermissionError)) return raise_error(ValueError, "not allowed to raise maximum limit");
+    if (error_catch(PermissionError))
+        return raise_error(ValueError, "not allowed to raise maximum limit");
     return none_or_failure(former);
 }
 
@@ -75,8 +79,10 @@ static Value resource_getpagesize(Value module, const Arg *args) {
 }
 
 static const NativeDef functions[] = {
-    {"getrusage(who: int32, /)", resource_getrusage, "Return what this process or its children used."},
-    {"getrlimit(resource: int32, /)", resource_getrlimit, "Return a resource's soft and hard limit."},
+    {"getrusage(who: int32, /)", resource_getrusage,
+     "Return what this process or its children used."},
+    {"getrlimit(resource: int32, /)", resource_getrlimit,
+     "Return a resource's soft and hard limit."},
     {"setrlimit(resource: int32, limits, /)", resource_setrlimit, "Set a resource's two limits."},
     {"prlimit(pid: int32, resource: int32, limits=None, /)", resource_prlimit,
      "Return the limits of any process, and set new ones if they are given."},
@@ -85,17 +91,32 @@ static const NativeDef functions[] = {
 };
 
 static const IntConstant constants[] = {
-    INT_CONSTANT(RLIMIT_AS), INT_CONSTANT(RLIMIT_CORE), INT_CONSTANT(RLIMIT_CPU), INT_CONSTANT(RLIMIT_DATA),
-    INT_CONSTANT(RLIMIT_FSIZE), INT_CONSTANT(RLIMIT_MEMLOCK), INT_CONSTANT(RLIMIT_MSGQUEUE),
-    INT_CONSTANT(RLIMIT_NICE), INT_CONSTANT(RLIMIT_NOFILE), INT_CONSTANT(RLIMIT_NPROC),
-    INT_CONSTANT(RLIMIT_OFILE), INT_CONSTANT(RLIMIT_RSS), INT_CONSTANT(RLIMIT_RTPRIO),
-    INT_CONSTANT(RLIMIT_RTTIME), INT_CONSTANT(RLIMIT_SIGPENDING), INT_CONSTANT(RLIMIT_STACK),
-    INT_CONSTANT(RUSAGE_CHILDREN), INT_CONSTANT(RUSAGE_SELF), INT_CONSTANT(RUSAGE_THREAD),
-    {"RLIM_INFINITY", (int64_t)RLIM_INFINITY}, {0},
+    INT_CONSTANT(RLIMIT_AS),
+    INT_CONSTANT(RLIMIT_CORE),
+    INT_CONSTANT(RLIMIT_CPU),
+    INT_CONSTANT(RLIMIT_DATA),
+    INT_CONSTANT(RLIMIT_FSIZE),
+    INT_CONSTANT(RLIMIT_MEMLOCK),
+    INT_CONSTANT(RLIMIT_MSGQUEUE),
+    INT_CONSTANT(RLIMIT_NICE),
+    INT_CONSTANT(RLIMIT_NOFILE),
+    INT_CONSTANT(RLIMIT_NPROC),
+    INT_CONSTANT(RLIMIT_OFILE),
+    INT_CONSTANT(RLIMIT_RSS),
+    INT_CONSTANT(RLIMIT_RTPRIO),
+    INT_CONSTANT(RLIMIT_RTTIME),
+    INT_CONSTANT(RLIMIT_SIGPENDING),
+    INT_CONSTANT(RLIMIT_STACK),
+    INT_CONSTANT(RUSAGE_CHILDREN),
+    INT_CONSTANT(RUSAGE_SELF),
+    INT_CONSTANT(RUSAGE_THREAD),
+    {"RLIM_INFINITY", (int64_t)RLIM_INFINITY},
+    {0},
 };
 
 static bool initialize(Value module) {
-    return module_add_constants(module, constants) && module_add_steal(module, "error", as_value(OSError));
+    return module_add_constants(module, constants) &&
+           module_add_steal(module, "error", as_value(OSError));
 }
 
 DEFINE_MODULE(resource) = {

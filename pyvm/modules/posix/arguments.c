@@ -6,7 +6,8 @@
 
 static bool read_descriptor(Value value, int *descriptor) {
     ssize_t number;
-    if (is_bool(value) && !warn(RuntimeWarning, 1, "bool is used as a file descriptor")) return false;
+    if (is_bool(value) && !warn(RuntimeWarning, 1, "bool is used as a file descriptor"))
+        return false;
     if (!value_to_ssize(value, NULL, &number)) return false;
     if (number > INT_MAX) return raise_error(OverflowError, "fd is greater than maximum");
     if (number < INT_MIN) return raise_error(OverflowError, "fd is less than minimum");
@@ -34,8 +35,8 @@ static bool read_name(Path *path, const char *label) {
     }
     if (strlen(path->name) == length) return true;
     const char *argument = strchr(label, ' ') + 1;
-    return raise_error(ValueError, "%.*sembedded null character in %s", (int)(argument - label), label,
-                       argument);
+    return raise_error(ValueError, "%.*sembedded null character in %s", (int)(argument - label),
+                       label, argument);
 }
 
 bool path_read(Path *path, Value value, const char *label, unsigned accepts) {

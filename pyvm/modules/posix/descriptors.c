@@ -1,4 +1,5 @@
-/* Making, closing and setting up file descriptors. New ones are not inherited by child processes. */
+/* Making, closing and setting up file descriptors. New ones are not inherited by child processes.
+ */
 #include <sys/syscall.h>
 
 #include "pyvm/modules/posix/posix.h"
@@ -58,8 +59,8 @@ static int set_errno(int error) {
     X(dup, "(fd: int32, /)", int_or_os_error(fcntl(INT(0), F_DUPFD_CLOEXEC, 0)),                   \
       "Return a new descriptor of the same open file.")                                            \
     X(dup2, "(fd: int32, fd2: int32, inheritable: bool = True)",                                   \
-      int_or_os_error(UNLOCKED(args[2].truth ? dup2(INT(0), INT(1))                                \
-                                             : dup3(INT(0), INT(1), O_CLOEXEC))),                  \
+      int_or_os_error(                                                                             \
+          UNLOCKED(args[2].truth ? dup2(INT(0), INT(1)) : dup3(INT(0), INT(1), O_CLOEXEC))),       \
       "Make fd2 a descriptor of the same open file as fd, and return it.")                         \
     X(pipe, "()", make_pipe(O_CLOEXEC), "Return the reading and the writing end of a new pipe.")   \
     X(pipe2, "(flags: int32, /)", make_pipe(INT(0)), "Return the ends of a new pipe with flags.")  \

@@ -76,7 +76,8 @@ static Value posix_link(Value module, const Arg *args) {
         return FAILURE;
     bool has_directory = source.directory != AT_FDCWD || target.directory != AT_FDCWD;
     int flags = args[4].truth && has_directory ? AT_SYMLINK_FOLLOW : 0;
-    int status = UNLOCKED(linkat(source.directory, source.name, target.directory, target.name, flags));
+    int status =
+        UNLOCKED(linkat(source.directory, source.name, target.directory, target.name, flags));
     return none_or_pair_error(status, &source, &target);
 }
 
@@ -108,7 +109,8 @@ static Value posix_chmod(Value module, const Arg *args) {
     int status = UNLOCKED(path.name ? fchmodat(path.directory, path.name, (mode_t)INT(1), flag)
                                     : fchmod(path.descriptor, (mode_t)INT(1)));
     if (status == -1 && flag && errno == ENOTSUP)
-        return raise_error(NotImplementedError, "chmod: follow_symlinks unavailable on this platform");
+        return raise_error(NotImplementedError,
+                           "chmod: follow_symlinks unavailable on this platform");
     return none_or_path_error(status, &path);
 }
 
@@ -124,12 +126,14 @@ static Value change_owner(const Path *path, const Arg *owners, bool follows) {
         !value_to_identity(owners[1].value, "gid", &group))
         return FAILURE;
     int flag = path_link_flag(path, follows, "chown");
-    if (flag < 0 || !audit("os.chown", "vuui", path->object ? path->object : small_int(path->descriptor),
-                           (uint64_t)user, (uint64_t)group, path_audited_directory(path)))
+    if (flag < 0 ||
+        !audit("os.chown", "vuui", path->object ? path->object : small_int(path->descriptor),
+               (uint64_t)user, (uint64_t)group, path_audited_directory(path)))
         return FAILURE;
-    return none_or_path_error(BLOCKING(path->name ? fchownat(path->directory, path->name, user, group, flag)
-                                                  : fchown(path->descriptor, user, group)),
-                              path);
+    return none_or_path_error(
+        BLOCKING(path->name ? fchownat(path->directory, path->name, user, group, flag)
+                            : fchown(path->descriptor, user, group)),
+        path);
 }
 
 static Value posix_chown(Value module, const Arg *args) {
@@ -160,10 +164,12 @@ static Value posix_truncate(Value module, const Arg *args) {
 }
 
 static bool split_nanoseconds(Value nanoseconds, struct timespec *time) {
-    OWNED Value parts = value_binary(OPERATOR_DIVMOD, nanoseconds, small_int(NANOSECONDS_PER_SECOND));
+    OWNED Value parts =
+        value_binary(OPERATOR_DIVMOD, nanoseconds, small_int(NANOSECONDS_PER_SECOND));
     if (!parts) return false;
     if (!has_type(parts, &tuple_type) || tuple_length(parts) != 2)
-        return raise_error(TypeError, "%T.__divmod__() must return a 2-tuple, not %T", nanoseconds, parts);
+        return raise_error(TypeError, "%T.__divmod__() must return a 2-tuple, not %T", nanoseconds,
+                           parts);
     return value_to_int64(tuple_peek(parts, 0), &time->tv_sec) &&
            value_to_int64(tuple_peek(parts, 1), &time->tv_nsec);
 }
@@ -172,12 +178,13 @@ static bool read_times(Value seconds, Value nanoseconds, struct timespec times[2
     times[0] = times[1] = (struct timespec){.tv_nsec = UTIME_NOW};
     if (seconds == NONE && !nanoseconds) return true;
     if (seconds != NONE && nanoseconds)
-        return raise_error(ValueError, "utime: you may specify either 'times' or 'ns' but not both");
+        return raise_error(ValueError,
+                           "utime: you may specify either 'times' or 'ns' but not both");
     Value pair = nanoseconds ? nanoseconds : seconds;
     if (!has_type(pair, &tuple_type) || tuple_length(pair) != 2)
-        return raise_error(TypeError, nanoseconds
-                                          ? "utime: 'ns' must be a tuple of two ints"
-                                          : "utime: 'times' must be either a tuple of two ints or None");
+        return raise_error(
+            TypeError, nanoseconds ? "utime: 'ns' must be a tuple of two ints"
+                                   : "utime: 'times' must be either a tuple of two ints or None");
     for (int i = 0; i < 2; i++)
         if (!(nanoseconds ? split_nanoseconds : value_to_timespec)(tuple_peek(pair, i), &times[i]))
             return false;
@@ -206,8 +213,8 @@ static Value posix_utime(Value module, const Arg *args) {
       "Remove a file's name.")                                                                     \
     X(remove, "(path, *, dir_fd=None)", remove_entry(args, "remove: path", "os.remove", 0),        \
       "Remove a file's name.")                                                                     \
-    X(rmdir, "(path, *, dir_fd=None)", remove_entry(args, "rmdir: path", "os.rmdir", AT_REMOVEDIR),\
-      "Remove an empty directory.")                                                                \
+    X(rmdir, "(path, *, dir_fd=None)",                                                             \
+      remove_entry(args, "rmdir: path", "os.rmdir", AT_REMOVEDIR), "Remove an empty directory.")   \
     X(rename, MOVE_PARAMETERS, move(args, "rename: src", "rename: dst"),                           \
       "Give a file another name.")                                                                 \
     X(replace, MOVE_PARAMETERS, move(args, "replace: src", "replace: dst"),                        \
@@ -224,8 +231,8 @@ const NativeDef posix_files_functions[] = {
     {"mkfifo(path, mode: int32 = 438, *, dir_fd=None)", posix_mkfifo, "Make a named pipe."},
     {"mknod(path, mode: int32 = 384, device=0, *, dir_fd=None)", posix_mknod,
      "Make a file of the type that mode gives."},
-    {"link(src, dst, *, src_dir_fd=None, dst_dir_fd=None, follow_symlinks: bool = True)", posix_link,
-     "Give a file a further name."},
+    {"link(src, dst, *, src_dir_fd=None, dst_dir_fd=None, follow_symlinks: bool = True)",
+     posix_link, "Give a file a further name."},
     {"symlink(src, dst, target_is_directory: bool = False, *, dir_fd=None)", posix_symlink,
      "Make dst a symbolic link to src."},
     {"readlink(path, *, dir_fd=None)", posix_readlink, "Return where a symbolic link leads."},
@@ -234,7 +241,8 @@ const NativeDef posix_files_functions[] = {
     {"fchmod(fd: int32, mode: int32)", posix_fchmod, "Set an open file's permissions."},
     {"chown(path, uid, gid, *, dir_fd=None, follow_symlinks: bool = True)", posix_chown,
      "Set a file's owner and group; -1 leaves either as it is."},
-    {"lchown(path, uid, gid)", posix_lchown, "Set the owner and group of a file, or of a link itself."},
+    {"lchown(path, uid, gid)", posix_lchown,
+     "Set the owner and group of a file, or of a link itself."},
     {"fchown(fd: int32, uid, gid)", posix_fchown, "Set an open file's owner and group."},
     {"truncate(path, length: index)", posix_truncate, "Cut or extend a file to a length."},
     {"utime(path, times=None, *, ns=?, dir_fd=None, follow_symlinks: bool = True)", posix_utime,

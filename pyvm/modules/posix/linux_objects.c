@@ -11,13 +11,15 @@
 static Value posix_eventfd(Value module, const Arg *args) {
     uint64_t start;
     if (!value_to_uint64(args[0].value, &start)) return FAILURE;
-    if (start > UINT32_MAX) return raise_error(OverflowError, "Python int too large for C unsigned int");
+    if (start > UINT32_MAX)
+        return raise_error(OverflowError, "Python int too large for C unsigned int");
     return int_or_os_error(eventfd((unsigned)start, INT(1)));
 }
 
 static Value posix_eventfd_read(Value module, const Arg *args) {
     eventfd_t count;
-    return none_or_os_error(BLOCKING(eventfd_read(INT(0), &count))) ? int_from_unsigned(count) : FAILURE;
+    return none_or_os_error(BLOCKING(eventfd_read(INT(0), &count))) ? int_from_unsigned(count)
+                                                                    : FAILURE;
 }
 
 static Value posix_eventfd_write(Value module, const Arg *args) {
@@ -31,7 +33,8 @@ static Value describe_timer(int status, const struct itimerspec *timer, int64_t 
     if (unit == 1)
         return value_build("nn", timespec_to_nanoseconds(timer->it_value),
                            timespec_to_nanoseconds(timer->it_interval));
-    return value_build("dd", timespec_to_seconds(timer->it_value), timespec_to_seconds(timer->it_interval));
+    return value_build("dd", timespec_to_seconds(timer->it_value),
+                       timespec_to_seconds(timer->it_interval));
 }
 
 static Value get_timer(const Arg *args, int64_t unit) {
@@ -58,7 +61,8 @@ static Value set_timer(const Arg *args, int64_t unit) {
     X(timerfd_gettime_ns, "(fd: fd, /)", get_timer(args, 1),                                       \
       "Return the nanoseconds until a timer expires, and its interval.")                           \
     X(timerfd_settime, "(fd: fd, /, *, flags: int32 = 0, initial=0.0, interval=0.0)",              \
-      set_timer(args, NANOSECONDS_PER_SECOND), "Set a timer in seconds; return its former setting.")\
+      set_timer(args, NANOSECONDS_PER_SECOND),                                                     \
+      "Set a timer in seconds; return its former setting.")                                        \
     X(timerfd_settime_ns, "(fd: fd, /, *, flags: int32 = 0, initial: int = 0, interval: int = 0)", \
       set_timer(args, 1), "Set a timer in nanoseconds; return its former setting.")                \
     X(memfd_create, "(name: path, flags: int32 = 1)",                                              \
@@ -77,7 +81,8 @@ ONE_LINERS(ONE_LINE_BODY)
 _Static_assert(MFD_CLOEXEC == 1 && EFD_CLOEXEC == 0x80000, "the signatures state these defaults");
 
 const NativeDef posix_linux_objects_functions[] = {
-    {"eventfd(initval, flags: int32 = 0x80000)", posix_eventfd, "Return a descriptor that holds a counter."},
+    {"eventfd(initval, flags: int32 = 0x80000)", posix_eventfd,
+     "Return a descriptor that holds a counter."},
     {"eventfd_read(fd: fd)", posix_eventfd_read, "Take from a counter, waiting while it is zero."},
     {"eventfd_write(fd: fd, value)", posix_eventfd_write, "Add to a counter."},
     ONE_LINERS(ONE_LINE_ENTRY){0},

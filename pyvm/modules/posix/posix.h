@@ -15,8 +15,13 @@
 /* Each is a file that defines `posix_TOPIC_functions`. */
 #define POSIX_TOPICS(X)                                                                            \
     X(descriptors)                                                                                 \
-    X(directories) X(execution) X(extended_attributes) X(files) X(identity) X(linux_objects)       \
-        X(path_text) X(processes) X(scheduling) X(status) X(system) X(terminals) X(transfer)
+    X(directories)                                                                                 \
+    X(execution)                                                                                   \
+    X(extended_attributes)                                                                         \
+    X(files)                                                                                       \
+    X(identity)                                                                                    \
+    X(linux_objects) X(path_text) X(processes) X(scheduling) X(status) X(system) X(terminals)      \
+        X(transfer)
 
 #define X(topic) extern const NativeDef posix_##topic##_functions[];
 POSIX_TOPICS(X)

@@ -46,7 +46,8 @@ static Value posix_register_at_fork(Value module, const Arg *args) {
         return raise_error(TypeError, "At least one argument is required.");
     for (int kind = 0; kind < HOOK_KINDS; kind++)
         if (args[kind].value && !value_is_callable(args[kind].value))
-            return raise_error(TypeError, "'%s' must be callable, not %T", names[kind], args[kind].value);
+            return raise_error(TypeError, "'%s' must be callable, not %T", names[kind],
+                               args[kind].value);
     for (int kind = 0; kind < HOOK_KINDS; kind++) {
         if (!args[kind].value) continue;
         if (!fork_hooks[kind] && !(fork_hooks[kind] = list_new(0))) return FAILURE;
@@ -70,7 +71,8 @@ static pid_t fork_interpreter(int *terminal) {
     /* The child exists whatever becomes of the warning, so the caller has to learn of it. */
     if (child > 0 && has_threads &&
         !warn(DeprecationWarning, 1,
-              "This process (pid=%d) is multi-threaded, use of %s() may lead to deadlocks in the child.",
+              "This process (pid=%d) is multi-threaded, use of %s() may lead to deadlocks in the "
+              "child.",
               getpid(), terminal ? "forkpty" : "fork"))
         error_clear();
     return child;
@@ -83,7 +85,8 @@ static Value posix_forkpty(Value module, const Arg *args) {
 }
 
 static Value send_signal(int (*send)(pid_t, int), const char *event, const Arg *args) {
-    if (!audit(event, "ii", INT(0), INT(1)) || !none_or_os_error(send(INT(0), INT(1)))) return FAILURE;
+    if (!audit(event, "ii", INT(0), INT(1)) || !none_or_os_error(send(INT(0), INT(1))))
+        return FAILURE;
     return none_or_failure(signals_check());
 }
 
@@ -101,17 +104,20 @@ DEFINE_STRUCT_SEQUENCE(waitid_result_type, "posix.waitid_result", "What became o
 
 static Value posix_waitid(Value module, const Arg *args) {
     siginfo_t found = {0};
-    if (!none_or_os_error(BLOCKING(waitid((idtype_t)INT(0), (id_t)INT(1), &found, INT(2))))) return FAILURE;
+    if (!none_or_os_error(BLOCKING(waitid((idtype_t)INT(0), (id_t)INT(1), &found, INT(2)))))
+        return FAILURE;
     if (found.si_pid == 0) return NONE;
-    return struct_sequence_build(&waitid_result_type, "iViii", found.si_pid, identity_to_int(found.si_uid),
-                                 found.si_signo, found.si_status, found.si_code);
+    return struct_sequence_build(&waitid_result_type, "iViii", found.si_pid,
+                                 identity_to_int(found.si_uid), found.si_signo, found.si_status,
+                                 found.si_code);
 }
 
 static Value exit_code_of(int status) {
     if (WIFEXITED(status)) return small_int(WEXITSTATUS(status));
     if (WIFSIGNALED(status)) return small_int(-WTERMSIG(status));
     if (WIFSTOPPED(status))
-        return raise_error(ValueError, "process stopped by delivery of signal %d", WSTOPSIG(status));
+        return raise_error(ValueError, "process stopped by delivery of signal %d",
+                           WSTOPSIG(status));
     return raise_error(ValueError, "unknown wait status: %d", status);
 }
 
@@ -165,7 +171,8 @@ ONE_LINERS(ONE_LINE_BODY)
 const NativeDef posix_processes_functions[] = {
     {"register_at_fork(*, before=?, after_in_child=?, after_in_parent=?)", posix_register_at_fork,
      "Have functions called around every fork."},
-    {"forkpty()", posix_forkpty, "Fork onto a new terminal; return the id and the terminal's master."},
+    {"forkpty()", posix_forkpty,
+     "Fork onto a new terminal; return the id and the terminal's master."},
     {"waitid(idtype: int32, id: int32, options: int32, /)", posix_waitid,
      "Wait for a child to change state; return the details, or None."},
     {"_exit(status: int32)", posix_exit, "End the process at once, with no clean-up."},

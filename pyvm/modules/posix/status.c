@@ -11,7 +11,8 @@ enum { FIRST_WHOLE_TIME = 7, TIME_COUNT = 3 };
 static void complete_times(Value self) {
     for (int field = FIRST_WHOLE_TIME; field < FIRST_WHOLE_TIME + TIME_COUNT; field++)
         if (struct_sequence_peek(self, field + TIME_COUNT) == NONE)
-            struct_sequence_set_steal(self, field + TIME_COUNT, retain(struct_sequence_peek(self, field)));
+            struct_sequence_set_steal(self, field + TIME_COUNT,
+                                      retain(struct_sequence_peek(self, field)));
 }
 
 DEFINE_STRUCT_SEQUENCE(stat_result_type, "os.stat_result", "The status of a file.",
@@ -79,17 +80,18 @@ static Value posix_access(Value module, const Arg *args) {
 }
 
 static Value statvfs_result_from(const struct statvfs *status) {
-    return struct_sequence_build(&statvfs_result_type, "nnnnnnnnnnu", status->f_bsize,
-                                 status->f_frsize, status->f_blocks, status->f_bfree,
-                                 status->f_bavail, status->f_files, status->f_ffree, status->f_favail,
-                                 status->f_flag, status->f_namemax, status->f_fsid);
+    return struct_sequence_build(
+        &statvfs_result_type, "nnnnnnnnnnu", status->f_bsize, status->f_frsize, status->f_blocks,
+        status->f_bfree, status->f_bavail, status->f_files, status->f_ffree, status->f_favail,
+        status->f_flag, status->f_namemax, status->f_fsid);
 }
 
 static Value posix_statvfs(Value module, const Arg *args) {
     SCOPED_PATH(path);
     if (!path_read(&path, args[0].value, "statvfs: path", PATH_OR_DESCRIPTOR)) return FAILURE;
     struct statvfs status;
-    int outcome = UNLOCKED(path.name ? statvfs(path.name, &status) : fstatvfs(path.descriptor, &status));
+    int outcome =
+        UNLOCKED(path.name ? statvfs(path.name, &status) : fstatvfs(path.descriptor, &status));
     return none_or_path_error(outcome, &path) ? statvfs_result_from(&status) : FAILURE;
 }
 
@@ -125,7 +127,8 @@ ONE_LINERS(ONE_LINE_BODY)
 const NativeDef posix_status_functions[] = {
     {"stat(path, *, dir_fd=None, follow_symlinks: bool = True)", posix_stat,
      "Return the status of a file, given by name or by descriptor."},
-    {"lstat(path, *, dir_fd=None)", posix_lstat, "Return the status of a file, or of a link itself."},
+    {"lstat(path, *, dir_fd=None)", posix_lstat,
+     "Return the status of a file, or of a link itself."},
     {"fstat(fd: int32)", posix_fstat, "Return the status of an open file."},
     {"access(path, mode: int32, *, dir_fd=None, effective_ids: bool = False, "
      "follow_symlinks: bool = True)",

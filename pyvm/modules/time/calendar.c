@@ -12,7 +12,8 @@
 
 enum { BASE_YEAR = 1900, TUPLE_FIELDS = 9, ZONE_FIELD = 9, OFFSET_FIELD = 10, ALL_FIELDS = 11 };
 
-DEFINE_STRUCT_SEQUENCE(struct_time_type, "time.struct_time", "A moment as a date and a time of day.",
+DEFINE_STRUCT_SEQUENCE(struct_time_type, "time.struct_time",
+                       "A moment as a date and a time of day.",
                        .fields = "tm_year tm_mon tm_mday tm_hour tm_min tm_sec tm_wday tm_yday "
                                  "tm_isdst | tm_zone tm_gmtoff");
 
@@ -35,10 +36,10 @@ static Value zone_name(const struct tm *date) {
 static Value to_struct_time(Splitter split, Value seconds) {
     struct tm date;
     if (!split_moment(split, seconds, &date)) return FAILURE;
-    return struct_sequence_build(&struct_time_type, "niiiiiiiiVn", (int64_t)date.tm_year + BASE_YEAR,
-                                 date.tm_mon + 1, date.tm_mday, date.tm_hour, date.tm_min,
-                                 date.tm_sec, (date.tm_wday + 6) % 7, date.tm_yday + 1,
-                                 date.tm_isdst, zone_name(&date), (int64_t)date.tm_gmtoff);
+    return struct_sequence_build(
+        &struct_time_type, "niiiiiiiiVn", (int64_t)date.tm_year + BASE_YEAR, date.tm_mon + 1,
+        date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec, (date.tm_wday + 6) % 7,
+        date.tm_yday + 1, date.tm_isdst, zone_name(&date), (int64_t)date.tm_gmtoff);
 }
 
 static Value time_gmtime(Value module, const Arg *args) {
@@ -52,7 +53,8 @@ static Value time_localtime(Value module, const Arg *args) {
 static bool read_zone(Value tuple, struct tm *date) {
     Value zone = struct_sequence_peek(tuple, ZONE_FIELD);
     Value offset = struct_sequence_peek(tuple, OFFSET_FIELD);
-    if (zone != NONE && !is_str(zone)) return raise_error(TypeError, "tm_zone must be a str or None");
+    if (zone != NONE && !is_str(zone))
+        return raise_error(TypeError, "tm_zone must be a str or None");
     if (zone != NONE && !(date->tm_zone = str_utf8(zone, NULL))) return false;
     return offset == NONE || value_to_int64(offset, &date->tm_gmtoff);
 }
@@ -83,10 +85,12 @@ static bool read_date(const char *function, Value tuple, struct tm *date) {
 }
 
 static bool check_field(int field, int lowest, int highest, const char *name) {
-    return (field >= lowest && field <= highest) || raise_error(ValueError, "%s out of range", name);
+    return (field >= lowest && field <= highest) ||
+           raise_error(ValueError, "%s out of range", name);
 }
 
-/* A date that is safe to format; `tuple` may be NULL for now. Zero stands for a first day or month. */
+/* A date that is safe to format; `tuple` may be NULL for now. Zero stands for a first day or month.
+ */
 static bool read_valid_date(const char *function, Value tuple, struct tm *date) {
     if (!tuple) return split_moment(localtime_r, NULL, date);
     if (!read_date(function, tuple, date)) return false;
@@ -96,7 +100,8 @@ static bool read_valid_date(const char *function, Value tuple, struct tm *date) 
     date->tm_isdst = (date->tm_isdst > 0) - (date->tm_isdst < 0);
     return check_field(date->tm_mon, 0, 11, "month") &&
            check_field(date->tm_mday, 1, 31, "day of month") &&
-           check_field(date->tm_hour, 0, 23, "hour") && check_field(date->tm_min, 0, 59, "minute") &&
+           check_field(date->tm_hour, 0, 23, "hour") &&
+           check_field(date->tm_min, 0, 59, "minute") &&
            check_field(date->tm_sec, 0, 61, "seconds") &&
            check_field(date->tm_wday, 0, 6, "day of week") &&
            check_field(date->tm_yday, 0, 365, "day of year");
@@ -112,9 +117,10 @@ static Value time_mktime(Value module, const Arg *args) {
 }
 
 static Value describe(const struct tm *date) {
-    return str_printf("%.3s %.3s%3d %02d:%02d:%02d %ld", &"SunMonTueWedThuFriSat"[3L * date->tm_wday],
-                      &"JanFebMarAprMayJunJulAugSepOctNovDec"[3L * date->tm_mon], date->tm_mday,
-                      date->tm_hour, date->tm_min, date->tm_sec, (long)date->tm_year + BASE_YEAR);
+    return str_printf(
+        "%.3s %.3s%3d %02d:%02d:%02d %ld", &"SunMonTueWedThuFriSat"[3L * date->tm_wday],
+        &"JanFebMarAprMayJunJulAugSepOctNovDec"[3L * date->tm_mon], date -> tm_mday,
+        date -> tm_hour, date -> tm_min, date -> tm_sec, (long)date -> tm_year + BASE_YEAR);
 }
 
 static Value time_asctime(Value module, const Arg *args) {
@@ -180,14 +186,17 @@ static Value time_tzset(Value module, const Arg *args) {
         module_add_steal(module, "timezone", int_from(-standard->tm_gmtoff)) &&
         module_add_steal(module, "altzone", int_from(-summer->tm_gmtoff)) &&
         module_add_steal(module, "daylight", int_from(standard->tm_gmtoff != summer->tm_gmtoff)) &&
-        module_add_steal(module, "tzname", value_build("VV", zone_name(standard), zone_name(summer))));
+        module_add_steal(module, "tzname",
+                         value_build("VV", zone_name(standard), zone_name(summer))));
 }
 
 static const NativeDef functions[] = {
     {"gmtime(seconds=None, /)", time_gmtime, "Return a moment, by default now, as a date in UTC."},
-    {"localtime(seconds=None, /)", time_localtime, "Return a moment, by default now, as a local date."},
+    {"localtime(seconds=None, /)", time_localtime,
+     "Return a moment, by default now, as a local date."},
     {"mktime(time_tuple, /)", time_mktime, "Return a local date as seconds since the epoch."},
-    {"asctime(time_tuple=?, /)", time_asctime, "Write a date in the form 'Mon Jan  1 00:00:00 2001'."},
+    {"asctime(time_tuple=?, /)", time_asctime,
+     "Write a date in the form 'Mon Jan  1 00:00:00 2001'."},
     {"ctime(seconds=None, /)", time_ctime, "Write a moment in local time, as asctime() does."},
     {"strftime(format: str, time_tuple=?, /)", time_strftime, "Write a date by a format."},
     {"strptime(*args)", time_strptime, "Read a date from a string, by a format."},

@@ -6,9 +6,11 @@
 
 static bool check_time(Value value) {
     if (is_float(value))
-        return !isnan(float_value(value)) || raise_error(ValueError, "Invalid value NaN (not a number)");
+        return !isnan(float_value(value)) ||
+               raise_error(ValueError, "Invalid value NaN (not a number)");
     return value_has_index(value) ||
-           raise_error(TypeError, "'%T' object cannot be interpreted as an integer or float", value);
+           raise_error(TypeError, "'%T' object cannot be interpreted as an integer or float",
+                       value);
 }
 
 static bool is_within_int64(double number) {
@@ -30,7 +32,8 @@ bool value_to_nanoseconds(Value value, int64_t unit, Rounding rounding, int64_t 
     }
     OWNED Value count = value_to_index(value);
     if (!count) return false;
-    if (int_fits_int64(count, result) && !__builtin_mul_overflow(*result, unit, result)) return true;
+    if (int_fits_int64(count, result) && !__builtin_mul_overflow(*result, unit, result))
+        return true;
     return raise_error(OverflowError, "timestamp too large to convert to C PyTime_t");
 }
 
@@ -61,7 +64,8 @@ int64_t monotonic_nanoseconds(void) {
 
 int64_t deadline_after(int64_t timeout) {
     int64_t deadline;
-    return __builtin_add_overflow(monotonic_nanoseconds(), timeout, &deadline) ? INT64_MAX : deadline;
+    return __builtin_add_overflow(monotonic_nanoseconds(), timeout, &deadline) ? INT64_MAX
+                                                                               : deadline;
 }
 
 int64_t deadline_remaining(int64_t deadline) {

@@ -49,10 +49,13 @@ int64_t refuse_hash(Value self);
 #define SLOT_CONVENTIONS(X)                                                                        \
     X(unary)                                                                                       \
     X(next)                                                                                        \
-    X(hash) X(truth) X(length) X(finalize) X(compare) X(call) X(binary) X(reflected) X(power)      \
-        X(reflected_power) X(repeat) X(contains) X(get_item) X(set_item) X(delete_item)            \
-            X(get_attribute) X(set_attribute) X(delete_attribute) X(descriptor_get)                \
-                X(descriptor_set) X(descriptor_delete) X(get_buffer) X(release_buffer)
+    X(hash)                                                                                        \
+    X(truth)                                                                                       \
+    X(length)                                                                                      \
+    X(finalize) X(compare) X(call) X(binary) X(reflected) X(power) X(reflected_power) X(repeat)    \
+        X(contains) X(get_item) X(set_item) X(delete_item) X(get_attribute) X(set_attribute)       \
+            X(delete_attribute) X(descriptor_get) X(descriptor_set) X(descriptor_delete)           \
+                X(get_buffer) X(release_buffer)
 
 #define X(kind) extern const SlotConvention kind##_convention;
 SLOT_CONVENTIONS(X)

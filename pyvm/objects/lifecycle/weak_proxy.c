@@ -15,8 +15,8 @@ static Value unwrap(Value value) {
     return stack_has_room(" while following a weak proxy") ? retain(referent) : FAILURE;
 }
 
-static Value forward_operator(Value (*apply)(Operator, Value, Value), Operator operation, Value left,
-                              Value right) {
+static Value forward_operator(Value (*apply)(Operator, Value, Value), Operator operation,
+                              Value left, Value right) {
     OWNED Value first = unwrap(left);
     OWNED Value second = first ? unwrap(right) : NULL;
     return second ? apply(operation, first, second) : FAILURE;
