@@ -210,12 +210,12 @@ bool dump_view_start(Report *opened) {
     report = opened;
     if (report->format == FORMAT_JSON)
         buffer_append_string(&report->output.buffer, "{\"format\":\"dump/1\"}\n");
-    routine_end_watcher = dump_routine;
+    report->on_routine_end = dump_routine;
     return true;
 }
 
 void dump_view_finish(Report *opened) {
-    routine_end_watcher = NULL;
+
     for (const Routine *routine = all_routines; routine; routine = routine->next)
         dump_routine(routine);
 }

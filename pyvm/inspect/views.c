@@ -8,16 +8,17 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "pyvm/interp/tracing/events.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/runtime/lifetime.h"
 #include "pyvm/runtime/paths.h"
 
 static const struct {
-    const char *name;
+    const char *name, *formats;
     bool (*start)(Report *report);
     void (*finish)(Report *report);
 } views[VIEW_COUNT] = {
-#define X(name) {#name, name##_view_start, name##_view_finish},
+#define X(name, formats) {#name, formats, name##_view_start, name##_view_finish},
     VIEWS(X)
 #undef X
 };
@@ -25,11 +26,34 @@ static const struct {
 static Report reports[VIEW_COUNT];
 static pid_t owner;
 
-static ViewFormat format_for(const char *path) {
+static ViewFormat format_named(const char *name, const char *formats) {
+    static const char *const names[] = {
+        [FORMAT_JSON] = "json", [FORMAT_DOT] = "dot", [FORMAT_FOLDED] = "folded"};
+    for (ViewFormat format = FORMAT_JSON; format <= FORMAT_FOLDED; format++)
+        if (strcmp(name, names[format]) == 0 && strstr(formats, name)) return format;
+    return strcmp(name, "jsonl") == 0 ? FORMAT_JSON : FORMAT_TEXT;
+}
+
+ViewFormat format_of_path(const char *path, const char *formats) {
     const char *dot = strrchr(path, '.');
-    const char *name = config.view_format ? config.view_format : dot ? dot + 1 : "text";
-    if (strcmp(name, "json") == 0 || strcmp(name, "jsonl") == 0) return FORMAT_JSON;
-    return strcmp(name, "dot") == 0 ? FORMAT_DOT : FORMAT_TEXT;
+    return dot ? format_named(dot + 1, formats) : FORMAT_TEXT;
+}
+
+bool report_open(Report *report, const char *path, ViewFormat format) {
+    int descriptor =
+        *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
+    if (descriptor >= 0) *report = (Report){output_to(descriptor), format};
+    return descriptor >= 0;
+}
+
+static void tell_of_routine_start(Routine *routine) {
+    for (int view = 0; view < VIEW_COUNT; view++)
+        if (reports[view].on_routine_start) reports[view].on_routine_start(routine);
+}
+
+static void tell_of_routine_end(const Routine *routine) {
+    for (int view = 0; view < VIEW_COUNT; view++)
+        if (reports[view].on_routine_end) reports[view].on_routine_end(routine);
 }
 
 static bool complain(int view, int error) {
@@ -43,6 +67,7 @@ static bool finish_views(void) {
     bool is_written = true;
     for (int view = 0; view < VIEW_COUNT && getpid() == owner; view++) {
         if (!config.views[view]) continue;
+        reports[view].on_routine_end = NULL;
         views[view].finish(&reports[view]);
         output_flush(&reports[view].output);
         if (reports[view].output.error) is_written = complain(view, reports[view].output.error);
@@ -63,11 +88,13 @@ bool views_start(void) {
         if (!owner) pthread_atfork(NULL, NULL, silence_views);
         owner = getpid();
         finish_reports = finish_views;
-        int descriptor =
-            *path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666) : STDERR_FILENO;
-        if (descriptor < 0) return complain(view, errno);
-        reports[view] = (Report){output_to(descriptor), format_for(path)};
-        if (!views[view].start(&reports[view])) return complain(view, ENOMEM);
+        routine_start_watcher = tell_of_routine_start;
+        routine_end_watcher = tell_of_routine_end;
+        ViewFormat format = config.view_format
+                                ? format_named(config.view_format, views[view].formats)
+                                : format_of_path(path, views[view].formats);
+        if (!report_open(&reports[view], path, format)) return complain(view, errno);
+        if (!views[view].start(&reports[view])) return complain(view, errno);
     }
     return true;
 }
@@ -92,6 +119,19 @@ bool view_shows_code(const Code *code) {
     if (!file.data || !function.data) return false;
     return (config.only_file ? matches(config.only_file, file, '/') : !is_library_file(file)) &&
            (!config.only_function || matches(config.only_function, function, '.'));
+}
+
+JsonWriter report_open_record(Report *report, const char *kind) {
+    JsonWriter json = report_json(report);
+    json_open(&json, '{');
+    json_write_key(&json, "kind");
+    json_write_string(&json, kind);
+    return json;
+}
+
+void json_write_count(JsonWriter *json, const char *key, size_t count) {
+    json_write_key(json, key);
+    json_write_integer(json, (int64_t)count);
 }
 
 void report_end_record(Report *report) {

@@ -7,17 +7,25 @@
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/runtime/config.h"
 
-typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT } ViewFormat;
+typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT, FORMAT_FOLDED } ViewFormat;
 
 /* Where one view goes. */
 typedef struct Report {
     Output output;
     ViewFormat format;
+    /* A view may set these, to hear of each routine after it is made and before it is freed. */
+    void (*on_routine_start)(struct Routine *routine);
+    void (*on_routine_end)(const struct Routine *routine);
 } Report;
+
+/* By the ending of the name, if that is among the words of `formats`; otherwise text. */
+ViewFormat format_of_path(const char *path, const char *formats);
+/* An empty path is standard error. On false, errno has the cause. */
+MUST_USE bool report_open(Report *report, const char *path, ViewFormat format);
 
 /* Each view in config.h has these two. The first runs just before the program, and the second after
  * its threads and exit functions, while its objects are still there. */
-#define X(name)                                                                                    \
+#define X(name, formats)                                                                           \
     MUST_USE bool name##_view_start(Report *report);                                               \
     void name##_view_finish(Report *report);
 VIEWS(X)
@@ -33,6 +41,10 @@ bool view_shows_code(const Code *code);
 static inline JsonWriter report_json(Report *report) {
     return (JsonWriter){&report->output.buffer};
 }
+
+/* The same, with an object that is left open after its `kind`. */
+JsonWriter report_open_record(Report *report, const char *kind);
+void json_write_count(JsonWriter *json, const char *key, size_t count);
 
 /* After each record. Standard error gets it at once, so that it falls in among the program's own
  * output. */

@@ -1,6 +1,8 @@
 /* Pushing and popping frames. A call reserves a frame, fills in its variables, then enters it. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "pyvm/interp/routine.h"
 #include "pyvm/objects/core/call.h"
 
@@ -35,6 +37,7 @@ static ALWAYS_INLINE void frame_unbind_from(Frame *frame, int first) {
 /* Makes a filled frame the running one, and returns its first step. */
 static ALWAYS_INLINE Step *frame_enter(Frame *frame, Frame *caller) {
     frame->previous = caller;
+    atomic_signal_fence(memory_order_release); /* the profiler may look at any moment */
     current_thread->frame = frame;
     return frame->step;
 }

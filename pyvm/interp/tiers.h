@@ -14,3 +14,13 @@ void jit_forget(Routine *routine);
 /* Rebuilds a FRAME_COMPILED frame that is in a call, and those inlined in it. Returns the
  * innermost, which takes its place as the caller. */
 Frame *jit_thaw(Frame *frame);
+
+typedef struct FramePlace {
+    const Routine *routine;
+    const Step *step;
+} FramePlace;
+
+/* Where a FRAME_COMPILED frame is, and those inlined in it, innermost first; returns how many. It
+ * changes nothing, and is safe in a signal handler. Between calls it gives the place of the last.
+ */
+int jit_locate(const Frame *frame, FramePlace *places, int room);

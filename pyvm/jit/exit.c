@@ -184,13 +184,26 @@ Step *jit_resume(Activation *activation, uint64_t result) {
 
 static const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address) {
     EACH(exit, unit->exits) if (unit->code + exit->return_offset == return_address) return exit;
-    abort();
+    return NULL;
+}
+
+int jit_locate(const Frame *frame, FramePlace *places, int room) {
+    Activation *activation = frame->activation;
+    const Exit *exit = exit_of_running_call(activation->unit, *machine_return_address(activation));
+    if (!exit || !exit->return_offset || exit->frame_count > room) {
+        *places = (FramePlace){frame->routine, activation->unit->entry};
+        return 1;
+    }
+    for (int index = exit->frame_count; index-- > 0;)
+        *places++ = (FramePlace){exit->holders[index].routine, exit->holders[index].step};
+    return exit->frame_count;
 }
 
 Frame *jit_thaw(Frame *frame) {
     Activation *activation = frame->activation;
     uint8_t **return_address = machine_return_address(activation);
     const Exit *exit = exit_of_running_call(activation->unit, *return_address);
+    if (!exit) abort();
     activation->resumption = rebuild(activation, exit, activation->thread);
     *return_address = machine_resume_point;
     tiers_note_thaw(activation->unit);

@@ -7,28 +7,31 @@
 
 #include "pyvm/memory/arena.h"
 #include "pyvm/memory/stress.h"
+#include "pyvm/memory/watching.h"
 
 static bool is_refused(size_t size) {
     return size > SSIZE_MAX || stress_should_fail();
 }
 
-static void *count_or_raise(void *block) {
+static void *count_or_raise(void *block, size_t size) {
     if (!block) return raise_memory_error();
     system_block_count++;
-    return block;
+    return memory_tell_allocated(block, size);
 }
 
 void *memory_allocate_large(size_t size) {
-    return count_or_raise(is_refused(size) ? NULL : malloc(size));
+    return count_or_raise(is_refused(size) ? NULL : malloc(size), size);
 }
 
 void memory_free_large(void *block) {
     system_block_count--;
+    memory_tell_released(block);
     free(block);
 }
 
 void *memory_allocate_zeroed(size_t size) {
-    if (size > POOL_SMALL_LIMIT) return count_or_raise(is_refused(size) ? NULL : calloc(1, size));
+    if (size > POOL_SMALL_LIMIT)
+        return count_or_raise(is_refused(size) ? NULL : calloc(1, size), size);
     void *block = memory_allocate(size);
     return block ? memset(block, 0, size) : NULL;
 }
@@ -39,7 +42,7 @@ void *memory_allocate_array(size_t count, size_t item_size) {
 
 void *memory_resize(void *block, size_t size) {
     if (!block) return memory_allocate(size);
-    if (!is_pooled(block) && size > POOL_SMALL_LIMIT) {
+    if (!is_pooled(block) && size > POOL_SMALL_LIMIT && !memory_watcher) {
         void *resized = is_refused(size) ? NULL : realloc(block, size);
         return resized ? resized : raise_memory_error();
     }

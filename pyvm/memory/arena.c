@@ -118,11 +118,25 @@ void arena_return_pool(Pool *pool) {
     spare_count += !arenas[index].given_back;
 }
 
+ArenaCensus arena_visit_pools(void (*visit)(const Pool *pool, void *context), void *context) {
+    ArenaCensus census = {arena_count, .arena_size = ARENA_SIZE};
+    for (size_t index = 0; index < arena_count; index++) {
+        census.given_back += arenas[index].given_back;
+        for (size_t position = 0; position < POOLS_PER_ARENA; position++) {
+            if (arenas[index].free_pools >> position & 1) continue;
+            visit((Pool *)(arena_address(index) + position * POOL_SIZE), context);
+            census.pools++;
+        }
+    }
+    return census;
+}
+
+static void add_blocks(const Pool *pool, void *count) {
+    *(size_t *)count += (size_t)pool_blocks_in_use(pool);
+}
+
 size_t arena_block_count(void) {
     size_t count = 0;
-    for (size_t number = 0; number < arena_count * POOLS_PER_ARENA; number++) {
-        if (arenas[number / POOLS_PER_ARENA].free_pools >> number % POOLS_PER_ARENA & 1) continue;
-        count += (size_t)pool_blocks_in_use((Pool *)(heap.base + number * POOL_SIZE));
-    }
+    arena_visit_pools(add_blocks, &count);
     return count;
 }

@@ -11,3 +11,10 @@ void arena_return_pool(Pool *pool);
 size_t arena_block_count(void);
 /* How many more have come from malloc. */
 extern size_t system_block_count;
+
+typedef struct ArenaCensus {
+    size_t mapped, given_back, arena_size, pools;
+} ArenaCensus;
+
+/* Visits the pools that are in use, and counts the arenas. */
+ArenaCensus arena_visit_pools(void (*visit)(const Pool *pool, void *context), void *context);

@@ -9,6 +9,7 @@
 #include "pyvm/memory/arena.h"
 #include "pyvm/memory/generations.h"
 #include "pyvm/memory/stress.h"
+#include "pyvm/memory/watching.h"
 
 enum {
     /* Blocks are put on the free list a page at a time, so a little-used class touches little. */
@@ -22,6 +23,9 @@ enum {
 static Pool no_pool;
 
 Heap heap = {.current = {[0 ... SPACE_COUNT - 1] = {[0 ... POOL_CLASSES - 1] = &no_pool}}};
+
+const MemoryWatcher *memory_watcher;
+static Pool *parked[SPACE_COUNT][POOL_CLASSES]; /* the current pools, while there is a watcher */
 
 static PoolLink waiting_pools[SPACE_COUNT][POOL_CLASSES];
 
@@ -44,10 +48,21 @@ static size_t header_size(size_t state_count) {
     return (sizeof(Pool) + state_count + CACHE_LINE - 1) & -(size_t)CACHE_LINE;
 }
 
+/* Makes the next free come to `pool_settle`. */
+static void watch_pool(Pool *pool) {
+    int16_t shift = (int16_t)(pool->countdown - 1);
+    pool->countdown -= shift;
+    pool->bias = (int16_t)(pool->bias + shift);
+    pool->deferred = (int16_t)(pool->deferred + shift);
+    pool->is_watched = true;
+}
+
 static void set_role(Pool *pool, PoolRole role, int bias) {
     pool->countdown = pool_blocks_in_use(pool) - bias;
     pool->bias = (int16_t)bias;
     pool->role = role;
+    pool->deferred = 0;
+    if (pool->is_watched) watch_pool(pool);
 }
 
 static Pool *pool_new(Space space, size_t size_class) {
@@ -92,7 +107,7 @@ static Pool *replace_current(Space space, size_t size_class) {
     return heap.current[space][size_class] = pool;
 }
 
-void *pool_refill(Space space, size_t size_class) {
+static void *refill(Space space, size_t size_class) {
     Pool *pool = heap.current[space][size_class];
     if (pool->carved == pool->capacity) pool = replace_current(space, size_class);
     if (!pool) return raise_memory_error();
@@ -103,6 +118,31 @@ void *pool_refill(Space space, size_t size_class) {
     pool->free = block->next;
     pool->countdown++;
     return block;
+}
+
+static void *allocate_watched(Space space, size_t size_class) {
+    Pool *pool = heap.current[space][size_class] = parked[space][size_class];
+    if (pool->free) sanitizer_allow(pool->free, sizeof(FreeBlock));
+    void *block = pool->free ? pool_take(space, size_class) : refill(space, size_class);
+    pool = parked[space][size_class] = heap.current[space][size_class];
+    heap.current[space][size_class] = &no_pool;
+    if (block) watch_pool(pool);
+    return memory_tell_allocated(block, pool->block_size);
+}
+
+void *pool_refill(Space space, size_t size_class) {
+    return UNLIKELY(memory_watcher) ? allocate_watched(space, size_class)
+                                    : refill(space, size_class);
+}
+
+void memory_watch(const MemoryWatcher *watcher) {
+    if (memory_watcher) memcpy((void *)heap.current, (void *)parked, sizeof parked);
+    memory_watcher = watcher;
+    if (!watcher) return;
+    memcpy((void *)parked, (void *)heap.current, sizeof parked);
+    for (int space = 0; space < SPACE_COUNT; space++)
+        for (int size_class = 0; size_class < POOL_CLASSES; size_class++)
+            heap.current[space][size_class] = &no_pool;
 }
 
 /* An oversized object has a pool to itself, so it is freed and collected like any other. */
@@ -121,7 +161,8 @@ static void *allocate_oversized(size_t size) {
     generations_add(pool);
     generations_grant(pool, 1);
     system_block_count++;
-    return pool_block(pool, 0);
+    pool->is_watched = memory_watcher;
+    return memory_tell_allocated(pool_block(pool, 0), size);
 }
 
 void *pool_allocate_large(size_t size) {
@@ -129,7 +170,7 @@ void *pool_allocate_large(size_t size) {
     return pool_allocate(SPACE_COLLECTED, medium_class(size));
 }
 
-void pool_settle(Pool *pool) {
+static void settle(Pool *pool) {
     if (pool_blocks_in_use(pool) > 0) {
         set_role(pool, POOL_WAITING, 0);
         pool_link_after(&waiting_pools[pool->space][pool->size_class], &pool->waiting);
@@ -143,4 +184,18 @@ void pool_settle(Pool *pool) {
     } else {
         arena_return_pool(pool);
     }
+}
+
+void pool_settle(Pool *pool) {
+    if (LIKELY(!pool->is_watched)) return settle(pool);
+    void *block = pool->free;
+    pool->countdown = pool->deferred;
+    pool->bias = (int16_t)(pool->bias - pool->deferred);
+    pool->deferred = 0;
+    pool->is_watched = memory_watcher;
+    if (!pool->countdown)
+        settle(pool);
+    else if (pool->is_watched)
+        watch_pool(pool);
+    memory_tell_released(block);
 }

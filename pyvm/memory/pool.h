@@ -44,6 +44,8 @@ typedef struct Pool {
     uint16_t capacity;
     uint16_t carved;  /* how many blocks have ever been on the free list */
     uint16_t granted; /* this pool's share of the count of young objects */
+    int16_t deferred; /* what watching has taken off the countdown; see watching.h */
+    bool is_watched;
     size_t block_size;
     PoolLink waiting; /* among the pools of its class that have room */
     PoolLink peers;   /* among the pools of its generation */

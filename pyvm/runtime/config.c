@@ -141,7 +141,7 @@ static int parse_view_option(Parser *parser, const char *option) {
         const char *name, **setting;
         bool needs_value;
     } options[] = {
-#define X(name) {"--" #name, &config.views[VIEW_OF_##name]},
+#define X(name, formats) {"--" #name, &config.views[VIEW_OF_##name]},
         VIEWS(X)
 #undef X
             {"--format", &config.view_format, true},
@@ -153,10 +153,6 @@ static int parse_view_option(Parser *parser, const char *option) {
         if (options[i].needs_value && !*value && !(value = *parser->next++))
             return refuse("Argument expected for the %s option\n", option);
         *options[i].setting = value;
-        const char *format = config.view_format;
-        if (format && strcmp(format, "text") != 0 && strcmp(format, "json") != 0 &&
-            strcmp(format, "dot") != 0)
-            return refuse("%s must be one of 'text', 'json', or 'dot'\n", "--format");
         return GO_ON;
     }
     return refuse("Unknown option: %s\n", option);
@@ -170,6 +166,18 @@ static int parse_long_option(Parser *parser, const char *option) {
     if (strcmp(option, "--check-hash-based-pycs") == 0) return parse_hash_check(parser);
     if (strcmp(option, "--version") != 0) return parse_view_option(parser, option);
     parser->version_count++;
+    return GO_ON;
+}
+
+static int check_view_format(void) {
+#define X(name, formats) {"--" #name " has no such format; it has: " formats, " " formats " "},
+    static const char *const views[][2] = {VIEWS(X)};
+#undef X
+    char word[16];
+    (void)snprintf(word, sizeof word, " %s ", config.view_format ? config.view_format : "text");
+    for (int view = 0; view < VIEW_COUNT; view++)
+        if (config.views[view] && !strstr(views[view][1], word))
+            return refuse("%s\n", views[view][0]);
     return GO_ON;
 }
 
@@ -188,7 +196,7 @@ static int parse_command_line(Parser *parser) {
     while (*parser->next)
         add_string(&config.arguments, *parser->next++);
     if (config.arguments.count == 0) add_string(&config.arguments, "");
-    return GO_ON;
+    return check_view_format();
 }
 
 static bool parse_number(const char *text, long long lowest, long long highest, long long *number) {

@@ -6,11 +6,16 @@
 
 enum { DEFAULT_DIGIT_LIMIT = 4300, LOWEST_DIGIT_LIMIT = 640 };
 
-/* Each is an option, --NAME or --NAME=FILE; see inspect/views.h. */
-#define VIEWS(X) X(trace) X(dump)
+/* X(name, its formats). Each is an option, --NAME or --NAME=FILE; see inspect/views.h. */
+#define VIEWS(X)                                                                                   \
+    X(trace, "text json")                                                                          \
+    X(dump, "text json")                                                                           \
+    X(stats, "text json")                                                                          \
+    X(heap, "text json dot")                                                                       \
+    X(profile, "text json folded")
 
 enum {
-#define X(name) VIEW_OF_##name,
+#define X(name, formats) VIEW_OF_##name,
     VIEWS(X)
 #undef X
         VIEW_COUNT

@@ -94,12 +94,23 @@ static bool enable_fault_handler(void) {
     return result != NULL;
 }
 
+static bool start_tracing_allocations(void) {
+    const char *option = config_extra_option("tracemalloc");
+    if (!option && !(option = config_variable("PYTHONTRACEMALLOC"))) return true;
+    OWNED Value text = str_from(*option ? option : "1");
+    OWNED Value frames = text ? int_from_str(text, 10) : NULL;
+    if (frames == small_int(0)) return true;
+    OWNED Value start = frames ? import_attribute("_tracemalloc", "start") : NULL;
+    OWNED Value result = start ? value_call(start, ARGUMENTS(frames)) : NULL;
+    return result != NULL;
+}
+
 static bool start_modules(void) {
     if (!error_reserve_memory() || !(runtime.modules = dict_new()) ||
         !import_core_module(&sys_module, &runtime.sys) ||
         !import_core_module(&builtins_module, &runtime.builtins) || !import_start() ||
         !signals_start() || !open_standard_streams() || !add_main_module() ||
-        (config.fault_handler && !enable_fault_handler()))
+        (config.fault_handler && !enable_fault_handler()) || !start_tracing_allocations())
         return false;
     collector_enable(true);
     jit_settings_apply();

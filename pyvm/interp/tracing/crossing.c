@@ -6,6 +6,7 @@
 #include "pyvm/interp/tracing/watch.h"
 
 Routine *all_routines;
+void (*routine_start_watcher)(Routine *routine);
 void (*routine_end_watcher)(const Routine *routine);
 
 static Step *handle_crossing(Frame *frame, Step *step);
@@ -86,6 +87,7 @@ void monitor_adopt_routine(Routine *routine) {
     routine->link = &all_routines;
     if (all_routines) all_routines->link = &routine->next;
     all_routines = routine;
+    if (routine_start_watcher) routine_start_watcher(routine);
     if (monitoring_is_on && has_listeners(routine->code)) divert_step(routine->steps, true);
 }
 

@@ -44,7 +44,13 @@ enum {
 };
 
 /* Tools below the first of these are for programs to claim. Higher numbers hear an event first. */
-enum { TOOL_PROFILE_FUNCTION = 6, TOOL_TRACE_FUNCTION, TOOL_STEP_TRACE, TOOL_COUNT };
+enum {
+    TOOL_PROFILE_FUNCTION = 6,
+    TOOL_TRACE_FUNCTION,
+    TOOL_STEP_TRACE,
+    TOOL_ALLOCATIONS,
+    TOOL_COUNT
+};
 typedef uint16_t ToolSet;
 
 typedef struct Event {
@@ -90,9 +96,11 @@ COLD void monitor_unwinding(Frame *frame, EventKind cause, int offset);
 void monitor_adopt_routine(Routine *routine);
 void monitor_forget_code(Code *code);
 
-/* All plain routines, linked by `next`, and what is called before one is freed; that may be NULL.
+/* All plain routines, linked by `next`, and what is called after one is made and before one is
+ * freed; those may be NULL.
  */
 extern Routine *all_routines;
+extern void (*routine_start_watcher)(Routine *routine);
 extern void (*routine_end_watcher)(const Routine *routine);
 
 /* Where an exception at a word of bytecode goes, in words; or -1. */

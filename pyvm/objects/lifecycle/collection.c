@@ -6,6 +6,7 @@
 #include "pyvm/objects/lifecycle/collection.h"
 
 #include <limits.h>
+#include <time.h>
 
 #include "pyvm/memory/generations.h"
 #include "pyvm/memory/stress.h"
@@ -136,7 +137,17 @@ static void record_promotion(Generation oldest, size_t survivors, size_t dead) {
     old_newcomers = 0;
 }
 
+static void record_pause(GenerationRecord *record, struct timespec start) {
+    struct timespec end;
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    int64_t pause = (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec;
+    record->total_pause += pause;
+    if (pause > record->longest_pause) record->longest_pause = pause;
+}
+
 static size_t collect(Generation oldest) {
+    struct timespec start;
+    clock_gettime(CLOCK_MONOTONIC, &start);
     bool reports = collector.report_flags & REPORT_STATISTICS;
     if (reports) report_steal(str_printf("gc: collecting generation %d...\n", (int)oldest));
     Garbage garbage = {0};
@@ -145,6 +156,7 @@ static size_t collect(Generation oldest) {
     searched_in_vain = garbage.count ? 0 : searched_in_vain + survivors;
     dispose_of(&garbage);
     size_t collected = garbage.count;
+    record_pause(&collector.records[oldest], start);
     collector.records[oldest].collections++;
     collector.records[oldest].collected += (ssize_t)collected;
     if (reports)

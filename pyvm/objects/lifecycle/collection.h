@@ -18,6 +18,7 @@ typedef struct GenerationRecord {
      * so many collections of the one before it, of which `count` have happened. */
     int threshold, count;
     ssize_t collections, collected;
+    int64_t total_pause, longest_pause; /* in nanoseconds */
 } GenerationRecord;
 
 typedef struct Collector {

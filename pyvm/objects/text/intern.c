@@ -162,3 +162,7 @@ Value str_intern_forever(Value *cache, const char *ascii) {
     *cache = string;
     return string;
 }
+
+size_t str_interned_count(void) {
+    return interned.count;
+}

@@ -141,6 +141,7 @@ Value str_decode(const void *bytes, ssize_t length, const char *encoding, const 
 Value str_intern_steal(Value string);
 /* The same from UTF-8 with surrogates, allocating nothing if it is known. */
 Value str_intern_text(Text text);
+size_t str_interned_count(void);
 /* An immortal interned string, remembered in `*cache`. Cannot fail. */
 COLD Value str_intern_forever(Value *cache, const char *ascii);
 
