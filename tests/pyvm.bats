@@ -181,3 +181,43 @@ import t'
     run -0 env/bin/python -c 'import sys; print(sys.path[-1])'
     [ "$output" = "$PWD/env/bin" ]
 }
+
+@test "a copied executable in a virtual environment finds the library" {
+    pyvm -m venv --copies --without-pip env
+    run -0 env/bin/python -c 'import json, sys; print(json.dumps(sys.prefix != sys.base_prefix))'
+    [ "$output" = true ]
+}
+
+@test "pip installs a wheel and its console script" {
+    pyvm -c 'import zlib' || skip "zlib was left out of the build"
+    mkdir demo-1.dist-info
+    echo 'def main(): print("installed")' >demo.py
+    printf 'Metadata-Version: 2.1\nName: demo\nVersion: 1\n' >demo-1.dist-info/METADATA
+    printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\n' >demo-1.dist-info/WHEEL
+    printf '[console_scripts]\ndemo = demo:main\n' >demo-1.dist-info/entry_points.txt
+    touch demo-1.dist-info/RECORD
+    pyvm -m zipfile -c demo-1-py3-none-any.whl demo.py demo-1.dist-info
+    pyvm -m venv env
+    env/bin/pip install --isolated --disable-pip-version-check --no-index demo-1-py3-none-any.whl
+    run -0 env/bin/demo
+    [ "$output" = installed ]
+}
+
+@test "the prompt on a terminal edits lines and keeps its history" {
+    pyvm -c 'import _terminfo' || skip "terminfo was left out of the build"
+    cat >type.py <<'END'
+import os, pty, sys
+
+process, terminal = pty.fork()
+if process == 0:
+    os.execv(sys.executable, [sys.executable, "-q"])
+for awaited, keys in [(b">>> ", b"* 7\x016 \r"), (b"42\r\n", b""), (b">>> ", b"exit()\r")]:
+    seen = b""
+    while not seen.endswith(awaited):
+        seen += os.read(terminal, 1)
+    os.write(terminal, keys)
+sys.exit(os.waitstatus_to_exitcode(os.waitpid(process, 0)[1]))
+END
+    TERM=xterm PYTHON_HISTORY=history timeout 30 pyvm type.py
+    [ "$(head -1 history)" = "6 * 7" ]
+}

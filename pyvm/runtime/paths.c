@@ -144,10 +144,10 @@ void paths_find(void) {
     read_pinned_path();
     Text home = find_environment();
     if (paths.environment) {
-        bool is_copy =
-            text_starts_with(text_from_string(real), text_from_string(paths.environment));
-        if (is_copy && home.length > 0 && path_is_file(joined(home, "pyvm")))
-            real = joined(home, "pyvm");
+        char original[PATH_MAX];
+        bool is_copy = readlink(paths.executable, original, sizeof original) < 0;
+        if (is_copy && home.length > 0 && realpath(joined(home, "pyvm"), original))
+            real = text_copy(&arena, text_from_string(original)).data;
         paths.base_executable = real;
     }
     const char *chosen = config_variable("PYTHONHOME");
