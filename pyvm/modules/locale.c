@@ -44,15 +44,15 @@ static Value grouping_list(const char *grouping) {
     return take(&sizes);
 }
 
+/* clang-format off */
 #define CONVENTIONS(TEXT, GROUPING, NUMBER)                                                        \
-    TEXT(int_curr_symbol, LC_MONETARY)                                                             \
-    TEXT(currency_symbol, LC_MONETARY)                                                             \
-    TEXT(mon_decimal_point, LC_MONETARY)                                                           \
-    TEXT(mon_thousands_sep, LC_MONETARY)                                                           \
+    TEXT(int_curr_symbol, LC_MONETARY) TEXT(currency_symbol, LC_MONETARY)                          \
+    TEXT(mon_decimal_point, LC_MONETARY) TEXT(mon_thousands_sep, LC_MONETARY)                      \
     GROUPING(mon_grouping) TEXT(positive_sign, LC_MONETARY) TEXT(negative_sign, LC_MONETARY)       \
-        NUMBER(int_frac_digits) NUMBER(frac_digits) NUMBER(p_cs_precedes) NUMBER(p_sep_by_space)   \
-            NUMBER(n_cs_precedes) NUMBER(n_sep_by_space) NUMBER(p_sign_posn) NUMBER(n_sign_posn)   \
-                TEXT(decimal_point, LC_NUMERIC) TEXT(thousands_sep, LC_NUMERIC) GROUPING(grouping)
+    NUMBER(int_frac_digits) NUMBER(frac_digits) NUMBER(p_cs_precedes) NUMBER(p_sep_by_space)       \
+    NUMBER(n_cs_precedes) NUMBER(n_sep_by_space) NUMBER(p_sign_posn) NUMBER(n_sign_posn)           \
+    TEXT(decimal_point, LC_NUMERIC) TEXT(thousands_sep, LC_NUMERIC) GROUPING(grouping)
+/* clang-format on */
 
 static Value locale_localeconv(Value module, const Arg *args) {
     const struct lconv *source = localeconv();

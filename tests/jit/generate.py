@@ -114,8 +114,12 @@ helper(N, scale=2); bump(N); add(N); items[i % len(items)]; items[-1]; table[i %
 table.get(i % 5, N); abs(N); min(N, N); max(N, N, 1); int(N); float(N); (N if T else N); (N >> i % 5)
 (N << i % 7); ((N * 0x9E3779B97F4A7C15 + N) & M); ((N << 13) & M ^ i); divmod(N, 7)[i % 2]; pair(N, N)[0]
 math.sqrt(abs(N)); sum(k * N for k in range(i % 4)); ord(text[i % len(text)]); data[i % 4]; (T); N ** 2
-next(numbers); numbers.send(N); len(f"{N}"); len([k for k in items if k > N]); relay("a")""".replace("\n", ";")
-OBJECT_FORMS = "p; p; q; q; K(N); K(N, N); Child.make(N); (p if T else q); (p + q); things[i % len(things)]"
+next(numbers); numbers.send(N); len(f"{N}"); len([k for k in items if k > N]); relay("a")""".replace(
+    "\n", ";"
+)
+OBJECT_FORMS = (
+    "p; p; q; q; K(N); K(N, N); Child.make(N); (p if T else q); (p + q); things[i % len(things)]"
+)
 TEST_FORMS = "N R N; N R N; N; not N; T and T; T or T; N in table; p is q; isinstance(O, K); text < 'b'; N R N R N"
 STATEMENTS = """V = tame(N)
 V = tame(N)
@@ -181,14 +185,18 @@ class Generator:
         if letter == "O":
             return self.fill(self.pick(OBJECT_FORMS.split(";")) if depth > 0 else "p", depth - 1)
         if letter == "T":
-            return self.fill(self.pick(TEST_FORMS.split(";")) if depth > 0 else "N", depth - 1).join("()")
+            return self.fill(
+                self.pick(TEST_FORMS.split(";")) if depth > 0 else "N", depth - 1
+            ).join("()")
         tables = {"K": CLASSES, "C": CONSTANTS, "M": MASKS, "R": RELATIONS, "V": NUMBERS[:3]}
         return self.pick(tables[letter])
 
     def fill(self, form, depth):
         pieces = []
         for index, letter in enumerate(form):
-            alone = not form[index + 1 : index + 2].isalnum() and not form[index - 1 : index].isalnum()
+            alone = (
+                not form[index + 1 : index + 2].isalnum() and not form[index - 1 : index].isalnum()
+            )
             pieces.append(self.part(letter, depth) if alone and letter in "NOTKCMRV" else letter)
         return "".join(pieces)
 
@@ -213,7 +221,10 @@ class Generator:
             if choice < 2 and depth > 0:
                 lines += [self.fill(self.compound(), 2), *indented(self.block(depth - 1, rounds))]
             elif choice == 2:
-                lines += [f"if i == {self.below(rounds)}:", "    " + self.fill(self.pick(UPSETS), 0)]
+                lines += [
+                    f"if i == {self.below(rounds)}:",
+                    "    " + self.fill(self.pick(UPSETS), 0),
+                ]
             else:
                 lines += guarded([self.fill(self.pick(STATEMENTS), 2)])
         return lines

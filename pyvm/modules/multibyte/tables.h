@@ -4,14 +4,12 @@
 #include "lib/encoding/mapper.h"
 #include "pyvm/objects/text/builder.h"
 
+/* clang-format off */
 #define TABLES(X)                                                                                  \
-    X(big5)                                                                                        \
-    X(big5hkscs)                                                                                   \
-    X(cp932)                                                                                       \
-    X(cp949)                                                                                       \
-    X(cp950)                                                                                       \
-    X(euc_jis_2004) X(euc_jisx0213) X(euc_jp) X(euc_kr) X(gb18030) X(gb2312) X(gbk) X(iso8859_7)   \
-        X(johab) X(shift_jis) X(shift_jis_2004) X(shift_jisx0213)
+    X(big5) X(big5hkscs) X(cp932) X(cp949) X(cp950) X(euc_jis_2004) X(euc_jisx0213) X(euc_jp)      \
+    X(euc_kr) X(gb18030) X(gb2312) X(gbk) X(iso8859_7) X(johab) X(shift_jis) X(shift_jis_2004)     \
+    X(shift_jisx0213)
+/* clang-format on */
 
 typedef enum {
 #define X(name) TABLE_##name,

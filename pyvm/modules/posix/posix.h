@@ -13,15 +13,12 @@
 #include "pyvm/runtime/lock.h"
 
 /* Each is a file that defines `posix_TOPIC_functions`. */
+/* clang-format off */
 #define POSIX_TOPICS(X)                                                                            \
-    X(descriptors)                                                                                 \
-    X(directories)                                                                                 \
-    X(execution)                                                                                   \
-    X(extended_attributes)                                                                         \
-    X(files)                                                                                       \
-    X(identity)                                                                                    \
+    X(descriptors) X(directories) X(execution) X(extended_attributes) X(files) X(identity)         \
     X(linux_objects) X(path_text) X(processes) X(scheduling) X(status) X(system) X(terminals)      \
-        X(transfer)
+    X(transfer)
+/* clang-format on */
 
 #define X(topic) extern const NativeDef posix_##topic##_functions[];
 POSIX_TOPICS(X)

@@ -46,16 +46,13 @@ void special_update(Type *type, Value name);
 /* The `hash` slot of an unhashable type. */
 int64_t refuse_hash(Value self);
 
+/* clang-format off */
 #define SLOT_CONVENTIONS(X)                                                                        \
-    X(unary)                                                                                       \
-    X(next)                                                                                        \
-    X(hash)                                                                                        \
-    X(truth)                                                                                       \
-    X(length)                                                                                      \
-    X(finalize) X(compare) X(call) X(binary) X(reflected) X(power) X(reflected_power) X(repeat)    \
-        X(contains) X(get_item) X(set_item) X(delete_item) X(get_attribute) X(set_attribute)       \
-            X(delete_attribute) X(descriptor_get) X(descriptor_set) X(descriptor_delete)           \
-                X(get_buffer) X(release_buffer)
+    X(unary) X(next) X(hash) X(truth) X(length) X(finalize) X(compare) X(call) X(binary)           \
+    X(reflected) X(power) X(reflected_power) X(repeat) X(contains) X(get_item) X(set_item)         \
+    X(delete_item) X(get_attribute) X(set_attribute) X(delete_attribute) X(descriptor_get)         \
+    X(descriptor_set) X(descriptor_delete) X(get_buffer) X(release_buffer)
+/* clang-format on */
 
 #define X(kind) extern const SlotConvention kind##_convention;
 SLOT_CONVENTIONS(X)
