@@ -12,8 +12,9 @@
 enum {
     POOLS_PER_ARENA = 64,
     ARENA_SIZE = POOLS_PER_ARENA * POOL_SIZE,
-    /* Huge pages would only add to the footprint and start-up time of a small program. */
-    FIRST_HUGE_ARENA = 4,
+    /* Where the system uses huge pages unasked, they would add to a small program's footprint.
+     * Asking for them later was no quicker on average, in a virtual machine. */
+    SMALL_PROGRAM_ARENAS = 4,
     /* Empty arenas kept for reuse. The number rises each time one that was given back is needed. */
     FEWEST_SPARES = 2,
     MOST_SPARES = 16,
@@ -58,8 +59,7 @@ static bool map_first(void) {
 
 static bool map_arena(size_t index) {
     if (!(arena_count ? map_at((uintptr_t)arena_address(index)) : map_first())) return false;
-    madvise(arena_address(index), ARENA_SIZE,
-            index >= FIRST_HUGE_ARENA ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+    if (index < SMALL_PROGRAM_ARENAS) madvise(arena_address(index), ARENA_SIZE, MADV_NOHUGEPAGE);
     spare_count++;
     return true;
 }
