@@ -6,10 +6,11 @@ set -euo pipefail
 
 tree=$1 version=$2 folder=$3
 
-# The packages that own the libraries which our programs and modules name.
+# The packages that own the libraries which our programs and modules name, but for those we carry.
 dependencies() {
     find "$tree/usr/lib/pyvm" \( -path '*/pyvm/bin/*' -o -name '*.so' \) -exec objdump -p {} + |
-        awk '$1 == "NEEDED" { print "*/" $2 }' | sort -u | xargs -d '\n' dpkg-query --search |
+        awk '$1 == "NEEDED" { print $2 }' | sort -u | grep -vxFf <(ls "$tree"/usr/lib/pyvm/lib/*/lib-dynload) |
+        sed 's,^,*/,' | xargs -d '\n' dpkg-query --search |
         grep -F "/$(uname -m)-linux-gnu/" | cut -d: -f1 | sort -u | paste -sd, | sed 's/,/, /g'
 }
 

@@ -9,11 +9,15 @@ OPTIONAL_FOLDER := pyvm/modules/optional
 OPTIONAL_MODULES := $(patsubst $(OPTIONAL_FOLDER)/%/module.mk,%,$(wildcard $(OPTIONAL_FOLDER)/*/module.mk))
 include $(OPTIONAL_MODULES:%=$(OPTIONAL_FOLDER)/%/module.mk)
 
+MPDECIMAL_PREFIX := $(shell CC='$(CC)' MPDECIMAL='$(MPDECIMAL)' \
+    lib/make/mpdecimal.sh $(if $(FETCH_LIBRARY),--fetch))
+OPTIONAL_CPPFLAGS := $(MPDECIMAL_PREFIX:%=-idirafter %/include)
+
 header_of = $(firstword $(OPTIONAL_$(1)))
 PRESENT_MODULES := $(if $(OPTIONAL_MODULES),$(shell \
     printf '\043if __has_include(<%s>)\n%s\n\043endif\n' \
     $(foreach module,$(OPTIONAL_MODULES),$(call header_of,$(module)) $(module)) | \
-    $(CC) $(ALL_CPPFLAGS) -E -P -xc - 2>/dev/null))
+    $(CC) $(ALL_CPPFLAGS) $(OPTIONAL_CPPFLAGS) -E -P -xc - 2>/dev/null))
 ABSENT_MODULES := $(filter-out $(PRESENT_MODULES),$(OPTIONAL_MODULES))
 
 OWN_PYTHON := $(patsubst pyvm/python/%,$(LIBRARY)/%,$(shell find pyvm/python -name '*.py' 2>/dev/null))
@@ -51,6 +55,19 @@ $(LIBRARY)/lib-dynload/%.so: $(OPTIONAL_FOLDER)/%/module.mk
 	@mkdir -p $(@D)
 	@echo "link $@"
 	@$(CC) $(ALL_CFLAGS) -fPIC -shared $(LDFLAGS) $(filter %.o,$^) $(filter -%,$(OPTIONAL_$*)) -o $@
+
+# A libmpdec that is not the system's is copied beside its module, so that the tree can be moved. The
+# licence, which must go with it, is the first comment of its header.
+ifneq ($(MPDECIMAL_PREFIX),)
+$(BUILD)/objects/$(OPTIONAL_FOLDER)/_decimal/%.o: private ALL_CPPFLAGS += $(OPTIONAL_CPPFLAGS)
+OPTIONAL__decimal += -L$(MPDECIMAL_PREFIX)/lib -Wl,-rpath,'$$ORIGIN'
+$(LIBRARY)/lib-dynload/_decimal.so: | $(LIBRARY)/lib-dynload/libmpdec.LICENSE
+endif
+
+$(LIBRARY)/lib-dynload/libmpdec.LICENSE:
+	@mkdir -p $(@D)
+	@cp -P $(MPDECIMAL_PREFIX)/lib/libmpdec.so.* $(@D)
+	@sed '/\*\//q' $(MPDECIMAL_PREFIX)/include/mpdecimal.h > $@
 
 $(BUILD)/left-out/%:
 	@echo "Leaving out the $* module: <$(call header_of,$*)> is missing ($(lastword $(OPTIONAL_$*)))."

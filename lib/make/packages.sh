@@ -19,7 +19,8 @@ END
 
 needs_of_modules() {
     printf '%s\n' 'curl curl' 'ca-certificates /etc/ssl/certs' 'xz-utils xz'
-    cat /dev/null pyvm/modules/optional/*/module.mk | awk '$2 == ":=" { print $NF, "<" $3 ">" }'
+    cat /dev/null pyvm/modules/optional/*/module.mk |
+        awk -v own="$(lib/make/mpdecimal.sh)" '$2 == ":=" && !(own && $3 == "mpdecimal.h") { print $NF, "<" $3 ">" }'
 }
 
 needs_of_test() {

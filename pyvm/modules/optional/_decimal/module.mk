@@ -1,0 +1,1 @@
+OPTIONAL__decimal := mpdecimal.h -lmpdec libmpdec-dev
