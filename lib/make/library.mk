@@ -51,10 +51,12 @@ $(BUILD)/objects/$(OPTIONAL_FOLDER)/%.o: private ALL_CFLAGS += -fPIC
 $(foreach module,$(PRESENT_MODULES),$(eval $(LIBRARY)/lib-dynload/$(module).so: \
     $(call objects,$(OPTIONAL_FOLDER)/exports.c $(wildcard $(OPTIONAL_FOLDER)/$(module)/*.c))))
 
+# A module's own names must not be displaced by the same ones in pyvm.
 $(LIBRARY)/lib-dynload/%.so: $(OPTIONAL_FOLDER)/%/module.mk
 	@mkdir -p $(@D)
 	@echo "link $@"
-	@$(CC) $(ALL_CFLAGS) -fPIC -shared $(LDFLAGS) $(filter %.o,$^) $(filter -%,$(OPTIONAL_$*)) -o $@
+	@$(CC) $(ALL_CFLAGS) -fPIC -shared -Wl,-Bsymbolic $(LDFLAGS) \
+	    $(filter %.o,$^) $(filter -%,$(OPTIONAL_$*)) -o $@
 
 # A libmpdec that is not the system's is copied beside its module, so that the tree can be moved. The
 # licence, which must go with it, is the first comment of its header.

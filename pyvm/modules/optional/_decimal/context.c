@@ -268,7 +268,7 @@ static Value local_context(Value module, const Arg *args) {
 
 const NativeDef context_functions[] = {
     {"getcontext()", get_context, "Return the current context."},
-    {"setcontext(c, /)", set_context, "Make a context the current one."},
+    {"setcontext(context, /)", set_context, "Make a context the current one."},
     {"localcontext(ctx=None, **kwargs)", local_context,
      "Return a manager that makes a changed copy of a context current for a while."},
     {0},

@@ -1,0 +1,1 @@
+OPTIONAL__ctypes := ffi.h -lffi libffi-dev

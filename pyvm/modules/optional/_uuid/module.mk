@@ -1,0 +1,1 @@
+OPTIONAL__uuid := uuid/uuid.h -luuid uuid-dev
