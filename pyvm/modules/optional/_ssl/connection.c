@@ -8,12 +8,16 @@ static SSL *native_of(Value self) {
 }
 
 /* An address is checked against the certificate like a name, but is not sent to the server. */
-static bool name_server(Connection *self, const char *name) {
+static bool name_server(Connection *self, Value hostname) {
+    OWNED Value encoded = str_encode(hostname, "ascii", NULL);
+    if (!encoded) return false;
+    const char *name = bytes_text(encoded).data;
+    if (strlen(name) != bytes_text(encoded).length)
+        return raise_error(TypeError, "server_hostname must not contain a null character");
     if (!*name || *name == '.')
         return raise_error(ValueError, "server_hostname cannot be an empty string or start with a "
                                        "leading dot.");
-    self->server_hostname = str_decode(name, (ssize_t)strlen(name), "ascii", NULL);
-    if (!self->server_hostname) return false;
+    self->server_hostname = retain(hostname);
     ASN1_OCTET_STRING *address = a2i_IPADDRESS(name);
     ERR_clear_error();
     bool succeeded = address || SSL_set_tlsext_host_name(self->native, name);
@@ -26,7 +30,10 @@ static bool name_server(Connection *self, const char *name) {
     return succeeded || raise_tls_error(NULL);
 }
 
+/* Without a label for its sessions, a server that verifies clients could resume none. */
 static void take_role(Connection *self) {
+    static const uint8_t label[] = "Python";
+    if (self->is_server) SSL_set_session_id_context(self->native, label, sizeof label);
     (self->is_server ? SSL_set_accept_state : SSL_set_connect_state)(self->native);
     if (!self->context->authenticates_later) return;
     int mode = SSL_get_verify_mode(self->native);
@@ -57,7 +64,7 @@ static Connection *connection_new(Context *context, const Arg *args) {
     if (!self->native || !SSL_set_app_data(self->native, self)) return raise_tls_error(NULL);
     take_role(self);
     connection_follow_context(self);
-    if (args[1].text && !name_server(self, args[1].text)) return NULL;
+    if (args[1].value && !name_server(self, args[1].value)) return NULL;
     if (args[2].value != NONE && !set_owner(as_value(self), args[2].value)) return NULL;
     if (args[3].value != NONE && !connection_set_session(as_value(self), args[3].value))
         return NULL;

@@ -19,7 +19,6 @@ static const SSL_METHOD *method_for(int protocol) {
 
 /* A client verifies the server's certificate and name unless it is told not to. */
 static bool apply_defaults(Context *self) {
-    static const uint8_t session_label[] = "Python";
     SSL_CTX *native = self->native;
     self->checks_hostname = self->protocol == PROTOCOL_TLS_CLIENT;
     context_apply_verify_mode(self, self->checks_hostname ? CERT_REQUIRED : CERT_NONE);
@@ -31,7 +30,6 @@ static bool apply_defaults(Context *self) {
     bool has_one_version = self->protocol >= PROTOCOL_TLSv1 && self->protocol <= PROTOCOL_TLSv1_2;
     return X509_VERIFY_PARAM_set_flags(verification, X509_V_FLAG_TRUSTED_FIRST) &&
            SSL_CTX_set_cipher_list(native, DEFAULT_CIPHERS) &&
-           SSL_CTX_set_session_id_context(native, session_label, sizeof session_label) &&
            (has_one_version || SSL_CTX_set_min_proto_version(native, TLS1_2_VERSION));
 }
 
@@ -100,7 +98,7 @@ static Value context_session_stats(Value self, const Arg *args) {
 }
 
 #define WRAP_PARAMETERS                                                                            \
-    "server_side: bool, server_hostname: text? = None, *, owner=None, session=None)"
+    "server_side: bool, server_hostname: str? = None, *, owner=None, session=None)"
 
 static const NativeDef context_methods[] = {
     {"__new__(protocol: int32, /)", context_create},

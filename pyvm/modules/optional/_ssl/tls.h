@@ -100,6 +100,8 @@ Value certificate_decode_file(Value module, const Arg *args);
 Value object_identifier_text(const ASN1_OBJECT *identifier, bool as_number);
 
 /* trust.c */
+/* fopen(), for a Python path, with its audit event. Raises OSError. */
+FILE *tls_open_file(Value filename, const char *mode);
 Value context_load_cert_chain(Value self, const Arg *args);
 Value context_load_verify_locations(Value self, const Arg *args);
 Value context_load_dh_params(Value self, const Arg *args);

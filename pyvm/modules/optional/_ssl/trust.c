@@ -141,11 +141,18 @@ Value context_set_default_verify_paths(Value self, const Arg *args) {
     return raise_tls_error(NULL);
 }
 
+FILE *tls_open_file(Value filename, const char *mode) {
+    OWNED Value path = value_to_path_bytes(filename);
+    if (!path || !audit("open", "vsi", filename, mode, 0)) return NULL;
+    char uninherited_mode[8];
+    snprintf(uninherited_mode, sizeof uninherited_mode, "%se", mode);
+    FILE *file = UNLOCKED(fopen(path_text(path), uninherited_mode));
+    return file ? file : raise_os_error(filename, NULL);
+}
+
 Value context_load_dh_params(Value self, const Arg *args) {
-    OWNED Value path = value_to_path_bytes(args[0].value);
-    if (!path) return FAILURE;
-    FILE *file = fopen(path_text(path), "rbe");
-    if (!file) return raise_os_error(args[0].value, NULL);
+    FILE *file = tls_open_file(args[0].value, "rb");
+    if (!file) return FAILURE;
     errno = 0;
     DH *parameters = PEM_read_DHparams(file, NULL, NULL, NULL);
     if (!parameters) raise_tls_file_error();

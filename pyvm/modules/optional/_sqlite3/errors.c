@@ -1,0 +1,160 @@
+/* The exception classes of the DB-API, and SQLite's result codes. */
+#include "pyvm/modules/optional/_sqlite3/database.h"
+
+#define DEFINE_ERROR(name, base) Type *sqlite_##name;
+SQLITE_ERRORS(DEFINE_ERROR)
+
+const IntConstant sqlite_result_codes[] = {
+    INT_CONSTANT(SQLITE_ABORT),
+    INT_CONSTANT(SQLITE_AUTH),
+    INT_CONSTANT(SQLITE_BUSY),
+    INT_CONSTANT(SQLITE_CANTOPEN),
+    INT_CONSTANT(SQLITE_CONSTRAINT),
+    INT_CONSTANT(SQLITE_CORRUPT),
+    INT_CONSTANT(SQLITE_DONE),
+    INT_CONSTANT(SQLITE_EMPTY),
+    INT_CONSTANT(SQLITE_ERROR),
+    INT_CONSTANT(SQLITE_FORMAT),
+    INT_CONSTANT(SQLITE_FULL),
+    INT_CONSTANT(SQLITE_INTERNAL),
+    INT_CONSTANT(SQLITE_INTERRUPT),
+    INT_CONSTANT(SQLITE_IOERR),
+    INT_CONSTANT(SQLITE_LOCKED),
+    INT_CONSTANT(SQLITE_MISMATCH),
+    INT_CONSTANT(SQLITE_MISUSE),
+    INT_CONSTANT(SQLITE_NOLFS),
+    INT_CONSTANT(SQLITE_NOMEM),
+    INT_CONSTANT(SQLITE_NOTADB),
+    INT_CONSTANT(SQLITE_NOTFOUND),
+    INT_CONSTANT(SQLITE_OK),
+    INT_CONSTANT(SQLITE_PERM),
+    INT_CONSTANT(SQLITE_PROTOCOL),
+    INT_CONSTANT(SQLITE_RANGE),
+    INT_CONSTANT(SQLITE_READONLY),
+    INT_CONSTANT(SQLITE_ROW),
+    INT_CONSTANT(SQLITE_SCHEMA),
+    INT_CONSTANT(SQLITE_TOOBIG),
+    INT_CONSTANT(SQLITE_NOTICE),
+    INT_CONSTANT(SQLITE_WARNING),
+    INT_CONSTANT(SQLITE_ABORT_ROLLBACK),
+    INT_CONSTANT(SQLITE_BUSY_RECOVERY),
+    INT_CONSTANT(SQLITE_CANTOPEN_FULLPATH),
+    INT_CONSTANT(SQLITE_CANTOPEN_ISDIR),
+    INT_CONSTANT(SQLITE_CANTOPEN_NOTEMPDIR),
+    INT_CONSTANT(SQLITE_CORRUPT_VTAB),
+    INT_CONSTANT(SQLITE_IOERR_ACCESS),
+    INT_CONSTANT(SQLITE_IOERR_BLOCKED),
+    INT_CONSTANT(SQLITE_IOERR_CHECKRESERVEDLOCK),
+    INT_CONSTANT(SQLITE_IOERR_CLOSE),
+    INT_CONSTANT(SQLITE_IOERR_DELETE),
+    INT_CONSTANT(SQLITE_IOERR_DELETE_NOENT),
+    INT_CONSTANT(SQLITE_IOERR_DIR_CLOSE),
+    INT_CONSTANT(SQLITE_IOERR_DIR_FSYNC),
+    INT_CONSTANT(SQLITE_IOERR_FSTAT),
+    INT_CONSTANT(SQLITE_IOERR_FSYNC),
+    INT_CONSTANT(SQLITE_IOERR_LOCK),
+    INT_CONSTANT(SQLITE_IOERR_NOMEM),
+    INT_CONSTANT(SQLITE_IOERR_RDLOCK),
+    INT_CONSTANT(SQLITE_IOERR_READ),
+    INT_CONSTANT(SQLITE_IOERR_SEEK),
+    INT_CONSTANT(SQLITE_IOERR_SHMLOCK),
+    INT_CONSTANT(SQLITE_IOERR_SHMMAP),
+    INT_CONSTANT(SQLITE_IOERR_SHMOPEN),
+    INT_CONSTANT(SQLITE_IOERR_SHMSIZE),
+    INT_CONSTANT(SQLITE_IOERR_SHORT_READ),
+    INT_CONSTANT(SQLITE_IOERR_TRUNCATE),
+    INT_CONSTANT(SQLITE_IOERR_UNLOCK),
+    INT_CONSTANT(SQLITE_IOERR_WRITE),
+    INT_CONSTANT(SQLITE_LOCKED_SHAREDCACHE),
+    INT_CONSTANT(SQLITE_READONLY_CANTLOCK),
+    INT_CONSTANT(SQLITE_READONLY_RECOVERY),
+    INT_CONSTANT(SQLITE_CONSTRAINT_CHECK),
+    INT_CONSTANT(SQLITE_CONSTRAINT_COMMITHOOK),
+    INT_CONSTANT(SQLITE_CONSTRAINT_FOREIGNKEY),
+    INT_CONSTANT(SQLITE_CONSTRAINT_FUNCTION),
+    INT_CONSTANT(SQLITE_CONSTRAINT_NOTNULL),
+    INT_CONSTANT(SQLITE_CONSTRAINT_PRIMARYKEY),
+    INT_CONSTANT(SQLITE_CONSTRAINT_TRIGGER),
+    INT_CONSTANT(SQLITE_CONSTRAINT_UNIQUE),
+    INT_CONSTANT(SQLITE_CONSTRAINT_VTAB),
+    INT_CONSTANT(SQLITE_READONLY_ROLLBACK),
+    INT_CONSTANT(SQLITE_IOERR_MMAP),
+    INT_CONSTANT(SQLITE_NOTICE_RECOVER_ROLLBACK),
+    INT_CONSTANT(SQLITE_NOTICE_RECOVER_WAL),
+    INT_CONSTANT(SQLITE_BUSY_SNAPSHOT),
+    INT_CONSTANT(SQLITE_IOERR_GETTEMPPATH),
+    INT_CONSTANT(SQLITE_WARNING_AUTOINDEX),
+    INT_CONSTANT(SQLITE_CANTOPEN_CONVPATH),
+    INT_CONSTANT(SQLITE_IOERR_CONVPATH),
+    INT_CONSTANT(SQLITE_CONSTRAINT_ROWID),
+    INT_CONSTANT(SQLITE_READONLY_DBMOVED),
+    INT_CONSTANT(SQLITE_AUTH_USER),
+    INT_CONSTANT(SQLITE_IOERR_VNODE),
+    INT_CONSTANT(SQLITE_IOERR_AUTH),
+    INT_CONSTANT(SQLITE_OK_LOAD_PERMANENTLY),
+    INT_CONSTANT(SQLITE_IOERR_BEGIN_ATOMIC),
+    INT_CONSTANT(SQLITE_IOERR_COMMIT_ATOMIC),
+    INT_CONSTANT(SQLITE_IOERR_ROLLBACK_ATOMIC),
+    INT_CONSTANT(SQLITE_ERROR_MISSING_COLLSEQ),
+    INT_CONSTANT(SQLITE_ERROR_RETRY),
+    INT_CONSTANT(SQLITE_READONLY_CANTINIT),
+    INT_CONSTANT(SQLITE_READONLY_DIRECTORY),
+    INT_CONSTANT(SQLITE_CORRUPT_SEQUENCE),
+    INT_CONSTANT(SQLITE_LOCKED_VTAB),
+    INT_CONSTANT(SQLITE_CANTOPEN_DIRTYWAL),
+    INT_CONSTANT(SQLITE_ERROR_SNAPSHOT),
+    INT_CONSTANT(SQLITE_CANTOPEN_SYMLINK),
+    INT_CONSTANT(SQLITE_CONSTRAINT_PINNED),
+    INT_CONSTANT(SQLITE_OK_SYMLINK),
+    INT_CONSTANT(SQLITE_BUSY_TIMEOUT),
+    INT_CONSTANT(SQLITE_CORRUPT_INDEX),
+    INT_CONSTANT(SQLITE_IOERR_DATA),
+    INT_CONSTANT(SQLITE_IOERR_CORRUPTFS),
+    {0},
+};
+
+static bool add_error(Value dict, Value name, Type **type, const char *dotted_name, Type *base) {
+    if (!*type) *type = exception_class_new(dotted_name, as_value(base), NULL);
+    return *type && dict_set(dict, name, as_value(*type));
+}
+
+bool sqlite_add_errors(Value dict) {
+#define ADD_ERROR(name, base) add_error(dict, NAME(name), &sqlite_##name, "sqlite3." #name, base) &&
+    return SQLITE_ERRORS(ADD_ERROR) true;
+}
+
+static Type *class_for(int primary_code) {
+    switch (primary_code) {
+    case SQLITE_INTERNAL:
+    case SQLITE_NOTFOUND: return sqlite_InternalError;
+    case SQLITE_TOOBIG: return sqlite_DataError;
+    case SQLITE_CONSTRAINT:
+    case SQLITE_MISMATCH: return sqlite_IntegrityError;
+    case SQLITE_MISUSE:
+    case SQLITE_RANGE: return sqlite_InterfaceError;
+    case SQLITE_CORRUPT: return sqlite_DatabaseError;
+    default: return primary_code <= SQLITE_SCHEMA ? sqlite_OperationalError : sqlite_DatabaseError;
+    }
+}
+
+static const char *code_name(int code) {
+    for (const IntConstant *known = sqlite_result_codes; known->name; known++)
+        if (known->number == code) return known->name;
+    return "unknown";
+}
+
+void *raise_sqlite_error(const Database *database, int status) {
+    int primary_code = status & 0xFF;
+    if (primary_code == SQLITE_NOMEM) return raise_memory_error();
+    bool is_recorded = sqlite3_errcode(database->native) == primary_code;
+    int code = is_recorded ? sqlite3_extended_errcode(database->native) : status;
+    const char *text = is_recorded ? sqlite3_errmsg(database->native) : sqlite3_errstr(status);
+    OWNED Value message = str_decode(text, (ssize_t)strlen(text), NULL, "replace");
+    OWNED Value name = message ? str_from(code_name(code)) : FAILURE;
+    if (!name) return NULL;
+    OWNED Value error = value_call(as_value(class_for(primary_code)), ARGUMENTS(message));
+    if (!error || !value_set_attribute(error, NAME(sqlite_errorcode), small_int(code)) ||
+        !value_set_attribute(error, NAME(sqlite_errorname), name))
+        return NULL;
+    return raise_exception_steal(take(&error));
+}
