@@ -53,7 +53,15 @@ static VECTOR(Place *) places;
 static Branch root;
 static size_t sample_count;
 
-static void take_sample(int number) {
+static const uint8_t *interrupted_address(const ucontext_t *context) {
+#ifdef __x86_64__
+    return (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
+#else
+    return NULL; /* there is no compiled code */
+#endif
+}
+
+static void take_sample(int number, siginfo_t *details, void *context) {
     const Thread *thread = current_thread;
     if (!thread || thread->identifier != (uint64_t)pthread_self() ||
         atomic_flag_test_and_set(&samples.is_busy))
@@ -62,7 +70,9 @@ static void take_sample(int number) {
         FramePlace *next = samples.entries + samples.length, *limit = next + DEEPEST_SAMPLE;
         for (const Frame *frame = thread->frame; frame && next < limit; frame = frame->previous) {
             if (frame->flags & FRAME_COMPILED)
-                next += jit_locate(frame, next, (int)(limit - next));
+                next +=
+                    jit_locate(frame, frame == thread->frame ? interrupted_address(context) : NULL,
+                               next, (int)(limit - next));
             else
                 *next++ = (FramePlace){frame->routine, frame->step};
         }
@@ -155,7 +165,8 @@ bool profile_view_start(Report *report) {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMAX - 1};
     struct timespec period = {0, PERIOD_NANOSECONDS};
     return sigaction(event.sigev_signo,
-                     &(struct sigaction){.sa_handler = take_sample, .sa_flags = SA_RESTART},
+                     &(struct sigaction){.sa_sigaction = take_sample,
+                                         .sa_flags = SA_RESTART | SA_SIGINFO},
                      NULL) == 0 &&
            timer_create(CLOCK_PROCESS_CPUTIME_ID, &event, &samples.timer) == 0 &&
            timer_settime(samples.timer, 0, &(struct itimerspec){period, period}, NULL) == 0;

@@ -187,10 +187,12 @@ static const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_
     return NULL;
 }
 
-int jit_locate(const Frame *frame, FramePlace *places, int room) {
+int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, int room) {
     Activation *activation = frame->activation;
     const Exit *exit = exit_of_running_call(activation->unit, *machine_return_address(activation));
-    if (!exit || !exit->return_offset || exit->frame_count > room) {
+    bool is_in_call =
+        (uintptr_t)running - (uintptr_t)activation->unit->code >= activation->unit->code_size;
+    if (!is_in_call || !exit || !exit->return_offset || exit->frame_count > room) {
         *places = (FramePlace){frame->routine, activation->unit->entry};
         return 1;
     }

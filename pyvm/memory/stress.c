@@ -53,7 +53,7 @@ static FreeBlock *quarantine(FreeBlock *block) {
 void stress_free(void *memory) {
     FreeBlock *block = memory;
     block->zero = 0;
-    if (stress.poison && is_pooled(block)) block = quarantine(block);
+    if (stress.poison && is_pooled(block) && !pool_of(block)->is_watched) block = quarantine(block);
     if (!block) return;
     sanitizer_allow(block, sizeof *block);
     pool_put(block);
