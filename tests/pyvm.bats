@@ -204,7 +204,7 @@ import t'
 }
 
 @test "the prompt on a terminal edits lines and keeps its history" {
-    pyvm -c 'import _terminfo' || skip "terminfo was left out of the build"
+    pyvm -c 'import _curses' || skip "curses was left out of the build"
     cat >type.py <<'END'
 import os, pty, sys
 

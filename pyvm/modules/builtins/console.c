@@ -1,7 +1,11 @@
 /* print and input. They work through whatever sys.stdout and sys.stdin are at the time. */
+#include <unistd.h>
+
 #include "pyvm/modules/builtins/builtins.h"
 #include "pyvm/modules/io/streams.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/core/convert.h"
+#include "pyvm/runtime/import/import.h"
 
 static Value standard_stream(Value name) {
     Value stream = sys_attribute_peek(name);
@@ -55,6 +59,32 @@ static Value without_newline(Value line) {
     return bytes_from(as_bytes(line)->data, length - (as_bytes(line)->data[length - 1] == '\n'));
 }
 
+static bool is_terminal_at(Value stream, int descriptor) {
+    bool is_there = isatty(descriptor) && value_to_descriptor(stream) == descriptor;
+    error_clear();
+    return is_there;
+}
+
+/* Once `readline` is imported, it reads from a terminal. None where it does not. */
+static Value read_with_editor(Value input, Value output, Value prompt) {
+    OWNED Value editor = retain_optional(imported_module_peek(NAME(readline)));
+    if (!editor || !is_terminal_at(input, STDIN_FILENO) || !is_terminal_at(output, STDOUT_FILENO))
+        return NONE;
+    OWNED Value read = NULL;
+    int found = value_find_attribute(editor, NAME(_read_line), &read);
+    if (found <= 0) return none_or_failure(found == 0);
+    if (!flush(output)) error_clear();
+    OWNED Value text = value_str(prompt);
+    return text ? value_call(read, ARGUMENTS(text)) : FAILURE;
+}
+
+static Value read_plainly(Value input, Value output, Value prompt) {
+    if (prompt != EMPTY_STR && !write_text(output, prompt)) return FAILURE;
+    if (!flush(output)) error_clear();
+    OWNED Value line = value_call_method(input, NAME(readline), NO_ARGUMENTS);
+    return line ? without_newline(line) : FAILURE;
+}
+
 static Value builtin_input(Value module, const Arg *args) {
     Value prompt = args[0].value;
     OWNED Value input = input_stream(NAME(stdin));
@@ -62,10 +92,8 @@ static Value builtin_input(Value module, const Arg *args) {
     OWNED Value errors = output ? input_stream(NAME(stderr)) : FAILURE;
     if (!errors || !audit("builtins.input", "(v)", prompt)) return FAILURE;
     if (!flush(errors)) error_clear();
-    if (prompt != EMPTY_STR && !write_text(output, prompt)) return FAILURE;
-    if (!flush(output)) error_clear();
-    OWNED Value line = value_call_method(input, NAME(readline), NO_ARGUMENTS);
-    OWNED Value text = line ? without_newline(line) : FAILURE;
+    OWNED Value text = read_with_editor(input, output, prompt);
+    if (text == NONE) replace_steal(&text, read_plainly(input, output, prompt));
     return text && audit("builtins.input/result", "(v)", text) ? take(&text) : FAILURE;
 }
 

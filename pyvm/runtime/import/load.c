@@ -54,16 +54,9 @@ static bool check_namespace_package(Value name, Value module) {
     return dict_pop(runtime.modules, name, NULL) >= 0 && refuse_foreign_extension(name, file);
 }
 
-/* Without curses, the library's line editor falls back on a module that needs ctypes. */
-static Value alias_terminfo(Value name) {
-    OWNED Value module = import_module("_terminfo");
-    return module && dict_set(runtime.modules, name, module) ? take(&module) : FAILURE;
-}
-
 /* Two modules stand for start-up work that was put off until someone wanted them. */
 static Value load_and_catch_up(Value name) {
     if (str_equal(name, NAME(site))) return site_import_late(load_by_either);
-    if (str_equal(name, LITERAL("_pyrepl._minimal_curses"))) return alias_terminfo(name);
     OWNED Value module = load_by_either(name);
     if (!module) explain_absence(name);
     if (module && !check_namespace_package(name, module)) return FAILURE;

@@ -1,0 +1,1 @@
+OPTIONAL__curses := curses.h -lncursesw -ltinfo libncurses-dev

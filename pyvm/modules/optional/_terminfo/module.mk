@@ -1,1 +1,0 @@
-OPTIONAL__terminfo := term.h -ltinfo libncurses-dev
