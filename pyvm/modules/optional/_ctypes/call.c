@@ -12,12 +12,6 @@ void swap_errno(int flags) {
     private_errno = real;
 }
 
-static void *blame_argument(ssize_t position) {
-    if (!error_matches(Exception) || error_matches(MemoryError)) return FAILURE;
-    OWNED Value error = error_take();
-    return raise_error(argument_error, "argument %zd: %T: %S", position, error, error);
-}
-
 static ssize_t declared_count(const Prototype *prototype) {
     return prototype->converters ? tuple_length(prototype->converters) : 0;
 }
@@ -32,7 +26,7 @@ static Value convert_arguments(const Prototype *prototype, const Call *call) {
                                                           ARGUMENTS(call->items[index]))
                                              : retain(call->items[index]);
         Parameter *parameter = value ? parameter_from(value, index + 1) : NULL;
-        if (!parameter) return blame_argument(index + 1);
+        if (!parameter) return raise_in_context(argument_error, "argument %zd:", index + 1);
         tuple_items(parameters)[index] = as_value(parameter);
     }
     return take(&parameters);

@@ -204,6 +204,9 @@ MUST_USE bool data_resize(Data *self, ssize_t size);
 /* A bytes, a str or a list, from the items of an array or those that a pointer leads to. */
 Value data_load_slice(Data *self, char *memory, const SliceRange *range);
 
+/* Replaces the pending exception by one that quotes it, after these words. */
+COLD void *raise_in_context(Type *type, const char *format, ...);
+
 /* Arguments; see parameter.c. */
 Value parameter_for_address(void *address, Value kept);
 /* Converts what a from_param() gave, or an argument of a function without argument types. */

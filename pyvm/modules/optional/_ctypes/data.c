@@ -147,6 +147,16 @@ static Value store_instance(Layout *layout, void *memory, Value value) {
     return tuple_pair_steal(data_kept(source), retain(value));
 }
 
+void *raise_in_context(Type *type, const char *format, ...) {
+    if (!error_matches(Exception) || error_matches(MemoryError)) return FAILURE;
+    OWNED Value error = error_take();
+    va_list arguments;
+    va_start(arguments, format);
+    OWNED Value context = str_vprintf(format, arguments);
+    va_end(arguments);
+    return context ? raise_error(type, "%U %T: %S", context, error, error) : FAILURE;
+}
+
 static Value store(Layout *layout, void *memory, Value value) {
     if (is_object(value) && is_data(value)) return store_instance(layout, memory, value);
     if (layout->scalar) return scalar_store(layout->scalar, layout->is_swapped, memory, value);
@@ -156,7 +166,7 @@ static Value store(Layout *layout, void *memory, Value value) {
     }
     OWNED Value made = is_tuple(value) ? value_call_unpacked(as_value(layout), value, NULL) : NULL;
     if (made && is_data(made)) return store_instance(layout, memory, made);
-    if (error_pending()) return FAILURE;
+    if (error_pending()) return raise_in_context(RuntimeError, "(%s)", layout_class(layout)->name);
     return raise_error(TypeError, "expected %s instance, got %T", layout_class(layout)->name,
                        value);
 }

@@ -151,7 +151,7 @@ static Value parameter_repr(Value value) {
     }
     if (scalar && scalar->kind >= SCALAR_ADDRESS && scalar->kind != SCALAR_OBJECT)
         return str_printf("<cparam '%c' (%p)>", self->code, self->word.pointer);
-    if (!scalar || scalar->kind > SCALAR_REAL)
+    if (!scalar || scalar->kind > SCALAR_REAL || self->code == 'g')
         return str_printf("<cparam '%c' at %p>", self->code, self);
     OWNED Value number = scalar_load(scalar, false, &self->word);
     return number ? str_printf("<cparam '%c' (%R)>", self->code, number) : FAILURE;
