@@ -186,6 +186,13 @@ static bool any_finalizer_waits(void) {
     return !layers || census.has_finalizer;
 }
 
+/* Finalizers that run after their modules are blanked often fail, as that of an open event loop
+ * does. It is no fault of the program, and Python does not report it. */
+static void close_error_stream(void) {
+    if (!flush_unless_closed(NAME(stderr))) error_clear();
+    set_quietly(runtime.sys, NAME(stderr), NONE);
+}
+
 /* Each step is more drastic than the last, and is taken only if a finalizer is still waiting.
  * Returns false if output was lost. */
 static bool finalize_objects(void) {
@@ -197,6 +204,7 @@ static bool finalize_objects(void) {
     collector_collect(GENERATION_OLD);
     if (references && any_finalizer_waits()) {
         blank_survivors(references);
+        close_error_stream();
         thread_clear(current_thread);
         collector_collect(GENERATION_OLD);
     }
