@@ -119,7 +119,7 @@ static inline bool is_data(Value value) {
 
 /* Of an instance. */
 static inline Layout *layout_of(Value data) {
-    return (Layout *)type_of(data);
+    return (Layout *)as_object(data)->type;
 }
 
 static inline Type *layout_class(Layout *layout) {
