@@ -24,7 +24,7 @@ needs_of_modules() {
 }
 
 needs_of_test() {
-    printf '%s\n' 'bats bats' 'jq jq' 'graphviz dot' 'iproute2 ip' 'bsdutils script' 'man-db man' 'zsh zsh' 'git git'
+    printf '%s\n' 'bats bats' 'jq jq' 'graphviz dot' 'iproute2 ip' 'bsdutils script' 'man-db man' 'zsh zsh' 'git git' 'openssl openssl'
 }
 
 needs_of_lint() {

@@ -157,7 +157,12 @@ Value hmac_new(Value module, const Arg *args) {
 
 Value hmac_digest(Value module, const Arg *args) {
     OWNED Value hmac = hmac_new(module, (Arg[]){args[0], {NONE}, args[2]});
-    return hmac && hasher_feed((Hasher *)hmac, args[1].value) ? hasher_digest(hmac, NULL) : FAILURE;
+    if (!hmac || !hasher_feed((Hasher *)hmac, args[1].value)) return FAILURE;
+    uint8_t digest[EVP_MAX_MD_SIZE];
+    size_t length;
+    if (!EVP_MAC_final(((Hmac *)hmac)->context, digest, &length, sizeof digest))
+        return raise_openssl_error();
+    return bytes_from(digest, (ssize_t)length);
 }
 
 static Value hmac_repr(Value self) {

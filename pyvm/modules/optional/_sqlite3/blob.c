@@ -8,6 +8,7 @@ typedef struct Blob {
     Handle handle;
     Connection *connection;
     int length, position;
+    bool has_failed; /* closing would only report that again */
 } Blob;
 
 static Blob *as_blob(Value value) {
@@ -40,18 +41,19 @@ static bool check_open(const Blob *self) {
             raise_error(sqlite_ProgrammingError, "Cannot operate on a closed blob."));
 }
 
-static bool transfer(const Blob *self, void *data, ssize_t size, ssize_t offset, bool writes) {
+static bool transfer(Blob *self, void *data, ssize_t size, ssize_t offset, bool writes) {
     ENTERED Database *database = database_enter(self->handle.database);
     if (!check_open(self)) return false;
     if (size > self->length - offset)
         return raise_error(ValueError, "data longer than blob length");
     sqlite3_blob *native = self->handle.native;
-    return sqlite_check(
-        database, SQLITE_CALL(writes ? sqlite3_blob_write(native, data, (int)size, (int)offset)
-                                     : sqlite3_blob_read(native, data, (int)size, (int)offset)));
+    int status = SQLITE_CALL(writes ? sqlite3_blob_write(native, data, (int)size, (int)offset)
+                                    : sqlite3_blob_read(native, data, (int)size, (int)offset));
+    self->has_failed = status != SQLITE_OK;
+    return sqlite_check(database, status);
 }
 
-static Value read_range(const Blob *self, ssize_t size, ssize_t offset) {
+static Value read_range(Blob *self, ssize_t size, ssize_t offset) {
     OWNED Value bytes = bytes_new(size);
     return bytes && transfer(self, as_bytes(bytes)->data, size, offset, false) ? take(&bytes)
                                                                                : FAILURE;
@@ -97,8 +99,9 @@ static Value blob_tell(Value self, const Arg *args) {
 
 static Value blob_close(Value self, const Arg *args) {
     if (!connection_check(as_blob(self)->connection)) return FAILURE;
-    handle_close(&as_blob(self)->handle);
-    return NONE;
+    ENTERED Database *database = database_enter(as_blob(self)->handle.database);
+    int status = handle_close(&as_blob(self)->handle);
+    return none_or_failure(as_blob(self)->has_failed || sqlite_check(database, status));
 }
 
 static Value blob_enter(Value self, const Arg *args) {
@@ -130,7 +133,7 @@ static bool select_range(const Blob *self, Value key, SliceRange *range) {
 }
 
 /* Moves the bytes of a range, by way of the whole stretch that they are spread over. */
-static bool transfer_range(const Blob *self, uint8_t *data, SliceRange range, bool writes) {
+static bool transfer_range(Blob *self, uint8_t *data, SliceRange range, bool writes) {
     if (range.length == 0) return true;
     if (range.step == 1) return transfer(self, data, range.length, range.start, writes);
     ssize_t reach = (range.length - 1) * range.step, size = labs(reach) + 1;
@@ -156,7 +159,7 @@ static Value blob_get_item(Value self, Value key) {
     return is_slice(key) ? take(&bytes) : small_int(as_bytes(bytes)->data[0]);
 }
 
-static bool write_byte(const Blob *self, SliceRange range, Value value) {
+static bool write_byte(Blob *self, SliceRange range, Value value) {
     ssize_t number;
     if (!value_to_ssize(value, NULL, &number)) return false;
     if (number < 0 || number > UINT8_MAX)

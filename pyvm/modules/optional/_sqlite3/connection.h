@@ -94,7 +94,11 @@ static inline void sql_value_release(SqlValue *value) {
     if (value->view.owner) view_release(&value->view);
 }
 
-#define SQL_VALUE(name) __attribute__((cleanup(sql_value_release))) SqlValue name = {0}
+/* Declares one. Zeroing all of it would cost as much as binding it. */
+#define SQL_VALUE(name)                                                                            \
+    __attribute__((cleanup(sql_value_release))) SqlValue name;                                     \
+    (name).type = 0;                                                                               \
+    (name).view.owner = NULL
 
 /* It lasts as long as the Python value. */
 MUST_USE bool sql_value_read(SqlValue *result, Value value);

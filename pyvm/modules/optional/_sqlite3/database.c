@@ -45,11 +45,11 @@ static void handle_detach(Handle *handle) {
 }
 
 /* Freeing an unfinished statement calls its aggregates, so Python code may run. */
-static void handle_free(Handle *handle) {
+static int handle_free(Handle *handle) {
     handle_detach(handle);
     void *native = take(&handle->native);
     int (*free_native)(void *) = handle->free;
-    SQLITE_CALL(free_native(native));
+    return SQLITE_CALL(free_native(native));
 }
 
 static void finish_closing(Database *self) {
@@ -105,15 +105,15 @@ void handle_attach(Handle *handle, Database *database, void *native, int (*free)
     database->handles = handle;
 }
 
-void handle_close(Handle *handle) {
-    if (!handle->native) return;
+int handle_close(Handle *handle) {
+    if (!handle->native) return SQLITE_OK;
     if (is_out_of_reach(handle->database)) {
         handle_detach(handle);
         handle->native = NULL;
-        return;
+        return SQLITE_OK;
     }
     ENTERED Database *database = database_enter(handle->database);
-    if (handle->native) handle_free(handle);
+    return handle->native ? handle_free(handle) : SQLITE_OK;
 }
 
 void handle_clear(Value self) {

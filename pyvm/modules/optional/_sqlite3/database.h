@@ -54,8 +54,8 @@ static inline bool database_in_transaction(const Database *database) {
 }
 
 void handle_attach(Handle *handle, Database *database, void *native, int (*free)(void *));
-/* May be called twice. */
-void handle_close(Handle *handle);
+/* May be called twice. Returns SQLite's status, since closing may commit. */
+int handle_close(Handle *handle);
 /* The slots of a handle. */
 void handle_traverse(Value self, Visit visit, void *context);
 void handle_clear(Value self);
