@@ -98,7 +98,8 @@ void interpreter_lock(Thread *thread) {
     acquire();
     if (runtime.is_finalizing && thread != main_thread) park();
     current_thread = thread;
-    if (thread == main_thread && signals_pending()) safe_point_request(SAFE_POINT_SIGNAL);
+    if (thread->async_exception || (thread == main_thread && signals_pending()))
+        safe_point_request(SAFE_POINT_SIGNAL);
     errno = saved;
 }
 
