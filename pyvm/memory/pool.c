@@ -44,8 +44,10 @@ static size_t class_block_size(size_t size_class) {
     return start + (medium % (1 << MEDIUM_STEP_BITS) + 1) * (start >> MEDIUM_STEP_BITS);
 }
 
+/* States are read a word at a time, so the last one has room for a whole word. */
 static size_t header_size(size_t state_count) {
-    return (sizeof(Pool) + state_count + CACHE_LINE - 1) & -(size_t)CACHE_LINE;
+    size_t states_size = state_count ? state_count + sizeof(uint64_t) - 1 : 0;
+    return (sizeof(Pool) + states_size + CACHE_LINE - 1) & -(size_t)CACHE_LINE;
 }
 
 /* Makes the next free come to `pool_settle`. */
