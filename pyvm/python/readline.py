@@ -10,11 +10,12 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
+    from typing import Any, TypeVar
 
-    type Completer = Callable[[str, int], str | None]
-    type Hook = Callable[[], object]
-    type Path = str | bytes | os.PathLike[str] | None
+    T = TypeVar("T")
+    Completer = Callable[[str, int], str | None]
+    Hook = Callable[[], object]
+    Path = str | bytes | os.PathLike[str] | None
 
 backend = "readline"
 
@@ -35,7 +36,7 @@ class _Settings:
 _settings = _Settings()
 
 
-def _optional_callable[T](function: T, setter: str) -> T:
+def _optional_callable(function: "T", setter: str) -> "T":
     if function is not None and not callable(function):
         raise TypeError(f"set_{setter}(func): argument not callable")
     return function

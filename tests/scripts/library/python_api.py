@@ -1,4 +1,5 @@
 # The parts of the C API that pure-Python packages call through ctypes.
+import _ctypes
 import threading
 import time
 from ctypes import c_char_p, c_ulong, c_void_p, py_object, pythonapi
@@ -14,6 +15,7 @@ for wrong in (capsule, b"other"), (1, name):
         get(*wrong)
     except ValueError as error:
         print(error)
+print([_ctypes.PyObj_FromPtr(id(value)) for value in (name, -5, 0.25)])
 
 
 def work(pause):

@@ -72,6 +72,15 @@ static Value by_reference(Value module, const Arg *args) {
     return data ? parameter_for_address(data->memory + args[1].integer, args[0].value) : FAILURE;
 }
 
+/* The reverse of id(), for an object that is still alive. */
+static Value object_at(Value module, const Arg *args) {
+    uint64_t identity;
+    if (!value_to_uint64(args[0].value, &identity)) return FAILURE;
+    if (identity == 0) return raise_error(ValueError, "PyObject is NULL");
+    Value object = value_from_bits(identity);
+    return audit("ctypes.PyObj_FromPtr", "(v)", object) ? retain(object) : FAILURE;
+}
+
 static Value address_of(Value module, const Arg *args) {
     Data *data = data_argument("addressof", args[0].value);
     return data && audit("ctypes.addressof", "(v)", data) ? int_from_address(data->memory)
@@ -190,6 +199,7 @@ static const NativeDef functions[] = {
     {"buffer_info(obj, /)", describe_buffer, "Return the format, the dimensions and the shape."},
     {"byref(obj, offset: index = 0, /)", by_reference, "Return an address to pass as an argument."},
     {"addressof(obj, /)", address_of, "Return the address of an instance's memory."},
+    {"PyObj_FromPtr(identity, /)", object_at, "Return the object that has this id."},
     {"resize(obj, size: index, /)", resize, "Change the size of an instance's memory."},
     {"POINTER(type, /)", pointer_class_of, "Return the class of pointers to a C type."},
     {"pointer(obj, /)", pointer_to, "Return a pointer to an instance."},
