@@ -113,6 +113,7 @@ class Kept: pass
 class Lost: pass
 box = {"key": Kept()}
 a, b = Lost(), Lost(); a.other, b.other = b, a; del a, b'
+    # shellcheck disable=SC2016 # these are jq's variables
     run -0 jq -sr '[.[] | select(.kind == "object")] as $all | $all[] | select(.type == "Kept") |
         .id as $id | $all[.parent].references[] | select(.[1] == $id)[0]' h.json
     [ "$output" = "['key']" ]
