@@ -8,11 +8,12 @@
 #   make lint              check the format, and run the linters
 #   make install           also uninstall, dist and deb
 #
-# MODE is release, quick (assertions and stress switches) or debug (those, and sanitizers). Give
-# each mode a BUILD folder of its own.
+# MODE is tuned (optimized by a profile), release (optimized without one), quick (assertions and
+# stress switches) or debug (those, and sanitizers). Give each mode a BUILD folder of its own.
 
 BUILD ?= build
-MODE ?= release
+MODE ?= tuned
+IS_OPTIMIZED := $(filter tuned training release,$(MODE))
 
 STAGES := pytok pyparse pyast pycomp pydis
 TOOLS := $(STAGES) pyvm
@@ -22,9 +23,11 @@ SPOILS_TAIL_CALLS := -O -O0 -O1 -Og -pg --coverage -fsanitize=% -fprofile-arcs -
 TAIL_CALLS := $(if $(filter $(SPOILS_TAIL_CALLS),$(CFLAGS)),,-DTAIL_CALLS_WORK)
 
 # A newer compiler's warnings should not stop a user's build.
-WERROR ?= $(if $(filter release,$(MODE)),,-Werror)
+WERROR ?= $(if $(IS_OPTIMIZED),,-Werror)
 
 FLAGS_release := -O2 -g1 -DNDEBUG $(TAIL_CALLS) -fno-pie
+FLAGS_tuned := $(FLAGS_release)
+FLAGS_training := $(FLAGS_release) -g0 -DTRAINING_BUILD
 FLAGS_quick := -O1 -g -DDEBUG_BUILD=1
 FLAGS_debug := $(FLAGS_quick) -fsanitize=address,undefined -fno-sanitize-recover=all \
     -fno-omit-frame-pointer
@@ -80,7 +83,7 @@ $(addprefix $(BUILD)/bin/,$(TOOLS)): $(BUILD)/bin/%: $(BUILD)/objects/%/main.o
 	@echo "link $@"
 	@$(CC) $(ALL_CFLAGS) $(ALL_LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBRARIES) -o $@
 
-include lib/make/library.mk lib/make/install.mk tests/rules.mk tests/fuzz/rules.mk
+include lib/make/profile.mk lib/make/library.mk lib/make/install.mk tests/rules.mk tests/fuzz/rules.mk
 
 # $(call set_up,GROUPS) installs those groups of packages, and fetches the standard library.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

@@ -1,13 +1,13 @@
-# Tests, benchmarks and linters. A release build has no stress switches, so the tests build a second
-# pyvm beside it for those.
+# Tests, benchmarks and linters. An optimized build has no stress switches, so the tests build a
+# second pyvm beside it for those.
 
-STRESS_BUILD := $(if $(filter release,$(MODE)),$(BUILD)/quick,$(BUILD))
+STRESS_BUILD := $(if $(IS_OPTIMIZED),$(BUILD)/quick,$(BUILD))
 
 .PHONY: test test-install conformance bench lint
 
 test:
 	+@$(call set_up,build modules test)
-	+@$(if $(filter release,$(MODE)),$(MAKE) $(JOBS) MODE=quick BUILD=$(STRESS_BUILD) CFLAGS=-g0 pyvm)
+	+@$(if $(IS_OPTIMIZED),$(MAKE) $(JOBS) MODE=quick BUILD=$(STRESS_BUILD) CFLAGS=-g0 pyvm)
 	@BUILD=$(BUILD) STRESS_BUILD=$(STRESS_BUILD) tests/run $(TESTS)
 
 # These build the project again, from an archive and from a clone.

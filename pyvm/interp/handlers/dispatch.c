@@ -22,6 +22,14 @@ static Step *handle_exit(Frame *frame, Step *step) {
     return NULL;
 }
 
+#ifdef TRAINING_BUILD
+static Step *return_step(Frame *frame, Step *step) {
+    return step;
+}
+
+Handler back_to_loop = return_step;
+#endif
+
 Step failure_step = {handle_failure}, exit_step = {handle_exit};
 Value interpreter_result;
 

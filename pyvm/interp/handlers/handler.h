@@ -20,9 +20,15 @@ STEP_KINDS(X)
 extern Step failure_step, exit_step;
 extern Value interpreter_result;
 
-/* Builds that cannot count on tail calls return to a loop instead. */
+/* Returns its step. Only the build that gathers a profile has it. */
+extern Handler back_to_loop;
+
+/* Builds that cannot count on tail calls return to a loop instead. One that gathers a profile does
+ * so through an indirect call, because its counts fit only code of the same shape. */
 static ALWAYS_INLINE Step *dispatch(Frame *frame, Step *step) {
-#ifdef TAIL_CALLS_WORK
+#if defined(TRAINING_BUILD)
+    return back_to_loop(frame, step);
+#elif defined(TAIL_CALLS_WORK)
     return step->handler(frame, step);
 #else
     return step;
