@@ -1,5 +1,6 @@
 /* --dump: each function's bytecode, beside the steps that it became and the handlers that the run
  * chose for them. A function is written when its code is freed, or else at the end. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/unicode/utf8.h"
@@ -74,11 +75,16 @@ static void describe_step(Buffer *out, const Routine *routine, const Step *step)
         buffer_format(out, " -> %d", routine_position(routine, step_destination(step)));
 }
 
-/* NULL for the general one. */
+/* NULL for the general one. It leaves out the handler's form, and lasts until the next call. */
 static const char *handler_name(const Step *step) {
     if (step->handler == STEP_INFO[step->kind].general) return NULL;
     const char *name = function_symbol((const void *)step->handler);
-    return name ? name : "specialised";
+    if (!name) return "specialised";
+    static char stem[64];
+    const char *form = strstr(name, "__");
+    snprintf(stem, sizeof stem, "%.*s", (int)(form ? (size_t)(form - name) : strcspn(name, ".")),
+             name);
+    return stem;
 }
 
 typedef struct Placed {

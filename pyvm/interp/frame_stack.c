@@ -32,7 +32,7 @@ static bool enter_chunk(Thread *thread, size_t needed) {
     if (!chunk || (size_t)(chunk->limit - chunk->frames) < needed) {
         free_chunks(chunk);
         size_t size = needed > CHUNK_SIZE ? needed : CHUNK_SIZE;
-        chunk = malloc(sizeof(StackChunk) + size);
+        chunk = malloc(sizeof(StackChunk) + size + STACK_SLACK * sizeof(Value));
         if (!chunk) return raise_memory_error();
         *chunk = (StackChunk){.limit = chunk->frames + size};
     }

@@ -6,6 +6,9 @@
 #include "pyvm/interp/routine.h"
 #include "pyvm/objects/core/call.h"
 
+/* So many words may be written past the newest frame on the stack. */
+enum { STACK_SLACK = 4 };
+
 static ALWAYS_INLINE bool frame_fits(const Thread *thread, const Routine *routine) {
     return thread->stack_limit - thread->stack_top >= routine->frame_size && thread->calls_left > 0;
 }

@@ -1,7 +1,7 @@
 /* Binary and unary operators. Words need no releasing, so the quick handlers ignore ownership. */
 #include "lib/code/operands.h"
 #include "lib/number/integer.h"
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/forms.h"
 
 /* The result for two small ints, or NULL if it is not a small int. It works on tagged words. */
 static ALWAYS_INLINE Value combine_ints(Operator operation, Value left, Value right) {
@@ -48,23 +48,25 @@ static ALWAYS_INLINE bool is_exactly_real(Value word) {
     return (uint64_t)(small_int_value(word) + (1LL << 53)) <= 1ULL << 54;
 }
 
-static ALWAYS_INLINE Step *on_ints(Frame *frame, Step *step, Operator operation) {
-    Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
+static ALWAYS_INLINE Step *on_ints(Frame *frame, Step *step, Operands operands,
+                                   Operator operation) {
+    Value left = source_peek(frame, operands.left), right = source_peek(frame, operands.right);
     if (UNLIKELY(!(value_bits(left) & value_bits(right) & 1))) return handle_binary(frame, step);
     Value result = combine_ints(operation, left, right);
     if (UNLIKELY(!result)) return handle_binary(frame, step);
-    return deliver(frame, step, NEXT(Step, step), result);
+    return deliver(frame, step, NEXT(Step, step), operands.target, result);
 }
 
-static ALWAYS_INLINE Step *on_reals(Frame *frame, Step *step, Operator operation) {
-    Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
+static ALWAYS_INLINE Step *on_reals(Frame *frame, Step *step, Operands operands,
+                                    Operator operation) {
+    Value left = source_peek(frame, operands.left), right = source_peek(frame, operands.right);
     double number;
     if (LIKELY(is_small_float(left) && is_small_float(right))) {
         number = combine_reals(operation, small_float_value(left), small_float_value(right));
     } else {
         if (UNLIKELY(is_object(left) || is_object(right))) return handle_binary(frame, step);
         if (is_small_int(left) && is_small_int(right)) {
-            if (operation != OPERATOR_TRUE_DIVIDE) return on_ints(frame, step, operation);
+            if (operation != OPERATOR_TRUE_DIVIDE) return on_ints(frame, step, operands, operation);
             if (!is_exactly_real(left) || !is_exactly_real(right))
                 return handle_binary(frame, step);
         }
@@ -72,7 +74,7 @@ static ALWAYS_INLINE Step *on_reals(Frame *frame, Step *step, Operator operation
     }
     Value result = small_float_candidate(number);
     if (UNLIKELY(!is_small_float(result) || isnan(number))) return handle_binary(frame, step);
-    return deliver(frame, step, NEXT(Step, step), result);
+    return deliver(frame, step, NEXT(Step, step), operands.target, result);
 }
 
 #define INT_OPERATORS(X)                                                                           \
@@ -81,29 +83,34 @@ static ALWAYS_INLINE Step *on_reals(Frame *frame, Step *step, Operator operation
     X(MULTIPLY) X(AND) X(OR) X(XOR) X(FLOOR_DIVIDE) X(REMAINDER) X(LEFT_SHIFT) X(RIGHT_SHIFT)
 #define REAL_OPERATORS(X) X(ADD) X(SUBTRACT) X(MULTIPLY) X(TRUE_DIVIDE)
 
+#define WORD_FORMS(X, name)                                                                        \
+    RESULT_FORMS(X, name, register, register)                                                      \
+    RESULT_FORMS(X, name, register, constant) X(name, any, any, any)
+
 #define X(name)                                                                                    \
-    static Step *ints_##name(Frame *frame, Step *step) {                                           \
-        return on_ints(frame, step, OPERATOR_##name);                                              \
+    HANDLER_WITH_FORMS(ints_##name, WORD_FORMS) {                                                  \
+        return on_ints(frame, step, operands, OPERATOR_##name);                                    \
     }
 INT_OPERATORS(X)
 #undef X
 
 #define X(name)                                                                                    \
-    static Step *reals_##name(Frame *frame, Step *step) {                                          \
-        return on_reals(frame, step, OPERATOR_##name);                                             \
+    HANDLER_WITH_FORMS(reals_##name, WORD_FORMS) {                                                 \
+        return on_reals(frame, step, operands, OPERATOR_##name);                                   \
     }
 REAL_OPERATORS(X)
 #undef X
 
 static void specialise_for_words(Step *step, Operator operation, bool both_ints) {
-#define X(name) [OPERATOR_##name] = ints_##name,
-    static const Handler for_ints[OPERATOR_COUNT] = {INT_OPERATORS(X)};
+#define X(name) [OPERATOR_##name] = ints_##name##_for,
+    static const FormChooser for_ints[OPERATOR_COUNT] = {INT_OPERATORS(X)};
 #undef X
-#define X(name) [OPERATOR_##name] = reals_##name,
-    static const Handler for_reals[OPERATOR_COUNT] = {REAL_OPERATORS(X)};
+#define X(name) [OPERATOR_##name] = reals_##name##_for,
+    static const FormChooser for_reals[OPERATOR_COUNT] = {REAL_OPERATORS(X)};
 #undef X
-    Handler handler = both_ints && for_ints[operation] ? for_ints[operation] : for_reals[operation];
-    if (handler) specialise(step, handler);
+    FormChooser choose =
+        both_ints && for_ints[operation] ? for_ints[operation] : for_reals[operation];
+    if (choose) specialise(step, choose(step));
 }
 
 /* Where `text += more` is about to store its result, if that now holds `text`. */

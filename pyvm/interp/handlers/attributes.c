@@ -1,7 +1,7 @@
 /* Loading and storing attributes. A step first keeps one cache of its own; after a few misses it
  * uses the shared table instead. */
-#include "pyvm/interp/frame_stack.h"
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/entry.h"
+#include "pyvm/interp/handlers/forms.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 enum { MOST_MISSES = 4, DICT_ACCESSES_BEFORE_INLINING = 64 };
@@ -32,9 +32,9 @@ static ALWAYS_INLINE bool matches(Value owner, const AttributeCache *cache) {
 }
 
 /* Chooses between a handler for this one cache, if there is such, and one for the shared table. */
-static void adopt(Step *step, const AttributeCache *cache, Handler own, Handler shared) {
+static void adopt(Step *step, const AttributeCache *cache, Handler own, FormChooser shared) {
     uint8_t misses = cache_of(step)->misses;
-    if (misses >= MOST_MISSES) return specialise(step, shared);
+    if (misses >= MOST_MISSES) return specialise(step, shared(step));
     if (own) *cache_of(step) = *cache;
     cache_of(step)->misses = misses + 1;
     specialise(step, own ? own : STEP_INFO[step->kind].general);
@@ -77,28 +77,30 @@ static Value load_by(const AttributeCache *cache, Value owner, Value name) {
 
 /* LOAD_ATTRIBUTE */
 
-static ALWAYS_INLINE Step *deliver_attribute(Frame *frame, Step *step, Value owner, Value found) {
+static ALWAYS_INLINE Step *deliver_attribute(Frame *frame, Step *step, Operands operands,
+                                             Value owner, Value found) {
     if (UNLIKELY(!found)) return handle_load_attribute(frame, step);
-    return deliver_from(frame, step, NEXT(AttributeStep, step), owner, retain(found));
+    return deliver_from(frame, step, NEXT(AttributeStep, step), operands, owner, retain(found));
 }
 
-static Step *load_slot(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(load_slot, LEFT_AND_TARGET_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!has_shape(owner, cache_of(step)))) return handle_load_attribute(frame, step);
-    return deliver_from(frame, step, NEXT(AttributeStep, step), owner,
+    return deliver_from(frame, step, NEXT(AttributeStep, step), operands, owner,
                         retain(*field(owner, cache_of(step))));
 }
 
-static Step *load_member(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(load_member, LEFT_AND_TARGET_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!has_class(owner, cache_of(step)))) return handle_load_attribute(frame, step);
-    return deliver_attribute(frame, step, owner, *field(owner, cache_of(step)));
+    return deliver_attribute(frame, step, operands, owner, *field(owner, cache_of(step)));
 }
 
-static Step *load_cached(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(load_cached, LEFT_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!matches(owner, cache_of(step)))) return handle_load_attribute(frame, step);
-    return deliver_attribute(frame, step, owner, cached_value_peek(cache_of(step), owner));
+    return deliver_attribute(frame, step, operands, owner,
+                             cached_value_peek(cache_of(step), owner));
 }
 
 static ALWAYS_INLINE Step *enter_getter(Frame *frame, Step *step, const AttributeCache *cache) {
@@ -109,7 +111,7 @@ static ALWAYS_INLINE Step *enter_getter(Frame *frame, Step *step, const Attribut
     Frame *callee = frame_claim_steal(current_thread, routine, retain_object(getter));
     callee->registers[0] = source_take(frame, step->left);
     frame_unbind_from(callee, 1);
-    return dispatch(callee, frame_enter(callee, frame));
+    return dispatch_into(callee, frame);
 }
 
 static Step *load_property(Frame *frame, Step *step) {
@@ -118,13 +120,14 @@ static Step *load_property(Frame *frame, Step *step) {
     return enter_getter(frame, step, cache_of(step));
 }
 
-static Step *load_shared(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(load_shared, LEFT_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     const AttributeCache *cache =
         is_object(owner) ? shared_cache_find(shared_loads, owner, name_of(step)) : NULL;
     if (cache && UNLIKELY(cache->access == ACCESS_PROPERTY))
         return enter_getter(frame, step, cache);
-    return deliver_attribute(frame, step, owner, cache ? cached_value_peek(cache, owner) : NULL);
+    return deliver_attribute(frame, step, operands, owner,
+                             cache ? cached_value_peek(cache, owner) : NULL);
 }
 
 /* Python code that computes the attribute runs in this loop. */
@@ -149,17 +152,27 @@ ENCLOSED(load_with_call) {
     return load_or_enter(frame, step, cache_of(step), owner);
 }
 
+/* NULL if there is no short cut. */
+static Handler load_handler(const Step *step, Access access) {
+    switch (access) {
+    case ACCESS_SLOT: return load_slot_for(step);
+    case ACCESS_MEMBER: return load_member_for(step);
+    case ACCESS_CLASS_VARIABLE:
+    case ACCESS_MODULE:
+    case ACCESS_CONSTANT: return load_cached_for(step);
+    case ACCESS_PROPERTY: return load_property;
+    case ACCESS_DICT:
+    case ACCESS_METHOD:
+    case ACCESS_DESCRIPTOR: return load_with_call;
+    default: return NULL;
+    }
+}
+
 Step *run_load_attribute(Frame *frame, Step *step) {
-    static const Handler handlers[ACCESS_COUNT] = {
-        [ACCESS_DICT] = load_with_call,        [ACCESS_METHOD] = load_with_call,
-        [ACCESS_DESCRIPTOR] = load_with_call,  [ACCESS_PROPERTY] = load_property,
-        [ACCESS_CLASS_VARIABLE] = load_cached, [ACCESS_SLOT] = load_slot,
-        [ACCESS_MEMBER] = load_member,         [ACCESS_MODULE] = load_cached,
-        [ACCESS_CONSTANT] = load_cached,
-    };
     Value owner = source_peek(frame, step->left);
     const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
-    if (handlers[cache->access]) adopt(step, cache, handlers[cache->access], load_shared);
+    Handler handler = load_handler(step, cache->access);
+    if (handler) adopt(step, cache, handler, load_shared_for);
     return load_or_enter(frame, step, cache, owner);
 }
 
@@ -176,15 +189,15 @@ static ALWAYS_INLINE Value class_method_function_peek(const AttributeCache *cach
     return function && is_function(function) ? function : NULL;
 }
 
-static ALWAYS_INLINE Step *deliver_own_method(Frame *frame, Step *step,
+static ALWAYS_INLINE Step *deliver_own_method(Frame *frame, Step *step, Operands operands,
                                               const AttributeCache *cache) {
-    store_method(frame, step, retain_object(cache->value), source_take(frame, step->left));
+    store_method(frame, step, retain_object(cache->value), source_take(frame, operands.left));
     return dispatch(frame, NEXT(AttributeStep, step));
 }
 
-static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, const AttributeCache *cache,
-                                          Value owner) {
-    if (cache->access == ACCESS_METHOD) return deliver_own_method(frame, step, cache);
+static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, Operands operands,
+                                          const AttributeCache *cache, Value owner) {
+    if (cache->access == ACCESS_METHOD) return deliver_own_method(frame, step, operands, cache);
     Value found = cached_value_peek(cache, owner), self = UNBOUND;
     if (!found) {
         if (!(found = class_method_function_peek(cache))) return handle_load_method(frame, step);
@@ -192,40 +205,41 @@ static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, const Attrib
     }
     store_method(frame, step, retain(found), self);
     return release_and_dispatch(frame, step, NEXT(AttributeStep, step),
-                                step->left & SOURCE_OWNED ? owner : small_int(0));
+                                operands.left & SOURCE_OWNED ? owner : small_int(0));
 }
 
-static Step *load_cached_method(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(load_cached_method, LEFT_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!matches(owner, cache_of(step)))) return handle_load_method(frame, step);
-    return deliver_method(frame, step, cache_of(step), owner);
+    return deliver_method(frame, step, operands, cache_of(step), owner);
 }
 
 /* The two usual cases of the above: a method of an instance with a shape, and of one with no
  * attributes of its own. */
-static Step *load_shaped_method(Frame *frame, Step *step) {
-    if (UNLIKELY(!has_shape(source_peek(frame, step->left), cache_of(step))))
+HANDLER_WITH_FORMS(load_shaped_method, LEFT_FORMS) {
+    if (UNLIKELY(!has_shape(source_peek(frame, operands.left), cache_of(step))))
         return handle_load_method(frame, step);
-    return deliver_own_method(frame, step, cache_of(step));
+    return deliver_own_method(frame, step, operands, cache_of(step));
 }
 
-static Step *load_plain_method(Frame *frame, Step *step) {
-    if (UNLIKELY(type_of(source_peek(frame, step->left))->version != cache_of(step)->version))
+HANDLER_WITH_FORMS(load_plain_method, LEFT_FORMS) {
+    if (UNLIKELY(type_of(source_peek(frame, operands.left))->version != cache_of(step)->version))
         return handle_load_method(frame, step);
-    return deliver_own_method(frame, step, cache_of(step));
+    return deliver_own_method(frame, step, operands, cache_of(step));
 }
 
-static Handler method_handler(const AttributeCache *cache, Value owner) {
+static Handler method_handler(const Step *step, const AttributeCache *cache, Value owner) {
     if (cache->access == ACCESS_METHOD)
-        return cache->attributes_offset ? load_shaped_method : load_plain_method;
-    return is_object(owner) ? load_cached_method : NULL;
+        return cache->attributes_offset ? load_shaped_method_for(step)
+                                        : load_plain_method_for(step);
+    return is_object(owner) ? load_cached_method_for(step) : NULL;
 }
 
-static Step *load_shared_method(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(load_shared_method, LEFT_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     const AttributeCache *cache = shared_cache_find(shared_loads, owner, name_of(step));
     if (UNLIKELY(!cache)) return handle_load_method(frame, step);
-    return deliver_method(frame, step, cache, owner);
+    return deliver_method(frame, step, operands, cache, owner);
 }
 
 Step *run_load_method(Frame *frame, Step *step) {
@@ -233,7 +247,7 @@ Step *run_load_method(Frame *frame, Step *step) {
     const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
     Value callable = class_method_function_peek(cache);
     if (callable || cache->access == ACCESS_METHOD || cached_value_peek(cache, owner))
-        adopt(step, cache, method_handler(cache, owner), load_shared_method);
+        adopt(step, cache, method_handler(step, cache, owner), load_shared_method_for);
     if (callable) {
         retain(callable);
         self = retain(is_type(owner) ? owner : as_value(type_of(owner)));
@@ -289,8 +303,13 @@ Step *run_load_super(Frame *frame, Step *step) {
 
 /* STORE_ATTRIBUTE */
 
-static ALWAYS_INLINE Step *finish_store(Frame *frame, Step *step, Value owner, Value old) {
-    Value spent = step->left & SOURCE_OWNED ? owner : small_int(0);
+#define STORE_FORMS(X, name)                                                                       \
+    X(name, lent, lent, any)                                                                       \
+    X(name, lent, owned, any) X(name, lent, constant, any) X(name, any, any, any)
+
+static ALWAYS_INLINE Step *finish_store(Frame *frame, Step *step, Operands operands, Value owner,
+                                        Value old) {
+    Value spent = operands.left & SOURCE_OWNED ? owner : small_int(0);
     if (old && drop_reference(old))
         return destroy_release_and_dispatch(frame, step, NEXT(AttributeStep, step), old, spent);
     return release_and_dispatch(frame, step, NEXT(AttributeStep, step), spent);
@@ -310,25 +329,27 @@ static ALWAYS_INLINE void add_slot_steal(const AttributeCache *cache, Value owne
     attributes->shape = cache->next_shape;
 }
 
-static Step *store_slot(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(store_slot, STORE_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!has_shape(owner, cache_of(step)))) return handle_store_attribute(frame, step);
-    return finish_store(frame, step, owner,
-                        store_field_steal(cache_of(step), owner, source_take(frame, step->right)));
+    return finish_store(
+        frame, step, operands, owner,
+        store_field_steal(cache_of(step), owner, source_take(frame, operands.right)));
 }
 
-static Step *store_member(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(store_member, STORE_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!has_class(owner, cache_of(step)))) return handle_store_attribute(frame, step);
-    return finish_store(frame, step, owner,
-                        store_field_steal(cache_of(step), owner, source_take(frame, step->right)));
+    return finish_store(
+        frame, step, operands, owner,
+        store_field_steal(cache_of(step), owner, source_take(frame, operands.right)));
 }
 
-static Step *store_new_slot(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(store_new_slot, STORE_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     if (UNLIKELY(!has_shape(owner, cache_of(step)))) return handle_store_attribute(frame, step);
-    add_slot_steal(cache_of(step), owner, source_take(frame, step->right));
-    return finish_store(frame, step, owner, NULL);
+    add_slot_steal(cache_of(step), owner, source_take(frame, operands.right));
+    return finish_store(frame, step, operands, owner, NULL);
 }
 
 static ALWAYS_INLINE bool stores_in_place(const AttributeCache *cache) {
@@ -342,22 +363,22 @@ static ALWAYS_INLINE Value store_in_place_steal(const AttributeCache *cache, Val
     return NULL;
 }
 
-static Step *store_shared(Frame *frame, Step *step) {
-    Value owner = source_peek(frame, step->left);
+HANDLER_WITH_FORMS(store_shared, LEFT_FORMS) {
+    Value owner = source_peek(frame, operands.left);
     const AttributeCache *cache = shared_cache_find(shared_stores, owner, name_of(step));
     if (UNLIKELY(!cache || !stores_in_place(cache))) return handle_store_attribute(frame, step);
-    return finish_store(frame, step, owner,
-                        store_in_place_steal(cache, owner, source_take(frame, step->right)));
+    return finish_store(frame, step, operands, owner,
+                        store_in_place_steal(cache, owner, source_take(frame, operands.right)));
 }
 
 Step *run_store_attribute(Frame *frame, Step *step) {
-    static const Handler handlers[] = {[ACCESS_SLOT] = store_slot,
-                                       [ACCESS_NEW_SLOT] = store_new_slot,
-                                       [ACCESS_MEMBER] = store_member};
+    static const FormChooser choosers[] = {[ACCESS_SLOT] = store_slot_for,
+                                           [ACCESS_NEW_SLOT] = store_new_slot_for,
+                                           [ACCESS_MEMBER] = store_member_for};
     Value owner = source_peek(frame, step->left), value = source_peek(frame, step->right);
     const AttributeCache *cache = attribute_cache_for_store(owner, name_of(step));
     if (stores_in_place(cache)) {
-        adopt(step, cache, handlers[cache->access], store_shared);
+        adopt(step, cache, choosers[cache->access](step), store_shared_for);
         release(store_in_place_steal(cache, owner, retain(value)));
         return conclude_effect(frame, step, true);
     }

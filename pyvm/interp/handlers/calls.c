@@ -1,6 +1,6 @@
 /* Calls. A Python function, a method or an __init__ gets a frame and runs in the same loop. */
+#include "pyvm/interp/handlers/calls.h"
 #include "pyvm/interp/frame_stack.h"
-#include "pyvm/interp/handlers/handler.h"
 #include "pyvm/interp/known.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/core/class.h"
@@ -9,88 +9,6 @@
 
 /* The compiler spells out no more than this in one call. */
 enum { USUAL_ARGUMENTS = 32 };
-
-static ALWAYS_INLINE Value self_peek(const Frame *frame, const Step *step) {
-    return step->right ? source_peek(frame, step->right) : UNBOUND;
-}
-
-static ALWAYS_INLINE void consume_call(const Frame *frame, const ListStep *call) {
-    consume_operands(frame, &call->step);
-    consume_items(frame, call->items, call->count);
-}
-
-/* Functions with just their positional parameters: the arguments move straight to the frame. */
-
-static ALWAYS_INLINE void move_arguments(Frame *callee, int first, const Frame *frame,
-                                         const ListStep *call) {
-    for (int index = 0; index < call->count; index++)
-        callee->registers[first++] = source_take(frame, call->items[index]);
-    frame_unbind_from(callee, first);
-}
-
-static Step *call_plain_function(Frame *frame, Step *step) {
-    const ListStep *call = (ListStep *)step;
-    Value function = source_peek(frame, step->left);
-    bool has_self = self_peek(frame, step) != UNBOUND;
-    Routine *routine =
-        is_function(function) ? plain_routine(function, call->count + has_self) : NULL;
-    if (UNLIKELY(!routine)) return handle_call(frame, step);
-    frame->step = step;
-    Frame *callee =
-        frame_claim_steal(current_thread, routine, as_function(source_take(frame, step->left)));
-    if (has_self) callee->registers[0] = source_take(frame, step->right);
-    move_arguments(callee, has_self, frame, call);
-    return dispatch(callee, frame_enter(callee, frame));
-}
-
-/* Classes */
-
-/* The Python __init__ of a class that makes plain instances, or NULL. */
-static Value initializer_peek(Value callable) {
-    enum { CACHE_SIZE = 256 };
-    static struct {
-        uint32_t version;
-        Value initializer;
-    } cache[CACHE_SIZE];
-    if (!is_object(callable) || as_object(callable)->type->call != type_type.call) return NULL;
-    Type *class = as_type(callable);
-    if (!is_type(callable) || !(class->flags & TYPE_HEAP)) return NULL;
-    uint32_t version = class->version ? class->version : type_version(class);
-    if (UNLIKELY(!version)) return NULL;
-    if (UNLIKELY(cache[version % CACHE_SIZE].version != version)) {
-        Value found = type_has_plain_new(class) ? type_lookup_peek(class, NAME(__init__)) : NULL;
-        cache[version % CACHE_SIZE].version = version;
-        cache[version % CACHE_SIZE].initializer = found && is_function(found) ? found : NULL;
-    }
-    return cache[version % CACHE_SIZE].initializer;
-}
-
-static ALWAYS_INLINE void mark_initializer_steal(Frame *callee, Value instance) {
-    callee->flags |= FRAME_INITIALIZES;
-    callee->instance = instance;
-}
-
-static Step *call_plain_class(Frame *frame, Step *step) {
-    const ListStep *call = (ListStep *)step;
-    Value class = source_peek(frame, step->left), function = initializer_peek(class);
-    Routine *routine = function && self_peek(frame, step) == UNBOUND
-                           ? plain_routine(function, call->count + 1)
-                           : NULL;
-    if (UNLIKELY(!routine)) return handle_call(frame, step);
-    frame->step = step;
-    Value instance = object_new(as_type(class));
-    if (UNLIKELY(!instance)) {
-        consume_call(frame, call);
-        return dispatch(frame, &failure_step);
-    }
-    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(function));
-    mark_initializer_steal(callee, instance);
-    callee->registers[0] = retain_object(instance);
-    move_arguments(callee, 1, frame, call);
-    /* The instance keeps its class alive. */
-    as_object(class)->count -= step->left & SOURCE_OWNED;
-    return dispatch(callee, frame_enter(callee, frame));
-}
 
 /* A Python function that a call comes down to, and what it gets before the arguments. */
 typedef struct PythonCallee {
@@ -243,7 +161,7 @@ static Step *call_len(Frame *frame, Step *step) {
         return call_native(frame, step);
     as_object(sized)->count -= source & SOURCE_OWNED;
     drop_known(step, KNOWN_LEN);
-    return deliver(frame, step, step_after(step), small_int(length));
+    return deliver(frame, step, step_after(step), step->target, small_int(length));
 }
 
 static Step *call_isinstance(Frame *frame, Step *step) {
@@ -294,10 +212,9 @@ static ALWAYS_INLINE Step *call_any(Frame *frame, Step *step, Value *values) {
     if (!target.function) return conclude_call(frame, step, value_call(callable, &call));
     bool ready = target.self || !target.initializes;
     Frame *callee = ready ? frame_for_usual_call(target.function, target.self, &call) : NULL;
-    if (callee && !call.keywords && callee->routine->plain_count == call.count + !!target.self) {
-        if (target.initializes) specialise(step, call_plain_class);
-        if (!target.self) specialise(step, call_plain_function);
-    }
+    if (callee && (target.initializes || !target.self))
+        specialise_python_call(step, callee->routine, call.count + !!target.self,
+                               target.initializes);
     return start(frame, list, target, callee);
 }
 

@@ -11,7 +11,7 @@ static Step *begin_handling_quickly(Frame *frame, Step *step) {
     if (UNLIKELY(!is_exception(exception))) return handle_apply(frame, step);
     Value earlier = current_thread->handling->exception;
     current_thread->handling->exception = source_take(frame, operand(step, 0));
-    return deliver(frame, step, step_after(step), earlier ? earlier : NONE);
+    return deliver(frame, step, step_after(step), step->target, earlier ? earlier : NONE);
 }
 
 /* The usual case: no exception was being handled before this one. */
@@ -29,7 +29,7 @@ static Step *match_quickly(Frame *frame, Step *step) {
     if (!is_exception(exception) || class != as_value(type_of(exception)))
         return handle_apply(frame, step);
     as_object(class)->count -= operand(step, 1) & SOURCE_OWNED;
-    return deliver(frame, step, step_after(step), TRUE);
+    return deliver(frame, step, step_after(step), step->target, TRUE);
 }
 
 Handler catching_handler(Operation operation) {

@@ -67,21 +67,13 @@ static ALWAYS_INLINE Step *release_and_dispatch(Frame *frame, Step *step, Step *
 }
 
 /* Ends a quick handler that has no source to release. */
-static ALWAYS_INLINE Step *deliver(Frame *frame, Step *step, Step *next, Value result) {
-    if (LIKELY(!(step->target & ~PLACE_MASK))) {
-        *(Value *)((char *)frame + step->target) = result;
+static ALWAYS_INLINE Step *deliver(Frame *frame, Step *step, Step *next, Target target,
+                                   Value result) {
+    if (LIKELY(!(target & ~PLACE_MASK))) {
+        *frame_place(frame, target) = result;
         return dispatch(frame, next);
     }
-    return release_and_dispatch(frame, step, next, target_exchange(frame, step->target, result));
-}
-
-/* Ends one that has read the object `left` from the step's left source. */
-static ALWAYS_INLINE Step *deliver_from(Frame *frame, Step *step, Step *next, Value left,
-                                        Value result) {
-    if ((step->left & SOURCE_OWNED) && UNLIKELY(--as_object(left)->count == 0))
-        return destroy_release_and_dispatch(frame, step, next, left,
-                                            target_exchange(frame, step->target, result));
-    return deliver(frame, step, next, result);
+    return release_and_dispatch(frame, step, next, target_exchange(frame, target, result));
 }
 
 static ALWAYS_INLINE void consume_operands(const Frame *frame, const Step *step) {

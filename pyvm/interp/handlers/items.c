@@ -1,6 +1,12 @@
 /* Subscripts, and building and unpacking sequences. */
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/operations/operations.h"
+#include "pyvm/objects/containers/dict_table.h"
+
+#define ITEM_FORMS(X, name)                                                                        \
+    RESULT_FORMS(X, name, lent, register)                                                          \
+    RESULT_FORMS(X, name, owned, register) RESULT_FORMS(X, name, register, constant)               \
+        X(name, any, any, any)
 
 /* The position that a small int names, which is out of range if it is not below the length. */
 static ALWAYS_INLINE size_t position_in(Value index, ssize_t length) {
@@ -8,8 +14,9 @@ static ALWAYS_INLINE size_t position_in(Value index, ssize_t length) {
     return (size_t)(position < 0 ? position + length : position);
 }
 
-static ALWAYS_INLINE Step *get_element(Frame *frame, Step *step, const Type *type) {
-    Value sequence = source_peek(frame, step->left), index = source_peek(frame, step->right);
+static ALWAYS_INLINE Step *get_element(Frame *frame, Step *step, Operands operands,
+                                       const Type *type) {
+    Value sequence = source_peek(frame, operands.left), index = source_peek(frame, operands.right);
     if (UNLIKELY(!has_type(sequence, type) || !is_small_int(index)))
         return handle_get_item(frame, step);
     ssize_t length = type == &list_type    ? list_length(sequence)
@@ -20,37 +27,45 @@ static ALWAYS_INLINE Step *get_element(Frame *frame, Step *step, const Type *typ
     Value item = type == &list_type    ? retain(as_list(sequence)->items[position])
                  : type == &tuple_type ? retain(tuple_items(sequence)[position])
                                        : small_int(as_bytes(sequence)->data[position]);
-    return deliver_from(frame, step, NEXT(Step, step), sequence, item);
+    return deliver_from(frame, step, NEXT(Step, step), operands, sequence, item);
 }
 
-static Step *get_list_item(Frame *frame, Step *step) {
-    return get_element(frame, step, &list_type);
+HANDLER_WITH_FORMS(get_list_item, ITEM_FORMS) {
+    return get_element(frame, step, operands, &list_type);
 }
 
-static Step *get_tuple_item(Frame *frame, Step *step) {
-    return get_element(frame, step, &tuple_type);
+HANDLER_WITH_FORMS(get_tuple_item, ITEM_FORMS) {
+    return get_element(frame, step, operands, &tuple_type);
 }
 
-static Step *get_byte(Frame *frame, Step *step) {
-    return get_element(frame, step, &bytes_type);
+HANDLER_WITH_FORMS(get_byte, LEFT_FORMS) {
+    return get_element(frame, step, operands, &bytes_type);
 }
 
-static Step *get_character(Frame *frame, Step *step) {
-    Value text = source_peek(frame, step->left), index = source_peek(frame, step->right);
+HANDLER_WITH_FORMS(get_character, LEFT_FORMS) {
+    Value text = source_peek(frame, operands.left), index = source_peek(frame, operands.right);
     if (UNLIKELY(!is_exact_str(text) || !is_small_int(index) || as_str(text)->width != 1))
         return handle_get_item(frame, step);
     size_t position = position_in(index, str_length(text));
     if (UNLIKELY(position >= (size_t)str_length(text))) return handle_get_item(frame, step);
-    return deliver_from(frame, step, NEXT(Step, step), text,
+    return deliver_from(frame, step, NEXT(Step, step), operands, text,
                         str_from_character(as_str(text)->data[position]));
 }
 
-static Step *get_dict_item(Frame *frame, Step *step) {
-    Value dict = source_peek(frame, step->left);
-    if (UNLIKELY(!has_type(dict, &dict_type))) return handle_get_item(frame, step);
+static NOINLINE Step *search_dict(Frame *frame, Step *step) {
+    Value dict = source_peek(frame, step->left), key = source_peek(frame, step->right);
     frame->step = step;
-    return dispatch(frame,
-                    conclude(frame, step, dict_get_item(dict, source_peek(frame, step->right))));
+    return dispatch(frame, conclude(frame, step, dict_get_by_search(dict, key, NULL)));
+}
+
+HANDLER_WITH_FORMS(get_dict_item, ITEM_FORMS) {
+    Value dict = source_peek(frame, operands.left), key = source_peek(frame, operands.right);
+    if (UNLIKELY(!has_type(dict, &dict_type))) return handle_get_item(frame, step);
+    DictEntry *entry;
+    if (!dict_glance(dict, key, &entry) || !entry) return search_dict(frame, step);
+    /* The dict holds this very key. */
+    if ((operands.right & SOURCE_OWNED) && is_object(key)) as_object(key)->count--;
+    return deliver_from(frame, step, NEXT(Step, step), operands, dict, retain(entry->value));
 }
 
 Step *run_get_item(Frame *frame, Step *step) {
@@ -61,25 +76,25 @@ Step *run_get_item(Frame *frame, Step *step) {
         if (method)
             return enter_method(frame, step, method, ARGUMENTS(container, key), FRAME_OPERATES);
     } else if (type == &dict_type) {
-        specialise(step, get_dict_item);
+        specialise(step, get_dict_item_for(step));
     } else if (is_small_int(key)) {
-        if (type == &list_type) specialise(step, get_list_item);
-        if (type == &tuple_type) specialise(step, get_tuple_item);
-        if (type == &bytes_type) specialise(step, get_byte);
-        if (type == &str_type) specialise(step, get_character);
+        if (type == &list_type) specialise(step, get_list_item_for(step));
+        if (type == &tuple_type) specialise(step, get_tuple_item_for(step));
+        if (type == &bytes_type) specialise(step, get_byte_for(step));
+        if (type == &str_type) specialise(step, get_character_for(step));
     }
     return conclude(frame, step, value_get_item(container, key));
 }
 
-static Step *set_list_item(Frame *frame, Step *step) {
-    Value list = source_peek(frame, step->left), index = source_peek(frame, step->right);
+HANDLER_WITH_FORMS(set_list_item, LEFT_FORMS) {
+    Value list = source_peek(frame, operands.left), index = source_peek(frame, operands.right);
     if (UNLIKELY(!has_type(list, &list_type) || !is_small_int(index)))
         return handle_set_item(frame, step);
     size_t position = position_in(index, list_length(list));
     if (UNLIKELY(position >= (size_t)list_length(list))) return handle_set_item(frame, step);
     Value old = as_list(list)->items[position];
-    as_list(list)->items[position] = source_take(frame, step->target);
-    Value spent = step->left & SOURCE_OWNED ? list : small_int(0);
+    as_list(list)->items[position] = source_take(frame, operands.target);
+    Value spent = operands.left & SOURCE_OWNED ? list : small_int(0);
     if (drop_reference(old))
         return destroy_release_and_dispatch(frame, step, NEXT(Step, step), old, spent);
     return release_and_dispatch(frame, step, NEXT(Step, step), spent);
@@ -88,16 +103,18 @@ static Step *set_list_item(Frame *frame, Step *step) {
 Step *run_set_item(Frame *frame, Step *step) {
     Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
     Value item = source_peek(frame, step->target);
-    if (has_type(container, &list_type) && is_small_int(key)) specialise(step, set_list_item);
+    if (has_type(container, &list_type) && is_small_int(key))
+        specialise(step, set_list_item_for(step));
     bool stored = has_type(container, &dict_type) ? dict_set(container, key, item)
                                                   : value_set_item(container, key, item);
     source_consume(frame, step->target);
     return conclude_effect(frame, step, stored);
 }
 
-static Step *fill(Frame *frame, Step *step, Value sequence, Value *items) {
+static ALWAYS_INLINE Step *fill(Frame *frame, Step *step, Value sequence, Value *items, int count) {
     const ListStep *list = (ListStep *)step;
-    for (int index = 0; index < list->count; index++)
+    UNROLLED_FOR_FEW
+    for (int index = 0; index < count; index++)
         items[index] = source_take(frame, list->items[index]);
     return produce(frame, step, sequence);
 }
@@ -107,13 +124,27 @@ static Step *abandon(Frame *frame, const ListStep *list) {
     return &failure_step;
 }
 
-Step *run_build_tuple(Frame *frame, Step *step) {
-    int count = ((ListStep *)step)->count;
-    if (!count) return produce(frame, step, EMPTY_TUPLE);
+static ALWAYS_INLINE Step *build_tuple(Frame *frame, Step *step, int count) {
     Tuple *tuple = collector_allocate(sizeof(Tuple) + (size_t)count * sizeof(Value));
     if (!tuple) return abandon(frame, (ListStep *)step);
     *tuple = (Tuple){{1, &tuple_type}, count};
-    return fill(frame, step, as_value(tuple), tuple->items);
+    return fill(frame, step, as_value(tuple), tuple->items, count);
+}
+
+static Step *build_pair(Frame *frame, Step *step) {
+    frame->step = step;
+    return dispatch(frame, build_tuple(frame, step, 2));
+}
+
+static Step *build_triple(Frame *frame, Step *step) {
+    frame->step = step;
+    return dispatch(frame, build_tuple(frame, step, 3));
+}
+
+Step *run_build_tuple(Frame *frame, Step *step) {
+    int count = ((ListStep *)step)->count;
+    if (count == 2 || count == 3) specialise(step, count == 2 ? build_pair : build_triple);
+    return count ? build_tuple(frame, step, count) : produce(frame, step, EMPTY_TUPLE);
 }
 
 Step *run_build_list(Frame *frame, Step *step) {
@@ -121,7 +152,7 @@ Step *run_build_list(Frame *frame, Step *step) {
     Value list = list_new(count);
     if (!list) return abandon(frame, (ListStep *)step);
     as_list(list)->length = count;
-    return fill(frame, step, list, as_list(list)->items);
+    return fill(frame, step, list, as_list(list)->items, count);
 }
 
 static Step *append_quickly(Frame *frame, Step *step) {
@@ -201,12 +232,41 @@ static Step *unpack_tuple(Frame *frame, Step *step) {
     return release_and_dispatch(frame, step, step_after(step), tuple);
 }
 
+/* The same for so many variables, which is what nearly every unpacking has. */
+static ALWAYS_INLINE Step *unpack_to_variables(Frame *frame, Step *step, int count) {
+    const Target *targets = ((ListStep *)step)->items;
+    Value tuple = source_peek(frame, step->left);
+    if (UNLIKELY(!has_type(tuple, &tuple_type) || tuple_length(tuple) != count))
+        return handle_unpack(frame, step);
+    frame->step = step;
+    source_take(frame, step->left);
+    UNROLLED_FOR_FEW
+    for (int index = 0; index < count; index++)
+        target_store_steal(frame, in_mode(targets[index], MODE_variable),
+                           retain(tuple_peek(tuple, index)));
+    return release_and_dispatch(frame, step, step_after(step), tuple);
+}
+
+static Step *unpack_pair(Frame *frame, Step *step) {
+    return unpack_to_variables(frame, step, 2);
+}
+
+static Step *unpack_triple(Frame *frame, Step *step) {
+    return unpack_to_variables(frame, step, 3);
+}
+
+static Handler unpacking_handler(const ListStep *unpack) {
+    for (int index = 0; index < unpack->count; index++)
+        if (!has_mode(unpack->items[index], MODE_variable)) return unpack_tuple;
+    return unpack->count == 2 ? unpack_pair : unpack->count == 3 ? unpack_triple : unpack_tuple;
+}
+
 /* A tuple or list of the values for the targets, which nothing can change while they are stored. */
 static Value values_to_unpack(ListStep *unpack, Value iterable) {
     if (unpack->step.variant == UNPACK_STARRED)
         return starred_items_to_unpack(iterable, unpack->count, (int)unpack->argument);
     if (has_type(iterable, &tuple_type) && tuple_length(iterable) == unpack->count) {
-        specialise(&unpack->step, unpack_tuple);
+        specialise(&unpack->step, unpacking_handler(unpack));
         return retain(iterable);
     }
     if (has_type(iterable, &list_type) && list_length(iterable) == unpack->count)

@@ -1,6 +1,6 @@
 /* Loops. FOR_ITER only borrows its iterator, which the code after the loop drops. */
 #include "pyvm/interp/generators/state.h"
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/forms.h"
 #include "pyvm/objects/containers/dict_iterator.h"
 #include "pyvm/objects/containers/walk.h"
 
@@ -12,7 +12,7 @@ static ALWAYS_INLINE Value iterator_of(const Frame *frame, const Step *step) {
     return *(const Value *)((const char *)frame + step->left);
 }
 
-static Step *next_in_range(Frame *frame, Step *step) {
+HANDLER_WITH_FORMS(next_in_range, TARGET_FORMS) {
     RangeIterator *range = (RangeIterator *)iterator_of(frame, step);
     if (UNLIKELY(!has_type(as_value(range), &range_iterator_type)))
         return handle_for_iter(frame, step);
@@ -20,10 +20,11 @@ static Step *next_in_range(Frame *frame, Step *step) {
     int64_t item = range->next;
     range->next += range->step;
     range->remaining--;
-    return deliver(frame, step, NEXT(JumpStep, step), small_int(item));
+    return deliver(frame, step, NEXT(JumpStep, step), operands.target, small_int(item));
 }
 
-static ALWAYS_INLINE Step *next_in_sequence(Frame *frame, Step *step, const Type *type) {
+static ALWAYS_INLINE Step *next_in_sequence(Frame *frame, Step *step, Operands operands,
+                                            const Type *type) {
     SequenceIterator *iterator = (SequenceIterator *)iterator_of(frame, step);
     if (UNLIKELY(!has_type(as_value(iterator), type) || !iterator->sequence))
         return handle_for_iter(frame, step);
@@ -35,15 +36,15 @@ static ALWAYS_INLINE Step *next_in_sequence(Frame *frame, Step *step, const Type
         return release_and_dispatch(frame, step, step_destination(step), sequence);
     }
     Value item = (is_list ? as_list(sequence)->items : tuple_items(sequence))[iterator->index++];
-    return deliver(frame, step, NEXT(JumpStep, step), retain(item));
+    return deliver(frame, step, NEXT(JumpStep, step), operands.target, retain(item));
 }
 
-static Step *next_in_list(Frame *frame, Step *step) {
-    return next_in_sequence(frame, step, &list_iterator_type);
+HANDLER_WITH_FORMS(next_in_list, TARGET_FORMS) {
+    return next_in_sequence(frame, step, operands, &list_iterator_type);
 }
 
-static Step *next_in_tuple(Frame *frame, Step *step) {
-    return next_in_sequence(frame, step, &tuple_iterator_type);
+HANDLER_WITH_FORMS(next_in_tuple, TARGET_FORMS) {
+    return next_in_sequence(frame, step, operands, &tuple_iterator_type);
 }
 
 static Step *next_in_generator(Frame *frame, Step *step) {
@@ -83,17 +84,18 @@ static ListStep *pair_unpacker(Step *step) {
     return splits ? unpack : NULL;
 }
 
-static bool yields_pairs(Value iterator) {
-    if (has_type(iterator, &enumerate_type))
+static ALWAYS_INLINE bool yields_pairs(Value iterator, const Type *type) {
+    if (!has_type(iterator, type)) return false;
+    if (type == &enumerate_type)
         return is_small_int(((Enumerate *)iterator)->index) &&
                ((Enumerate *)iterator)->index != small_int(SMALL_INT_MAX);
-    if (has_type(iterator, &zip_type)) return tuple_length(((Zip *)iterator)->iterators) == 2;
-    return has_type(iterator, &dict_item_iterator_type);
+    if (type == &zip_type) return tuple_length(((Zip *)iterator)->iterators) == 2;
+    return type == &dict_item_iterator_type;
 }
 
-static bool next_pair(Value iterator, Value pair[2]) {
-    if (as_object(iterator)->type == &zip_type) return zip_step((Zip *)iterator, pair);
-    if (as_object(iterator)->type == &enumerate_type) {
+static ALWAYS_INLINE bool next_pair(Value iterator, const Type *type, Value pair[2]) {
+    if (type == &zip_type) return zip_step((Zip *)iterator, pair);
+    if (type == &enumerate_type) {
         Enumerate *numbered = (Enumerate *)iterator;
         if (!(pair[1] = iterator_step(numbered->iterator))) return false;
         pair[0] = numbered->index;
@@ -109,23 +111,37 @@ static bool next_pair(Value iterator, Value pair[2]) {
 }
 
 /* Does the following UNPACK too, so that no tuple is made. */
-ENCLOSED(next_pair_unpacked) {
+static ALWAYS_INLINE Step *next_pair_unpacked(Frame *frame, Step *step, const Type *type) {
     Value iterator = iterator_of(frame, step), pair[2];
-    if (UNLIKELY(!yields_pairs(iterator))) return run_for_iter(frame, step);
-    if (!next_pair(iterator, pair)) return end_loop(step);
+    if (UNLIKELY(!yields_pairs(iterator, type))) return run_for_iter(frame, step);
+    if (!next_pair(iterator, type, pair)) return end_loop(step);
     ListStep *unpack = (ListStep *)NEXT(JumpStep, step);
     target_store_steal(frame, unpack->items[0], pair[0]);
     target_store_steal(frame, unpack->items[1], pair[1]);
     return step_after(&unpack->step);
 }
 
+ENCLOSED(next_in_zip) {
+    return next_pair_unpacked(frame, step, &zip_type);
+}
+
+ENCLOSED(next_in_enumerate) {
+    return next_pair_unpacked(frame, step, &enumerate_type);
+}
+
+ENCLOSED(next_in_dict_items) {
+    return next_pair_unpacked(frame, step, &dict_item_iterator_type);
+}
+
 static Handler loop_handler(Step *step, Value iterator) {
     const Type *type = type_of(iterator);
-    if (type == &range_iterator_type) return next_in_range;
-    if (type == &list_iterator_type) return next_in_list;
-    if (type == &tuple_iterator_type) return next_in_tuple;
+    if (type == &range_iterator_type) return next_in_range_for(step);
+    if (type == &list_iterator_type) return next_in_list_for(step);
+    if (type == &tuple_iterator_type) return next_in_tuple_for(step);
     if (type == &generator_type) return next_in_generator;
-    return yields_pairs(iterator) && pair_unpacker(step) ? next_pair_unpacked : next_in_other;
+    if (!yields_pairs(iterator, type) || !pair_unpacker(step)) return next_in_other;
+    if (type == &zip_type) return next_in_zip;
+    return type == &enumerate_type ? next_in_enumerate : next_in_dict_items;
 }
 
 Step *run_for_iter(Frame *frame, Step *step) {

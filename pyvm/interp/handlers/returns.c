@@ -2,7 +2,7 @@
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/generators/state.h"
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/traceback.h"
 #include "pyvm/interp/tracing/events.h"
 
@@ -53,30 +53,45 @@ Step *leave_frame(Frame *frame, Value result) {
     return leave_emptied_frame(frame, result);
 }
 
-Step *return_quickly_with(Frame *frame, Step *step, Value result) {
-    if (frame->flags & ~(uint64_t)FRAME_FROM_C) {
-        frame->step = step;
-        step = leave_frame(frame, result);
-        return dispatch(current_thread->frame, step);
-    }
+/* For a frame that is on the stack and has no extras. Returns the caller. */
+static ALWAYS_INLINE Frame *pop_plain_frame(Frame *frame) {
     Frame *caller = frame->previous;
     current_thread->frame = caller;
     frame_release_contents(frame);
     current_thread->stack_top = (char *)frame;
     current_thread->calls_left++;
-    if (frame->flags) {
+    return caller;
+}
+
+static ALWAYS_INLINE Step *return_to_step(Frame *frame, Value result) {
+    Frame *caller = pop_plain_frame(frame);
+    return deliver(caller, caller->step, step_after(caller->step), caller->step->target, result);
+}
+
+NOINLINE Step *return_quickly_with(Frame *frame, Step *step, Value result) {
+    uint64_t flags = frame->flags;
+    if (flags == FRAME_FROM_C) {
+        pop_plain_frame(frame);
         interpreter_result = result;
         return NULL;
     }
-    return deliver(caller, caller->step, step_after(caller->step), result);
+    if (flags == FRAME_INITIALIZES && result == NONE) return return_to_step(frame, frame->instance);
+    if (!flags) return return_to_step(frame, result);
+    frame->step = step;
+    step = flags == FRAME_OPERATES ? resume_caller(pop_plain_frame(frame), flags, result)
+                                   : leave_frame(frame, result);
+    return dispatch(current_thread->frame, step);
 }
 
-static Step *return_quickly(Frame *frame, Step *step) {
-    return return_quickly_with(frame, step, source_take(frame, step->left));
+#define RETURN_FORMS(X, name) X(name, constant, any, any) LEFT_FORMS(X, name)
+
+HANDLER_WITH_FORMS(return_quickly, RETURN_FORMS) {
+    Value result = source_take(frame, operands.left);
+    return frame->flags ? return_quickly_with(frame, step, result) : return_to_step(frame, result);
 }
 
 Step *run_return(Frame *frame, Step *step) {
-    specialise(step, return_quickly);
+    specialise(step, return_quickly_for(step));
     return leave_frame(frame, source_take(frame, step->left));
 }
 

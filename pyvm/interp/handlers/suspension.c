@@ -27,7 +27,7 @@ Step *yield_quickly(Frame *frame, Step *step) {
         interpreter_result = value;
         return NULL;
     }
-    return deliver(caller, caller->step, NEXT(JumpStep, caller->step), value);
+    return deliver(caller, caller->step, NEXT(JumpStep, caller->step), caller->step->target, value);
 }
 
 Step *run_yield(Frame *frame, Step *step) {

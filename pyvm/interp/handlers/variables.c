@@ -1,13 +1,16 @@
 /* Moves, cells, globals and names. */
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/operations/operations.h"
 
-static Step *move_quickly(Frame *frame, Step *step) {
-    return deliver(frame, step, NEXT(Step, step), source_take(frame, step->left));
+#define MOVE_FORMS(X, name) RESULT_FORMS(X, name, constant, any) LEFT_AND_TARGET_FORMS(X, name)
+
+HANDLER_WITH_FORMS(move_quickly, MOVE_FORMS) {
+    return deliver(frame, step, NEXT(Step, step), operands.target,
+                   source_take(frame, operands.left));
 }
 
 Step *run_move(Frame *frame, Step *step) {
-    specialise(step, move_quickly);
+    specialise(step, move_quickly_for(step));
     return produce(frame, step, source_take(frame, step->left));
 }
 
@@ -19,17 +22,17 @@ Step *run_check_bound(Frame *frame, Step *step) {
 
 /* Cells */
 
-static Step *load_cell_quickly(Frame *frame, Step *step) {
-    Value cell = *(Value *)((char *)frame + step->left);
+HANDLER_WITH_FORMS(load_cell_quickly, TARGET_FORMS) {
+    Value cell = *(Value *)((char *)frame + operands.left);
     if (UNLIKELY(!has_type(cell, &cell_type) || !as_cell(cell)->contents))
         return handle_load_cell(frame, step);
-    return deliver(frame, step, NEXT(Step, step), retain(as_cell(cell)->contents));
+    return deliver(frame, step, NEXT(Step, step), operands.target, retain(as_cell(cell)->contents));
 }
 
 Step *run_load_cell(Frame *frame, Step *step) {
     Value cell = source_peek(frame, step->left);
     if (!has_type(cell, &cell_type)) return produce(frame, step, raise_bad_operand("a cell", cell));
-    specialise(step, load_cell_quickly);
+    specialise(step, load_cell_quickly_for(step));
     Value contents = as_cell(cell)->contents;
     return produce(frame, step,
                    contents ? retain(contents) : raise_unbound(frame, place_register(step->left)));
@@ -65,8 +68,9 @@ static ALWAYS_INLINE bool remembers(const Step *step, int index, Value dict) {
     return as_dict(dict)->version == ((const NameStep *)step)->versions[index];
 }
 
-static ALWAYS_INLINE Step *load_entry(Frame *frame, Step *step) {
-    return deliver(frame, step, NEXT(NameStep, step), retain(((NameStep *)step)->entry->value));
+static ALWAYS_INLINE Step *load_entry(Frame *frame, Step *step, Operands operands) {
+    return deliver(frame, step, NEXT(NameStep, step), operands.target,
+                   retain(((NameStep *)step)->entry->value));
 }
 
 static ALWAYS_INLINE Step *store_entry(Frame *frame, Step *step) {
@@ -85,23 +89,23 @@ static ALWAYS_INLINE bool is_module_level(const Frame *frame) {
     return frame->namespace == frame->function->globals;
 }
 
-static Step *load_known_global(Frame *frame, Step *step) {
+HANDLER_WITH_FORMS(load_known_global, TARGET_FORMS) {
     if (UNLIKELY(!remembers(step, 0, frame->function->globals)))
         return handle_load_global(frame, step);
-    return load_entry(frame, step);
+    return load_entry(frame, step, operands);
 }
 
-static Step *load_known_builtin(Frame *frame, Step *step) {
+HANDLER_WITH_FORMS(load_known_builtin, TARGET_FORMS) {
     if (UNLIKELY(!remembers(step, 0, frame->function->globals) || !remembers_builtin(frame, step)))
         return handle_load_global(frame, step);
-    return load_entry(frame, step);
+    return load_entry(frame, step, operands);
 }
 
-static Step *load_known_name(Frame *frame, Step *step) {
+HANDLER_WITH_FORMS(load_known_name, TARGET_FORMS) {
     if (UNLIKELY(!is_module_level(frame) || !remembers(step, 0, frame->namespace) ||
                  (((NameStep *)step)->versions[1] && !remembers_builtin(frame, step))))
         return handle_load_name(frame, step);
-    return load_entry(frame, step);
+    return load_entry(frame, step, operands);
 }
 
 /* The store that made the cache was announced, so compiled code does not depend on the value. */
@@ -140,7 +144,8 @@ Step *run_load_global(Frame *frame, Step *step) {
     NameStep *load = (NameStep *)step;
     if (!remember(frame, load, true))
         return produce(frame, step, frame_load_global(frame, load->name));
-    specialise(step, load->versions[1] ? load_known_builtin : load_known_global);
+    specialise(step,
+               load->versions[1] ? load_known_builtin_for(step) : load_known_global_for(step));
     return produce(frame, step, retain(load->entry->value));
 }
 
@@ -155,7 +160,7 @@ Step *run_load_name(Frame *frame, Step *step) {
     NameStep *load = (NameStep *)step;
     if (!is_module_level(frame) || !remember(frame, load, true))
         return produce(frame, step, frame_load_name(frame, frame->namespace, load->name));
-    specialise(step, load_known_name);
+    specialise(step, load_known_name_for(step));
     return produce(frame, step, retain(load->entry->value));
 }
 

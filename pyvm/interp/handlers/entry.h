@@ -1,0 +1,30 @@
+/* The check at the start of a function and at the end of a loop, for the JIT and safe points. */
+#pragma once
+
+#include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/tiers.h"
+#include "pyvm/memory/safe_point.h"
+
+static ALWAYS_INLINE bool safe_point_is_wanted(void) {
+    return atomic_load_explicit(&safe_point_requests, memory_order_relaxed);
+}
+
+static ALWAYS_INLINE bool needs_attention(Step *step) {
+    return UNLIKELY(++((JumpStep *)step)->runs > jit_warmth || safe_point_is_wanted());
+}
+
+Step *enter_quickly(Frame *frame, Step *step);
+
+static ALWAYS_INLINE Step *pass_entry(Frame *frame, Step *step) {
+    if (needs_attention(step)) return handle_enter(frame, step);
+    return dispatch(frame, NEXT(JumpStep, step));
+}
+
+/* Ends a quick handler that has filled a new frame. The usual first step takes no dispatch. */
+static ALWAYS_INLINE Step *dispatch_into(Frame *callee, Frame *caller) {
+    Step *first = callee->step;
+    frame_enter(callee, caller);
+    if (first->handler == enter_quickly) return pass_entry(callee, first);
+    return dispatch(callee, first);
+}
