@@ -1,6 +1,7 @@
 /* Binary and unary operators. Words need no releasing, so the quick handlers ignore ownership. */
 #include "lib/code/operands.h"
 #include "lib/number/integer.h"
+#include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
 
 /* The result for two small ints, or NULL if it is not a small int. It works on tagged words. */
@@ -167,6 +168,13 @@ Operator binary_operator(const Step *step) {
     return step->variant >= NB_INPLACE ? step->variant - NB_INPLACE : step->variant;
 }
 
+static Step *operate_in_python(Frame *frame, Step *step) {
+    Type *left = type_of(source_peek(frame, step->left));
+    Type *right = type_of(source_peek(frame, step->right));
+    Value method = left->flags & TYPE_HEAP ? first_operator_method_peek(step, left, right) : NULL;
+    return dispatch_operator(frame, step, method, handle_binary);
+}
+
 Step *run_binary(Frame *frame, Step *step) {
     Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
     Operator operation = binary_operator(step);
@@ -178,8 +186,10 @@ Step *run_binary(Frame *frame, Step *step) {
             return concatenate(frame, step, left, right);
     } else if (as_object(left)->type->flags & TYPE_HEAP) {
         Value method = first_operator_method_peek(step, type_of(left), type_of(right));
-        if (method)
+        if (method) {
+            specialise(step, operate_in_python);
             return enter_method(frame, step, method, ARGUMENTS(left, right), FRAME_OPERATES);
+        }
     }
     return conclude(
         frame, step,

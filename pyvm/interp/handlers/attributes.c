@@ -285,6 +285,19 @@ static Value load_from_super(SuperStep *load, const Value *operands, bool *needs
     return found;
 }
 
+static Step *load_super_method(Frame *frame, Step *step) {
+    const Source *items = ((SuperStep *)step)->items;
+    Value class = source_peek(frame, items[1]);
+    if (UNLIKELY(source_peek(frame, items[0]) != as_value(&super_type) ||
+                 cache_of(step)->layout != value_bits(class) ||
+                 !has_class(source_peek(frame, items[2]), cache_of(step))))
+        return handle_load_super(frame, step);
+    /* `super` is immortal, and the instance keeps the class alive. */
+    as_object(class)->count -= items[1] & SOURCE_OWNED;
+    store_method(frame, step, retain(cache_of(step)->value), source_take(frame, items[2]));
+    return dispatch(frame, step_after(step));
+}
+
 Step *run_load_super(Frame *frame, Step *step) {
     SuperStep *load = (SuperStep *)step;
     Value operands[COUNT_OF(load->items)];
@@ -295,6 +308,7 @@ Step *run_load_super(Frame *frame, Step *step) {
                                          : load_from_super(load, operands, &needs_self);
     if (found && needs_self && !step->right)
         replace_steal(&found, descriptor_bind(found, operands[2]));
+    if (step->right && cache_of(step)->version) specialise(step, load_super_method);
     Value self = found && needs_self && step->right ? retain(operands[2]) : UNBOUND;
     consume_items(frame, load->items, COUNT_OF(load->items));
     if (found && step->right) *frame_place(frame, step->right) = self;

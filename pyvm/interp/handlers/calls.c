@@ -212,9 +212,7 @@ static ALWAYS_INLINE Step *call_any(Frame *frame, Step *step, Value *values) {
     if (!target.function) return conclude_call(frame, step, value_call(callable, &call));
     bool ready = target.self || !target.initializes;
     Frame *callee = ready ? frame_for_usual_call(target.function, target.self, &call) : NULL;
-    if (callee && (target.initializes || !target.self))
-        specialise_python_call(step, callee->routine, call.count + !!target.self,
-                               target.initializes);
+    if (callee) specialise_python_call(step, callable, callee->routine, call.count + !!target.self);
     return start(frame, list, target, callee);
 }
 

@@ -21,5 +21,5 @@ static ALWAYS_INLINE void mark_initializer_steal(Frame *callee, Value instance) 
 Value initializer_peek(Value callable);
 
 /* Gives a quick handler, if there is one, to a CALL that has just passed `count` positional
- * arguments to a function, or with `initializes` to a class's __init__. */
-void specialise_python_call(Step *step, const Routine *routine, ssize_t count, bool initializes);
+ * arguments, `self` included, to a routine. */
+void specialise_python_call(Step *step, Value callable, const Routine *routine, ssize_t count);

@@ -28,3 +28,17 @@ static ALWAYS_INLINE Step *dispatch_into(Frame *callee, Frame *caller) {
     if (first->handler == enter_quickly) return pass_entry(callee, first);
     return dispatch(callee, first);
 }
+
+/* Ends a quick handler by starting an operator method on the step's two operands, if it can. */
+static ALWAYS_INLINE Step *dispatch_operator(Frame *frame, Step *step, Value method,
+                                             Handler general) {
+    Routine *routine = method ? plain_routine(method, 2) : NULL;
+    if (UNLIKELY(!routine)) return general(frame, step);
+    frame->step = step;
+    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(method));
+    callee->flags = FRAME_OPERATES;
+    callee->registers[0] = retain(source_peek(frame, step->left));
+    callee->registers[1] = retain(source_peek(frame, step->right));
+    frame_unbind_from(callee, 2);
+    return dispatch_into(callee, frame);
+}

@@ -1,12 +1,13 @@
 /* Subscripts, and building and unpacking sequences. */
+#include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/containers/dict_table.h"
 
 #define ITEM_FORMS(X, name)                                                                        \
     RESULT_FORMS(X, name, lent, register)                                                          \
-    RESULT_FORMS(X, name, owned, register) RESULT_FORMS(X, name, register, constant)               \
-        X(name, any, any, any)
+    RESULT_FORMS(X, name, owned, register)                                                         \
+    RESULT_FORMS(X, name, register, constant) X(name, any, any, any)
 
 /* The position that a small int names, which is out of range if it is not below the length. */
 static ALWAYS_INLINE size_t position_in(Value index, ssize_t length) {
@@ -68,13 +69,23 @@ HANDLER_WITH_FORMS(get_dict_item, ITEM_FORMS) {
     return deliver_from(frame, step, NEXT(Step, step), operands, dict, retain(entry->value));
 }
 
+static Step *get_item_in_python(Frame *frame, Step *step) {
+    Value container = source_peek(frame, step->left);
+    Value method = has_type_flag(container, TYPE_HEAP)
+                       ? python_method_peek(container, NAME(__getitem__))
+                       : NULL;
+    return dispatch_operator(frame, step, method, handle_get_item);
+}
+
 Step *run_get_item(Frame *frame, Step *step) {
     Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
     const Type *type = type_of(container);
     if (type->flags & TYPE_HEAP) {
         Value method = python_method_peek(container, NAME(__getitem__));
-        if (method)
+        if (method) {
+            specialise(step, get_item_in_python);
             return enter_method(frame, step, method, ARGUMENTS(container, key), FRAME_OPERATES);
+        }
     } else if (type == &dict_type) {
         specialise(step, get_dict_item_for(step));
     } else if (is_small_int(key)) {

@@ -67,6 +67,15 @@ static ALWAYS_INLINE Step *advance(Frame *frame, Step *step, Value iterator) {
     return item ? produce(frame, step, item) : end_loop(step);
 }
 
+HANDLER_WITH_FORMS(next_in_dict_keys, TARGET_FORMS) {
+    Value iterator = iterator_of(frame, step);
+    if (UNLIKELY(!has_type(iterator, &dict_key_iterator_type))) return handle_for_iter(frame, step);
+    frame->step = step;
+    const DictEntry *entry = dict_iterator_step((DictIterator *)iterator);
+    if (!entry) return dispatch(frame, end_loop(step));
+    return deliver(frame, step, NEXT(JumpStep, step), operands.target, retain(entry->key));
+}
+
 static Step *next_in_other(Frame *frame, Step *step) {
     Value iterator = iterator_of(frame, step);
     const Type *type = type_of(iterator);
@@ -138,6 +147,7 @@ static Handler loop_handler(Step *step, Value iterator) {
     if (type == &range_iterator_type) return next_in_range_for(step);
     if (type == &list_iterator_type) return next_in_list_for(step);
     if (type == &tuple_iterator_type) return next_in_tuple_for(step);
+    if (type == &dict_key_iterator_type) return next_in_dict_keys_for(step);
     if (type == &generator_type) return next_in_generator;
     if (!yields_pairs(iterator, type) || !pair_unpacker(step)) return next_in_other;
     if (type == &zip_type) return next_in_zip;

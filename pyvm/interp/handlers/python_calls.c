@@ -5,6 +5,7 @@
 #include "pyvm/objects/containers/dict_table.h"
 #include "pyvm/objects/core/class.h"
 #include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/functions/descriptors.h"
 
 static ALWAYS_INLINE void move_arguments(Value *parameters, const Frame *frame, const Source *items,
                                          int count) {
@@ -57,6 +58,24 @@ HANDLER_WITH_FORMS(call_with_two, CALL_FORMS) {
 
 HANDLER_WITH_FORMS(call_with_more, CALL_FORMS) {
     return call_plain(frame, step, operands, ((ListStep *)step)->count);
+}
+
+static Step *call_bound_method(Frame *frame, Step *step) {
+    const ListStep *call = (ListStep *)step;
+    Value callable = source_peek(frame, step->left);
+    if (UNLIKELY(!has_type(callable, &method_type) || self_peek(frame, step) != UNBOUND))
+        return handle_call(frame, step);
+    const Method *method = as_method(callable);
+    Routine *routine =
+        is_function(method->function) ? plain_routine(method->function, call->count + 1) : NULL;
+    if (UNLIKELY(!routine)) return handle_call(frame, step);
+    frame->step = step;
+    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(method->function));
+    callee->registers[0] = retain(method->self);
+    move_arguments(callee->registers + 1, frame, call->items, call->count);
+    unbind_on_stack(callee, routine, call->count + 1);
+    source_consume(frame, step->left);
+    return dispatch_into(callee, frame);
 }
 
 /* Functions that get keywords or defaults, but have no *args or **kwargs */
@@ -204,15 +223,19 @@ static Step *call_class_by_name(Frame *frame, Step *step) {
     return call_class(frame, step, false);
 }
 
-void specialise_python_call(Step *step, const Routine *routine, ssize_t count, bool initializes) {
+void specialise_python_call(Step *step, Value callable, const Routine *routine, ssize_t count) {
     static const FormChooser by_count[] = {call_with_none_for, call_with_one_for,
                                            call_with_two_for};
     const ListStep *call = (ListStep *)step;
-    if (!call->keywords && routine->plain_count == count) {
+    if (!has_only_named_parameters(routine->code)) return;
+    bool is_plain = !call->keywords && routine->plain_count == count;
+    if (is_function(callable)) {
         FormChooser choose =
             call->count < (int)COUNT_OF(by_count) ? by_count[call->count] : call_with_more_for;
-        specialise(step, initializes ? call_plain_class : choose(step));
-    } else if (has_only_named_parameters(routine->code)) {
-        specialise(step, initializes ? call_class_by_name : call_by_name);
+        specialise(step, is_plain ? choose(step) : call_by_name);
+    } else if (is_type(callable)) {
+        specialise(step, is_plain ? call_plain_class : call_class_by_name);
+    } else if (is_plain && has_type(callable, &method_type)) {
+        specialise(step, call_bound_method);
     }
 }

@@ -94,6 +94,14 @@ OPERATION(merge_keywords) {
                        operands[1]);
 }
 
+/* Operands: the only mapping of a call, and the callable. */
+OPERATION(forward_keywords) {
+    if (has_type(operands[0], &dict_type)) return retain(operands[0]);
+    OWNED Value dict = dict_new();
+    const Value merged[] = {dict, operands[0], operands[1]};
+    return dict && operation_merge_keywords(frame, merged, 0) ? take(&dict) : FAILURE;
+}
+
 /* The bound of a slice with no step, if it is None or a small int. */
 static bool plain_bound(Value bound, ssize_t length, ssize_t *position) {
     if (!is_small_int(bound)) return bound == NONE;

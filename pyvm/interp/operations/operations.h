@@ -19,6 +19,7 @@
     X(add_to_dict)                                                                                 \
     X(update_dict)                                                                                 \
     X(merge_keywords)                                                                              \
+    X(forward_keywords)                                                                            \
     X(get_slice)                                                                                   \
     X(set_slice)                                                                                   \
     X(convert)                                                                                     \

@@ -132,6 +132,22 @@ static void merge_keywords(Translator *translator, int distance) {
     apply(translator, operation_merge_keywords, 0, operands);
 }
 
+/* `f(*args, **variable)` would copy the variable into a new dict, which the call only reads. */
+static bool forward_keywords(Translator *translator, const Decoded *build) {
+    const Decoded *load = following(translator, OP_LOAD_FAST);
+    if (build->argument || !load || translator->depth < 3) return false;
+    const Decoded *merge = load + 1, *call = load + 2;
+    if (merge->starts_block || merge->opcode != OP_DICT_MERGE || merge->argument != 1 ||
+        call->starts_block || call->opcode != OP_CALL_FUNCTION_EX || !(call->argument & 1))
+        return false;
+    translator->next += 2;
+    translator->offset = merge->offset;
+    apply_and_push(translator, operation_forward_keywords, 0,
+                   (Operands){.first = register_place((int)load->argument),
+                              .last = stack_peek(translator, 3)});
+    return true;
+}
+
 static void end_throw(Translator *translator) {
     Step *step = apply(translator, operation_end_throw, 0, (Operands){.popped = 3});
     stack_push(translator, constant_source(FIXED_NONE));
@@ -140,6 +156,7 @@ static void end_throw(Translator *translator) {
 
 void translate_application(Translator *translator, const Decoded *instruction) {
     Opcode opcode = instruction->opcode;
+    if (opcode == OP_BUILD_MAP && forward_keywords(translator, instruction)) return;
     switch (opcode) {
     case OP_BEFORE_WITH:
     case OP_BEFORE_ASYNC_WITH:

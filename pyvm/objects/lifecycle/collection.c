@@ -18,9 +18,9 @@
  * work linear. It waits longer if the last one found less than a tenth of the newcomers dead. */
 enum { EAGER_GROWTH_PERCENT = 25, PATIENT_GROWTH_PERCENT = 200, WORTHWHILE_FRACTION = 10 };
 
-/* Most programs make no cycles. Once this many objects in a row have been searched in vain, only
- * one young or middle collection in so many searches, and the others just promote. Any garbage that
- * is found ends this, as does a threshold below the usual one. */
+/* Most programs make few cycles. Once this many objects in a row have been searched in vain, only
+ * one young or middle collection in so many searches, and the others just promote. A search that
+ * finds a worthwhile fraction dead ends this, as does a threshold below the usual one. */
 enum { FRUITLESS_OBJECTS = 100000, SAMPLING_PERIOD = 8, USUAL_THRESHOLD = 2000 };
 
 Collector collector = {
@@ -153,7 +153,8 @@ static size_t collect(Generation oldest) {
     Garbage garbage = {0};
     size_t survivors = garbage_find(oldest, oldest + (oldest < GENERATION_OLD), &garbage);
     record_promotion(oldest, survivors, garbage.count);
-    searched_in_vain = garbage.count ? 0 : searched_in_vain + survivors;
+    searched_in_vain =
+        garbage.count > survivors / WORTHWHILE_FRACTION ? 0 : searched_in_vain + survivors;
     dispose_of(&garbage);
     size_t collected = garbage.count;
     record_pause(&collector.records[oldest], start);
