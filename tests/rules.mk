@@ -21,7 +21,7 @@ conformance:
 	+@$(call set_up,build modules test)
 	@BUILD=$(BUILD) tests/conformance/run $(MODULES)
 
-BENCHMARKS ?= tools core
+BENCHMARKS ?= tools core sweep
 
 bench:
 	+@$(call set_up,build modules bench)

@@ -7,7 +7,7 @@ CHECKOUT=$BATS_TEST_DIRNAME/../..
 
 # The sources and the build are gone before the installed copy is tried.
 install_from() {
-    CCACHE_BASEDIR=$1 make -s -C "$1" -j"$(nproc)" install PREFIX="$BATS_TEST_TMPDIR/prefix"
+    CCACHE_BASEDIR=$1 make -s -C "$1" -j"$(nproc)" MODE=release install PREFIX="$BATS_TEST_TMPDIR/prefix"
     rm -rf "$1"
     check_installed "$BATS_TEST_TMPDIR/prefix"
 }

@@ -1,13 +1,4 @@
-"""Times single operations on containers and the built-in functions, in nanoseconds of CPU each.
-
-containers.py [PATTERN]             print this interpreter's times
-containers.py PATTERN OTHER_PYTHON  print how many times as fast this one is, worst first
-"""
-
-import re
-import subprocess
-import sys
-import time
+"""Containers, and the built-in functions and modules that work on them."""
 
 SETUP = """
 import bisect, collections, csv, datetime, functools, heapq, io, itertools, json, operator, random
@@ -28,7 +19,6 @@ lines = [f'{i},{s},"a, b",2.5' for i, s in pairs]
 moment, day = datetime.datetime(2024, 5, 6, 7, 8), datetime.timedelta(1)
 """
 
-# These take time in proportion to n, and run at a small and a large one.
 SCALING = """
 list(ints)
 list(range(n))
@@ -138,52 +128,3 @@ datetime.datetime(2024, 5, n, 7)
 datetime.datetime.fromisoformat("2024-05-06T07:08:09")
 datetime.datetime.strptime("06/05/2024", "%d/%m/%Y")
 """
-
-SMALL, LARGE = 6, 20000
-SHORTEST_RUN = 0.01
-
-
-def measure(statement: str, variables: dict[str, object]) -> float:
-    """The best of three runs, each long enough to time."""
-    scope = dict(variables)
-    exec(f"def run(times):\n for _ in range(times):\n  {statement}", scope)
-    run = scope["run"]
-    assert callable(run)
-
-    def seconds(times: int) -> float:
-        start = time.process_time()
-        run(times)
-        return time.process_time() - start
-
-    times = 1
-    while seconds(times) < SHORTEST_RUN:
-        times *= 3
-    return min(seconds(times) for _ in range(3)) / times * 1e9
-
-
-def measure_all(pattern: str) -> dict[str, float]:
-    results = {}
-    for size, statements in ((SMALL, SCALING + SINGLE), (LARGE, SCALING)):
-        variables: dict[str, object] = {"n": size}
-        exec(SETUP, variables)
-        for statement in filter(None, statements.splitlines()):
-            label = f"n={size:<6}{statement}"
-            if re.search(pattern, label):
-                results[label] = measure(statement, variables)
-    return results
-
-
-def main(pattern: str = "", other: str = "") -> None:
-    ours = measure_all(pattern)
-    if not other:
-        for label, nanoseconds in ours.items():
-            print(f"{nanoseconds:12.1f} {label}")
-        return
-    output = subprocess.check_output([other, __file__, pattern], text=True)
-    theirs = [float(line.split()[0]) for line in output.splitlines()]
-    rows = sorted((their / our, our, label) for their, (label, our) in zip(theirs, ours.items()))
-    for ratio, nanoseconds, label in rows:
-        print(f"{ratio:6.2f}x {nanoseconds:12.1f} {label}")
-
-
-main(*sys.argv[1:])
