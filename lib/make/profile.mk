@@ -1,6 +1,8 @@
 # Profile-guided optimization, for MODE=tuned with GCC. A second build counts its branches while it
 # runs tests/training, once. After an edit the counts still serve every function that has kept its
 # shape; remove $(PROFILE) to count again.
+#
+# It is worth 7%. Link-time optimization added only 1 to 4% more, for 45 seconds on every link.
 
 PROFILE ?= $(BUILD)/profile
 TRAINING_BUILD := $(BUILD)/training
@@ -20,12 +22,14 @@ endif
 
 ifneq ($(USES_PROFILE),)
 # Training cannot cover everything, so what it ran seldom or never is still compiled for speed.
+# Warnings here would depend on the counts, which vary.
 $(PROFILED_OBJECTS): private ALL_CFLAGS += -fprofile-use $(COUNTS) -fprofile-correction \
     -fprofile-partial-training --param=hot-bb-count-fraction=1000000 \
-    -Wno-missing-profile -Wno-coverage-mismatch -fno-unroll-loops -fno-peel-loops
+    -Wno-error -Wno-missing-profile -Wno-coverage-mismatch -fno-unroll-loops -fno-peel-loops
 $(PROFILED_OBJECTS): $(PROFILE)/complete
 
-$(PROFILE)/complete: | $(BUILD)/requirements-met
+# The library comes first, so that the two builds do not both fetch it.
+$(PROFILE)/complete: | $(BUILD)/library-copied
 	@echo "build a pyvm that counts its branches (MODE=release skips this)"
 	@rm -rf $(PROFILE) && mkdir -p $(PROFILE)
 	+@$(MAKE) MODE=training BUILD=$(TRAINING_BUILD) PROFILE=$(PROFILE) \
