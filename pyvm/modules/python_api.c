@@ -1,9 +1,9 @@
 /* The few functions of Python's C API that pure-Python packages reach through ctypes.pythonapi,
  * which finds them among the executable's symbols. They are called with the lock held. */
+#include "pyvm/modules/python_api.h"
+
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/api.h"
-
-typedef void (*CapsuleDestructor)(Value capsule);
 
 typedef struct Capsule {
     Object header;

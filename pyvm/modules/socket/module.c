@@ -1,4 +1,5 @@
 /* _socket: the module, and its functions on descriptors and defaults. */
+#include "pyvm/modules/python_api.h"
 #include "pyvm/modules/socket/socket.h"
 
 Type *socket_host_error, *socket_lookup_error;
@@ -47,6 +48,7 @@ static bool add_error(Value module, const char *dotted_name, Type **error) {
     return module_add_steal(module, strchr(dotted_name, '.') + 1, retain_object(*error));
 }
 
+/* The module `types` takes CapsuleType from CAPI. */
 static bool initialize(Value module) {
     return module_add_functions(module, socket_name_functions) &&
            module_add_functions(module, socket_conversion_functions) &&
@@ -56,6 +58,7 @@ static bool initialize(Value module) {
            module_add_steal(module, "error", retain_object(OSError)) &&
            module_add_steal(module, "timeout", retain_object(TimeoutError)) &&
            module_add_steal(module, "SocketType", retain_object(&socket_type)) &&
+           module_add_steal(module, "CAPI", PyCapsule_New(&socket_type, "_socket.CAPI", NULL)) &&
            module_add_steal(module, "has_ipv6", TRUE);
 }
 

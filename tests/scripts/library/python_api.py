@@ -2,6 +2,7 @@
 import _ctypes
 import threading
 import time
+import types
 from ctypes import c_char_p, c_ulong, c_void_p, py_object, pythonapi
 
 new, get = pythonapi.PyCapsule_New, pythonapi.PyCapsule_GetPointer
@@ -9,6 +10,7 @@ new.argtypes, new.restype = (c_void_p, c_char_p, c_void_p), py_object
 get.argtypes, get.restype = (py_object, c_char_p), c_void_p
 name = b"example"
 capsule = new(1234, name, None)
+print(type(capsule) is types.CapsuleType)
 print(type(capsule), get(capsule, name), pythonapi.PyCapsule_IsValid(py_object(capsule), None))
 for wrong in (capsule, b"other"), (1, name):
     try:
