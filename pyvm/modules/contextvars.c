@@ -4,6 +4,7 @@
 #include "pyvm/modules/contextvars.h"
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/dict_table.h"
 
 typedef struct Context {
     Object header;
@@ -14,6 +15,7 @@ typedef struct Context {
 typedef struct Variable {
     Object header;
     Value name, fallback;
+    size_t last_place; /* the entry where a context had it last; only a guess for the next */
 } Variable;
 
 typedef struct Token {
@@ -170,7 +172,15 @@ Value context_variable_new(Value name) {
 
 Value context_variable_peek(Value variable) {
     const Context *context = as_context(current_thread->context);
-    return context ? dict_peek(context->values, variable) : NULL;
+    if (!context) return NULL;
+    const DictTable *table = as_dict(context->values)->table;
+    size_t *place = &((Variable *)variable)->last_place;
+    if (*place >= table->entry_count || table->entries[*place].key != variable) {
+        const DictEntry *entry = dict_locate(context->values, variable).entry;
+        if (!entry) return NULL;
+        *place = (size_t)(entry - table->entries);
+    }
+    return table->entries[*place].value;
 }
 
 bool context_variable_store(Value variable, Value value) {

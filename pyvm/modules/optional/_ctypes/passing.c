@@ -3,6 +3,8 @@
 
 /* No calling convention looks inside a larger structure. */
 enum { LARGEST_IN_REGISTERS = 64, WORD_SIZE = 8 };
+/* A mark beside those of the words. */
+enum { MISALIGNED = 1 << 16 };
 
 typedef struct Description {
     ffi_type type;
@@ -29,8 +31,9 @@ static bool add_elements(Description *description, Layout *layout) {
 static bool mark_integer_words(const Layout *layout, ssize_t offset, unsigned *words) {
     if (layout->size == 0) return true;
     if (!stack_has_room(" while describing a structure")) return false;
-    if (!layout->fields && layout->kind != KIND_ARRAY && !is_scalar(layout, SCALAR_REAL))
-        *words |= 1U << offset / WORD_SIZE;
+    bool is_whole = !layout->fields && layout->kind != KIND_ARRAY;
+    if (is_whole && !is_scalar(layout, SCALAR_REAL)) *words |= 1U << offset / WORD_SIZE;
+    if (is_whole && offset % layout->alignment) *words |= MISALIGNED;
     for (ssize_t index = 0; index < layout->length; index++)
         if (!mark_integer_words(layout->item, offset + index * layout->item->size, words))
             return false;
@@ -45,6 +48,10 @@ static bool mark_integer_words(const Layout *layout, ssize_t offset, unsigned *w
 static bool add_words(Description *description, const Layout *layout) {
     unsigned integer_words = 0;
     if (!mark_integer_words(layout, 0, &integer_words)) return false;
+    /* x86-64 passes such a structure in memory, which libffi cannot be told to do. */
+    if (integer_words & MISALIGNED && layout->size <= (ssize_t)2 * WORD_SIZE)
+        return raise_error(TypeError,
+                           "cannot pass a small structure with misaligned fields by value");
     for (ssize_t offset = 0; offset < layout->size;) {
         bool is_integer = integer_words >> offset / WORD_SIZE & 1;
         ffi_type *element = is_integer                      ? &ffi_type_uint8

@@ -4,13 +4,14 @@
 
 #define SELF ((DecimalContext *)self)
 
+/* clang-format off */
 #define UNARY_METHODS(X)                                                                           \
-    UNARY_OPERATIONS(X)                                                                            \
-    SIGN_OPERATIONS(X) UNARY_OPERATORS(X) INTEGRAL_OPERATIONS(X)                                   \
-        X(copy_decimal, number_copy, "Return the same number, not rounded.")
+    UNARY_OPERATIONS(X) SIGN_OPERATIONS(X) UNARY_OPERATORS(X) INTEGRAL_OPERATIONS(X)               \
+    X(copy_decimal, number_copy, "Return the same number, not rounded.")
 #define BINARY_METHODS(X)                                                                          \
-    BINARY_OPERATIONS(X)                                                                           \
-    BINARY_OPERATORS(X) X(quantize, mpd_qquantize, "Round a to the exponent of b.")
+    BINARY_OPERATIONS(X) BINARY_OPERATORS(X)                                                       \
+    X(quantize, mpd_qquantize, "Round a to the exponent of b.")
+/* clang-format on */
 
 #define X(name, operation, ...)                                                                    \
     static Value method_##name(Value self, const Arg *args) {                                      \
