@@ -187,7 +187,7 @@ Value memoryview_iter(Value self) {
 static bool check_castable(const BufferView *view, Value shape) {
     if (!view_is_contiguous(view, 'C'))
         return raise_error(TypeError, "memoryview: casts are restricted to C-contiguous views");
-    if ((shape || view->dimensions != 1) && view->length == 0)
+    if ((shape ? view->dimensions > 0 : view->dimensions > 1) && view->length == 0)
         return raise_error(TypeError,
                            "memoryview: cannot cast view with zeros in shape or strides");
     if (!shape) return true;
