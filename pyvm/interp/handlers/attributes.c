@@ -107,11 +107,7 @@ static ALWAYS_INLINE Step *enter_getter(Frame *frame, Step *step, const Attribut
     Value getter = ((Property *)cache->value)->getter;
     Routine *routine = getter && is_function(getter) ? plain_routine(getter, 1) : NULL;
     if (UNLIKELY(!routine)) return handle_load_attribute(frame, step);
-    frame->step = step;
-    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(getter));
-    callee->registers[0] = source_take(frame, step->left);
-    frame_unbind_from(callee, 1);
-    return dispatch_into(callee, frame);
+    return dispatch_with_only(frame, step, getter, routine, step->left);
 }
 
 static Step *load_property(Frame *frame, Step *step) {

@@ -1,5 +1,5 @@
-/* Quick handlers for the three operations that every `except` clause applies. */
-#include "pyvm/interp/handlers/handler.h"
+/* Quick handlers for the operations that every `except` clause or `with` statement applies. */
+#include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/operations/operations.h"
 
 static Source operand(const Step *step, int index) {
@@ -32,7 +32,17 @@ static Step *match_quickly(Frame *frame, Step *step) {
     return deliver(frame, step, step_after(step), step->target, TRUE);
 }
 
+/* A Python __enter__ runs in this loop. */
+static Step *enter_manager_quickly(Frame *frame, Step *step) {
+    Value name = ((ListStep *)step)->argument ? NAME(__aenter__) : NAME(__enter__);
+    Value method = python_method_peek(source_peek(frame, operand(step, 0)), name);
+    Routine *routine = method ? plain_routine(method, 1) : NULL;
+    if (!routine) return handle_apply(frame, step);
+    return dispatch_with_only(frame, step, method, routine, operand(step, 0));
+}
+
 Handler catching_handler(Operation operation) {
+    if (operation == operation_call_enter) return enter_manager_quickly;
     if (operation == operation_begin_handling) return begin_handling_quickly;
     if (operation == operation_end_handling) return end_handling_quickly;
     return operation == operation_match_exception ? match_quickly : NULL;

@@ -1,4 +1,5 @@
-/* The check at the start of a function and at the end of a loop, for the JIT and safe points. */
+/* Starting a function from a quick handler, and the check for the JIT and safe points that is made
+ * there and at the end of a loop. */
 #pragma once
 
 #include "pyvm/interp/frame_stack.h"
@@ -27,6 +28,16 @@ static ALWAYS_INLINE Step *dispatch_into(Frame *callee, Frame *caller) {
     frame_enter(callee, caller);
     if (first->handler == enter_quickly) return pass_entry(callee, first);
     return dispatch(callee, first);
+}
+
+/* Ends a quick handler by starting a plain routine that takes one argument. Consumes the source. */
+static ALWAYS_INLINE Step *dispatch_with_only(Frame *frame, Step *step, Value function,
+                                              Routine *routine, Source argument) {
+    frame->step = step;
+    Frame *callee = frame_claim_steal(current_thread, routine, retain_object(function));
+    callee->registers[0] = source_take(frame, argument);
+    frame_unbind_from(callee, 1);
+    return dispatch_into(callee, frame);
 }
 
 /* Ends a quick handler by starting an operator method on the step's two operands, if it can. */

@@ -2,6 +2,7 @@
  * the others get one exception object, which is updated for each later fault. */
 #include "pyvm/objects/text/codecs/recovery.h"
 
+#include "lib/constant/repr.h"
 #include "lib/unicode/utf8.h"
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/text/codec.h"
@@ -103,11 +104,23 @@ bool write_ascii_replacement(Encoder *encoder, Value replacement) {
     return true;
 }
 
+static bool write_escapes(Encoder *self, ssize_t start, ssize_t end) {
+    SCOPED_BUFFER out = {0};
+    for (ssize_t index = start; index < end; index++)
+        repr_append_escape(&out, str_character(self->string, index));
+    if (!out.failed) builder_append_span(self->out, ascii_span(out.data, (ssize_t)out.length));
+    return !out.failed;
+}
+
 static bool encode_without_handler(Encoder *self, ssize_t start, ssize_t end) {
-    if (is_named(self->errors, "replace") && self->write_replacement == write_ascii_replacement)
+    bool writes_ascii = self->write_replacement == write_ascii_replacement;
+    if (writes_ascii && is_named(self->errors, "replace")) {
         builder_append_repeated(self->out, '?', end - start);
-    else if (!is_named(self->errors, "ignore"))
+    } else if (writes_ascii && is_named(self->errors, "backslashreplace")) {
+        if (!write_escapes(self, start, end)) return false;
+    } else if (!is_named(self->errors, "ignore")) {
         return false;
+    }
     self->position = end;
     return true;
 }
