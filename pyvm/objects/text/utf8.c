@@ -116,6 +116,21 @@ static ALWAYS_INLINE ssize_t encoded_size(int width, Span span) {
     return size;
 }
 
+enum { WIDE_BLOCK = 16 };
+
+/* Copies a block of wide characters if all are ASCII. The fixed lengths let both loops vectorize.
+ */
+static ALWAYS_INLINE bool narrow_ascii_block(int width, uint8_t *restrict target,
+                                             const uint8_t *restrict units) {
+    uint32_t all = 0;
+    for (int lane = 0; lane < WIDE_BLOCK; lane++)
+        all |= unit_read(units, width, lane);
+    if (all > CEILING_ASCII) return false;
+    for (int lane = 0; lane < WIDE_BLOCK; lane++)
+        target[lane] = (uint8_t)unit_read(units, width, lane);
+    return true;
+}
+
 static ALWAYS_INLINE void encode_units(int width, uint8_t *target, Span span) {
     for (ssize_t index = 0; index < span.length;) {
         uint32_t character = unit_read(span.data, width, index);
@@ -128,6 +143,10 @@ static ALWAYS_INLINE void encode_units(int width, uint8_t *target, Span span) {
             int run = __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
             target += run;
             index += run;
+        } else if (width > 1 && index % WIDE_BLOCK == 0 && span.length - index >= WIDE_BLOCK &&
+                   narrow_ascii_block(width, target, span.data + index * width)) {
+            target += WIDE_BLOCK;
+            index += WIDE_BLOCK;
         } else {
             *target++ = (uint8_t)character;
             index++;
