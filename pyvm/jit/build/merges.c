@@ -291,7 +291,8 @@ static void check_variable(Builder *builder, int variable, int holder, void *con
         return escape_holder(builder, variable);
     if (head != loop->entry->values[variable])
         return widen_parameter(builder, loop, variable, again);
-    if (original(again) == original(head)) {
+    /* Code that starts in an inner loop can enter this one from the side, past the narrowing. */
+    if (again == head || original(again) == head) {
         if (!is_wary(builder) && !is_constant(head))
             hoist_checks(builder, loop, variable, original(head));
         return;
