@@ -23,8 +23,9 @@ static ALWAYS_INLINE Step *pass_entry(Frame *frame, Step *step) {
 }
 
 /* Ends a quick handler that has filled a new frame. The usual first step takes no dispatch. */
-static ALWAYS_INLINE Step *dispatch_into(Frame *callee, Frame *caller) {
-    Step *first = callee->step;
+static ALWAYS_INLINE Step *dispatch_into(Frame *callee, const Routine *routine, Frame *caller) {
+    /* All that follows waits for this address, so it is not read back from the frame. */
+    Step *first = routine->steps;
     frame_enter(callee, caller);
     if (first->handler == enter_quickly) return pass_entry(callee, first);
     return dispatch(callee, first);
@@ -37,7 +38,7 @@ static ALWAYS_INLINE Step *dispatch_with_only(Frame *frame, Step *step, Value fu
     Frame *callee = frame_claim_steal(current_thread, routine, retain_object(function));
     callee->registers[0] = source_take(frame, argument);
     frame_unbind_from(callee, 1);
-    return dispatch_into(callee, frame);
+    return dispatch_into(callee, routine, frame);
 }
 
 /* Ends a quick handler by starting an operator method on the step's two operands, if it can. */
@@ -51,5 +52,5 @@ static ALWAYS_INLINE Step *dispatch_operator(Frame *frame, Step *step, Value met
     callee->registers[0] = retain(source_peek(frame, step->left));
     callee->registers[1] = retain(source_peek(frame, step->right));
     frame_unbind_from(callee, 2);
-    return dispatch_into(callee, frame);
+    return dispatch_into(callee, routine, frame);
 }
