@@ -46,6 +46,6 @@ dist:
 
 deb: all
 	@rm -rf $(BUILD)/deb
-	@$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/deb
+	@$(MAKE) -o all $(TOOLS:%=-o $(BUILD)/bin/%) install PREFIX=/usr DESTDIR=$(BUILD)/deb
 	@lib/make/debian-package.sh $(BUILD)/deb $(VERSION) $(BUILD)
 	@rm -rf $(BUILD)/deb
