@@ -163,8 +163,18 @@ const DictEntry *jit_dict_next_entry(Value iterator) {
 /* Questions */
 
 Value jit_dict_peek(Value dict, Value key) {
-    const DictEntry *entry = dict_locate(dict, key).entry;
-    return entry ? entry->value : UNBOUND;
+    const DictTable *table = as_dict(dict)->table;
+    int64_t hash = is_small_int(key) ? hash_integer(small_int_value(key)) : str_hash(key);
+    for (Probe probe = probe_start(table, hash); *probe.slot != SLOT_EMPTY;
+         probe_advance(&probe, table)) {
+        uint32_t position = *probe.slot ^ probe.tag;
+        if (position > table->index_mask) continue;
+        const DictEntry *entry = &table->entries[position];
+        if (LIKELY(entry->key == key) ||
+            (is_object(key) && is_object(entry->key) && str_equal(entry->key, key)))
+            return entry->value;
+    }
+    return UNBOUND;
 }
 
 Value jit_method_peek(Value owner, Value name) {

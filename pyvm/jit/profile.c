@@ -91,6 +91,7 @@ static Value replaced_peek(const Frame *frame, const Step *step, Value left, Val
     if (step->kind == STEP_STORE_CELL)
         return has_type(left, &cell_type) ? as_cell(left)->contents : TRUE;
     if (step->kind == STEP_SET_ITEM) {
+        if (seen_kind(left) == SEEN_DICT && is_exact_str(right)) return dict_peek_name(left, right);
         bool is_plain = has_type(left, &list_type) && is_small_int(right) &&
                         (size_t)small_int_value(right) < (size_t)list_length(left);
         return is_plain ? list_peek(left, small_int_value(right)) : TRUE;
@@ -114,6 +115,23 @@ static void observe_items(Observation *observation, const Frame *frame, const So
             observation->items[index] |= (uint16_t)seen_kind(source_peek(frame, items[index]));
 }
 
+static void observe_position(Observation *observation, Value dict, Value key) {
+    bool is_plain = seen_kind(dict) == SEEN_DICT && is_exact_str(key);
+    const DictEntry *entry = is_plain ? dict_find_name(dict, key) : NULL;
+    uint32_t position =
+        entry && entry->key == key ? (uint32_t)(entry - as_dict(dict)->table->entries) + 1 : 0;
+    observation->position = !observation->runs || observation->position == position ? position : 0;
+}
+
+static void observe_key(Observation *observation, const Step *step, Value left, Value right) {
+    if (step->kind == STEP_GET_ITEM || step->kind == STEP_SET_ITEM)
+        return observe_position(observation, left, right);
+    if (step->kind != STEP_LOAD_ATTRIBUTE && step->kind != STEP_STORE_ATTRIBUTE) return;
+    const Attributes *attributes = attributes_of(left);
+    if (attributes && attributes->shape->is_dict)
+        observe_position(observation, attributes->slots[0], ((const AttributeStep *)step)->name);
+}
+
 static void observe_operands(Observation *observation, const Frame *frame, const Step *step) {
     unsigned usage = STEP_INFO[step->kind].usage;
     Value left = step->left ? source_peek(frame, step->left) : NULL;
@@ -122,6 +140,7 @@ static void observe_operands(Observation *observation, const Frame *frame, const
     observation->right |= (uint16_t)seen_kind(right);
     observation->varies_in_sign |= is_small_int(right) && small_int_value(right) < 0;
     const ListStep *list = (const ListStep *)step;
+    observe_key(observation, step, left, right);
     if (usage & LISTS) observe_items(observation, frame, list->items, list->count);
     switch (step->kind) {
     case STEP_BINARY:

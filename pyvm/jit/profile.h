@@ -55,6 +55,7 @@ typedef struct Observation {
     bool has_more_cases;
     bool varies_in_sign;    /* an index has been negative */
     bool varies;            /* a global has had several values */
+    uint32_t position;      /* one more than that of its key in a dict; 0 if none, or several */
     uint32_t right_version; /* 0 if there were several classes */
     uint64_t last_bits;     /* of its result */
     uint64_t class_bits;    /* of the class that LOAD_SUPER starts after */

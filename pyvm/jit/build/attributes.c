@@ -107,11 +107,16 @@ static Node *class_constant(Builder *builder, Value value) {
                : NULL;
 }
 
+static Node *instance_dict(Builder *builder, Node *owner, const AttributeCache *cache) {
+    return load_field(builder, owner, cache->attributes_offset + offsetof(Attributes, slots), 0);
+}
+
 static Node *dict_attribute(Builder *builder, Node *owner, const AttributeCache *cache) {
-    Node *dict =
-        load_field(builder, owner, cache->attributes_offset + offsetof(Attributes, slots), 0);
-    Node *found = dict_lookup(builder, dict, constant(builder, name_of(builder)), SEEN_STR);
-    if (found) guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
+    Node *dict = instance_dict(builder, owner, cache), *name = constant(builder, name_of(builder));
+    Node *found = load_by_position(builder, dict, name);
+    if (found || observed(builder)->failures > 1) return found;
+    if ((found = dict_lookup(builder, dict, name, SEEN_STR)))
+        guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
     return found;
 }
 
@@ -120,7 +125,7 @@ static Node *cached_value(Builder *builder, Node *owner, const AttributeCache *c
     case ACCESS_SLOT: return load_field(builder, owner, cache->offset, 0);
     case ACCESS_MEMBER:
         return is_wary(builder) ? NULL : load_field(builder, owner, cache->offset, FIELD_REQUIRED);
-    case ACCESS_DICT: return is_wary(builder) ? NULL : dict_attribute(builder, owner, cache);
+    case ACCESS_DICT: return dict_attribute(builder, owner, cache);
     case ACCESS_CONSTANT: return class_constant(builder, cache->value);
     case ACCESS_CLASS_VARIABLE:
         return load_field(builder, pointer(builder, cache->entry), offsetof(DictEntry, value), 0);
@@ -295,7 +300,9 @@ static bool build_store(Builder *builder, Node *owner, const AttributeCache *cac
         set_field(builder, owner, cache->attributes_offset + slot,
                   owner->kind == KIND_VIRTUAL ? value : tagged(builder, value));
         set_field(builder, owner, cache->attributes_offset, pointer(builder, cache->next_shape));
-    } else {
+    } else if (cache->access != ACCESS_DICT ||
+               !store_by_position(builder, instance_dict(builder, owner, cache),
+                                  constant(builder, name_of(builder)), value)) {
         return false;
     }
     finish(builder);

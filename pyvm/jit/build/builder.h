@@ -39,6 +39,7 @@ typedef struct Path {
     Node **values; /* by variable; NULL for a dead temporary or an unset field */
     int count;
     const Fact *lasting, *fleeting; /* the second are about what calls and stores can change */
+    bool has_dropped;               /* something may have died since the last checkpoint */
     struct Path *next;              /* among those that wait at a step */
 } Path;
 
@@ -294,6 +295,11 @@ bool try_builtin(Builder *builder, Value callee, int count, Node **arguments);
 Node *length_of(Builder *builder, Node *container, const Type *type);
 Node *element_at(Builder *builder, Node *container, const Type *type, Node *index);
 Node *dict_lookup(Builder *builder, Node *dict, Node *key, unsigned key_kinds);
+/* A dict's table, checked to have a name at a position, and the offset there of its value. */
+Node *table_with_name(Builder *builder, Node *dict, Node *name, uint32_t position, size_t *offset);
+/* These use the position at which the step has always found its name: NULL or false without one. */
+Node *load_by_position(Builder *builder, Node *dict, Node *name);
+bool store_by_position(Builder *builder, Node *dict, Node *name, Node *value);
 /* That a str has one byte to a character. */
 void guard_narrow_text(Builder *builder, Node *text);
 /* The str for an untagged code below 256. */

@@ -102,7 +102,7 @@ static void build_step(Builder *builder, Step *step) {
     builder->case_number = 0;
     merge_paths(builder, take(&junction->waiting));
     if (junction->heads_loop) junction->loop = open_loop(builder);
-    checkpoint(builder);
+    if (builder->path->has_dropped) checkpoint(builder);
     if (!observation_of(context->routine, step)) return leave(builder, RESUME_LEARN);
     if (is_interpreted(step, context->depth > 0) ||
         (junction->is_left && !ends_path(context, step)))
@@ -177,6 +177,7 @@ static void return_to_caller(Builder *builder, Node *result) {
         guard(builder, IF_NOT_EQUAL, result, constant(builder, NOT_IMPLEMENTED));
     }
     builder->context = callee->caller;
+    builder->path->has_dropped = true;
     builder->state = NULL;
     finish_with(builder, result);
     builder->context = callee;

@@ -3,7 +3,7 @@
 #include "pyvm/jit/build/builder.h"
 #include "pyvm/jit/helpers.h"
 
-enum { MOST_VIRTUAL_ITEMS = 16 };
+enum { MOST_VIRTUAL_ITEMS = 16, MOST_HINTED_POSITIONS = 1 << 16 };
 
 /* A str's length shares its word with bits that can change. */
 enum { STR_LENGTH_OFFSET = sizeof(Object), STR_FLAG_BITS = 8, STR_WIDTH_MASK = 7 };
@@ -104,6 +104,46 @@ Node *dict_lookup(Builder *builder, Node *dict, Node *key, unsigned key_kinds) {
     return found;
 }
 
+Node *table_with_name(Builder *builder, Node *dict, Node *name, uint32_t position, size_t *offset) {
+    size_t entry = offsetof(DictTable, entries) + position * sizeof(DictEntry);
+    *offset = entry + offsetof(DictEntry, value);
+    Node *table = load_field(builder, dict, offsetof(Dict, table), FIELD_WORD);
+    Node *key = pointer(builder, name->value);
+    if (fact_find(builder->path->fleeting, FACT_FIELD, table, (int32_t)entry) == key) return table;
+    Node *count =
+        load(builder, KIND_WORD, table, offsetof(DictTable, entry_count), NULL, sizeof(uint32_t));
+    guard(builder, IF_GREATER, count, word(builder, position));
+    guard(builder, IF_EQUAL, load(builder, KIND_WORD, table, (int64_t)entry, NULL, sizeof(Value)),
+          key);
+    fact_add(builder, &builder->path->fleeting, FACT_FIELD, table, (int32_t)entry, key);
+    return table;
+}
+
+static bool has_position(Builder *builder, Node *dict, const Node *name) {
+    uint32_t position = observed(builder)->position;
+    return position && position <= MOST_HINTED_POSITIONS && !is_wary(builder) &&
+           is_constant(name) && name->type == &str_type && with_type(builder, dict, &dict_type);
+}
+
+Node *load_by_position(Builder *builder, Node *dict, Node *name) {
+    if (!has_position(builder, dict, name)) return NULL;
+    size_t offset;
+    Node *table = table_with_name(builder, dict, name, observed(builder)->position - 1, &offset);
+    Node *value = load_field(builder, table, offset, 0);
+    if (value->lender == table) value->lender = dict;
+    return value;
+}
+
+bool store_by_position(Builder *builder, Node *dict, Node *name, Node *value) {
+    if (!has_position(builder, dict, name)) return false;
+    size_t offset;
+    Node *table = table_with_name(builder, dict, name, observed(builder)->position - 1, &offset);
+    guard(builder, IF_EQUAL, load(builder, KIND_WORD, dict, offsetof(Dict, is_watched), NULL, 1),
+          word(builder, 0));
+    replace_field(builder, table, offset, value, observed(builder)->result);
+    return true;
+}
+
 static void get_generally(Builder *builder) {
     const Step *step = builder->context->step;
     finish_by(builder, CALLING(value_get_item),
@@ -131,7 +171,8 @@ void build_get_item(Builder *builder, Step *step) {
         if (type == &str_type) guard_narrow_text(builder, container);
         Node *index = checked_index(builder, container, type, key);
         if (index) found = element_at(builder, container, type, index);
-    } else if (kinds == SEEN_DICT && !is_wary(builder) &&
+    } else if (kinds == SEEN_DICT && !(found = load_by_position(builder, container, key)) &&
+               observed(builder)->failures < 2 &&
                (found = dict_lookup(builder, container, key, key_kinds))) {
         guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
     }
@@ -166,6 +207,8 @@ void build_set_item(Builder *builder, Step *step) {
     if ((type == &list_type || type == &bytearray_type) &&
         kinds_of(builder, key, observed(builder)->right) == SEEN_INT &&
         store_element(builder, container, type, key, item))
+        return finish(builder);
+    if (type == &dict_type && store_by_position(builder, container, key, item))
         return finish(builder);
     finish_by(builder, type == &dict_type ? DOING(dict_set) : DOING(value_set_item),
               NODES(container, key, item));

@@ -78,19 +78,8 @@ static Node *locate_entry(Builder *builder, Value namespace, Value name, size_t 
     const DictTable *now = as_dict(namespace)->table;
     const DictEntry *entry = now->has_hashes ? NULL : dict_find_name(namespace, name);
     if (!entry || entry->key != name || is_unpredictable(builder)) return NULL;
-    *offset = (size_t)((const char *)&entry->value - (const char *)now);
-    Node *table =
-        load_field(builder, pointer(builder, namespace), offsetof(Dict, table), FIELD_WORD);
-    int32_t key_offset = (int32_t)((const char *)&entry->key - (const char *)now);
-    if (fact_find(builder->path->fleeting, FACT_FIELD, table, key_offset)) return table;
-    Node *count = load(builder, KIND_WORD, table, offsetof(DictTable, entry_count), NULL,
-                       sizeof now->entry_count);
-    guard(builder, IF_GREATER, count, word(builder, entry - now->entries));
-    guard(builder, IF_EQUAL, load(builder, KIND_WORD, table, key_offset, NULL, sizeof(Value)),
-          pointer(builder, name));
-    fact_add(builder, &builder->path->fleeting, FACT_FIELD, table, key_offset,
-             pointer(builder, name));
-    return table;
+    return table_with_name(builder, pointer(builder, namespace), constant(builder, name),
+                           (uint32_t)(entry - now->entries), offset);
 }
 
 Node *namespace_load(Builder *builder, Value namespace, Value name) {

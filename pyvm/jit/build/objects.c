@@ -165,6 +165,7 @@ void replace_at(Builder *builder, Node *value, Node *base, int64_t offset, Node 
     if (was_word && !is_wary(builder)) {
         guard(builder, IF_ANY_BITS, old, word(builder, 3));
     } else {
+        builder->path->has_dropped = true;
         old->kind = KIND_VALUE;
         old->is_owned = old->may_be_null = true;
     }

@@ -50,6 +50,8 @@ void variable_set(Builder *builder, int variable, Node *value) {
         memset((char *)path->values + old, 0, size - old);
         path->count = (int)builder->variables.count;
     }
+    const Node *old = path->values[variable];
+    path->has_dropped |= old && old->kind >= KIND_VALUE && !is_constant(old);
     path->values[variable] = value;
     builder->state = NULL;
 }
@@ -135,6 +137,7 @@ State *current_state(Builder *builder) {
 
 Node *append_node(Builder *builder, NodeOp op, Kind kind, int count, Node *const *inputs) {
     Node *node = node_new(builder->graph, op, kind, count, inputs);
+    builder->path->has_dropped |= kind == KIND_VALUE || op == IR_BRANCH;
     VECTOR_PUSH(arena_of(builder), &builder->path->block->nodes, node);
     return node;
 }
@@ -146,6 +149,7 @@ Node *with_exit(Builder *builder, Node *node, Resume resume) {
 }
 
 void checkpoint(Builder *builder) {
+    builder->path->has_dropped = false;
     with_exit(builder, append_node(builder, IR_CHECKPOINT, KIND_NONE, 0, NULL), RESUME_RUN);
 }
 

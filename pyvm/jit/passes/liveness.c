@@ -6,10 +6,16 @@ static void number(Graph *graph, Node *node, bool (*is_wanted)(const Node *)) {
     if (node->number >= 0) VECTOR_PUSH(graph->arena, &graph->numbered, node);
 }
 
-void liveness_step_back(NodeSet live, const Node *node) {
+void liveness_step_back(NodeSet live, const Node *node, const State **latest) {
     nodes_remove(live, node);
-    for (int index = 0, count = use_count(node); index < count; index++)
-        nodes_add(live, use_at(node, index));
+    for (int index = 0; index < node->input_count; index++)
+        nodes_add(live, node->inputs[index]);
+    for (int index = 0; index < node->held_count; index++)
+        nodes_add(live, node->held[index]);
+    if (!node->state || node->state == *latest) return;
+    *latest = node->state;
+    for (int index = 0; index < node->state->binding_count; index++)
+        nodes_add(live, node->state->bindings[index].value);
 }
 
 NodeSet liveness_after(const Graph *graph, const Block *block) {
@@ -36,9 +42,10 @@ static bool propagate(const Graph *graph, Block *block, const uint64_t *made) {
 /* Sets `live_in` to the block's own needs, and returns what it makes. */
 static NodeSet summarise(const Graph *graph, Block *block) {
     NodeSet made = ARENA_ARRAY(graph->arena, uint64_t, set_words(graph));
+    const State *latest = NULL;
     block->live_in = nodes_copy(graph, made);
     for (size_t index = block->nodes.count; index--;) {
-        liveness_step_back(block->live_in, block->nodes.items[index]);
+        liveness_step_back(block->live_in, block->nodes.items[index], &latest);
         nodes_add(made, block->nodes.items[index]);
     }
     EACH(parameter, block->parameters) {

@@ -7,28 +7,14 @@
 
 typedef struct Ownership {
     Graph *graph;
-    NodeSet *live_after; /* by node id */
-    NodeSet *held_into;  /* by block index, for the successors of branches */
+    NodeSet *needed;    /* by node id: what stays live through it, where that matters */
+    NodeSet *held_into; /* by block index, for the successors of branches */
     NodeSet held;
     Block *block; /* whose nodes are being put back, with additions */
 } Ownership;
 
 static bool is_counted(const Node *node) {
     return node->kind == KIND_VALUE && !is_constant(node);
-}
-
-static void record_liveness(Ownership *pass) {
-    Graph *graph = pass->graph;
-    liveness_compute(graph, is_counted);
-    pass->live_after = ARENA_ARRAY(graph->arena, NodeSet, (size_t)graph->node_count);
-    EACH(block, graph->blocks) {
-        NodeSet live = liveness_after(graph, block);
-        for (size_t index = block->nodes.count; index--;) {
-            const Node *node = block->nodes.items[index];
-            pass->live_after[node->id] = nodes_copy(graph, live);
-            liveness_step_back(live, node);
-        }
-    }
 }
 
 /* Whether what lends the value could drop it without dying itself. A constant of the program can
@@ -64,18 +50,35 @@ static bool may_let_go(const Node *node) {
 }
 
 /* What has to stay valid once the node has begun to act. */
-static NodeSet needed_through(const Ownership *pass, const Node *node) {
-    NodeSet needed = nodes_copy(pass->graph, pass->live_after[node->id]);
+static NodeSet needed_through(const Graph *graph, const uint64_t *live_after, const Node *node) {
+    NodeSet needed = nodes_copy(graph, live_after);
     nodes_remove(needed, node);
     for (int index = consumed_count(node), count = use_count(node); index < count; index++)
         nodes_add(needed, use_at(node, index));
     return needed;
 }
 
+static void record_liveness(Ownership *pass) {
+    Graph *graph = pass->graph;
+    liveness_compute(graph, is_counted);
+    pass->needed = ARENA_ARRAY(graph->arena, NodeSet, (size_t)graph->node_count);
+    EACH(block, graph->blocks) {
+        NodeSet live = liveness_after(graph, block);
+        const State *latest = NULL;
+        for (size_t index = block->nodes.count; index--;) {
+            const Node *node = block->nodes.items[index];
+            if (node->op == IR_NARROW) pass->needed[node->id] = nodes_copy(graph, live);
+            if (is_hazard(node) || may_let_go(node))
+                pass->needed[node->id] = needed_through(graph, live, node);
+            liveness_step_back(live, node, &latest);
+        }
+    }
+}
+
 static bool promote_at(const Ownership *pass, const Node *node) {
     bool hazard = is_hazard(node), changed = false;
     if (!hazard && !may_let_go(node)) return false;
-    NodeSet needed = needed_through(pass, node);
+    NodeSet needed = pass->needed[node->id];
     EACH_IN_SET(value, pass->graph, needed) {
         if (value->is_owned) continue;
         const Node *owner = owning_lender(value);
@@ -103,7 +106,7 @@ static void note_held(const Ownership *pass, Node *node) {
 }
 
 static void release_the_dead(Ownership *pass, const Node *checkpoint) {
-    NodeSet needed = needed_through(pass, checkpoint);
+    NodeSet needed = pass->needed[checkpoint->id];
     EACH_IN_SET(value, pass->graph, pass->held) {
         if (nodes_contain(needed, value)) continue;
         nodes_remove(pass->held, value);
@@ -117,7 +120,7 @@ static void release_the_dead(Ownership *pass, const Node *checkpoint) {
 
 static void supply_consumed(Ownership *pass, const Node *node) {
     if (!consumed_count(node)) return;
-    NodeSet needed = needed_through(pass, node);
+    NodeSet needed = pass->needed[node->id];
     for (int index = 0; index < consumed_count(node); index++) {
         Node *value = node->inputs[index];
         if (value->kind != KIND_VALUE) continue;
@@ -134,7 +137,7 @@ static void rewrite_node(Ownership *pass, Node *node, bool is_lent) {
     if (node->state) note_held(pass, node);
     append(pass, node);
     /* What has turned out to be a word needs no release. */
-    if (node->op == IR_NARROW && !nodes_contain(pass->live_after[node->id], node->inputs[0]))
+    if (node->op == IR_NARROW && !nodes_contain(pass->needed[node->id], node->inputs[0]))
         nodes_remove(pass->held, node->inputs[0]);
     if (!is_counted(node) || !node->is_owned) return;
     if (is_lent) append_retain(pass, node);

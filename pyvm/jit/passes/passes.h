@@ -24,8 +24,9 @@ void allocate_registers(Graph *graph, const RegisterFile *file);
 void liveness_compute(Graph *graph, bool (*is_wanted)(const Node *));
 /* A new set of what is live after a block. */
 NodeSet liveness_after(const Graph *graph, const Block *block);
-/* Turns what is live after a node into what is live before it. */
-void liveness_step_back(NodeSet live, const Node *node);
+/* Turns what is live after a node into what is live before it. `latest` starts out NULL in each
+ * block, and saves going through a state that neighbours share. */
+void liveness_step_back(NodeSet live, const Node *node, const State **latest);
 
 static inline size_t set_words(const Graph *graph) {
     return graph->numbered.count / 64 + 1;

@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# The JIT: its switches, and that compiled code does what the interpreter does.
+
+bats_require_minimum_version 1.5.0
+
+HOT_LOOP='
+def total(count):
+    result = 0
+    for index in range(count):
+        result += index * index
+    return result
+print(total(100000))'
+
+setup() {
+    [[ $(uname -m) == x86_64 ]] || skip "there is no JIT for this processor"
+}
+
+# The expected lines were recorded from CPython.
+check_generated() {
+    PYVM_JIT=$1 "$2/bin/pyvm" -W ignore "$BATS_TEST_DIRNAME/jit/generate.py" 0 400 |
+        diff - "$BATS_TEST_DIRNAME/jit/generate.expected"
+}
+
+@test "generated programs print what CPython prints, without the JIT" {
+    check_generated off "$BUILD"
+}
+
+@test "generated programs print the same when compiled at once" {
+    check_generated eager "$BUILD"
+}
+
+@test "generated programs print the same when guards fail, and their graphs pass the checker" {
+    PYVM_POISON=1 check_generated eager,fail-guards "$STRESS_BUILD"
+}
+
+@test "a hot loop is compiled by default" {
+    run pyvm -X jit=log -c "$HOT_LOOP"
+    [ "${lines[0]}" = "jit: compiled at loop in total (<string>:5)" ]
+    [ "${lines[-1]}" = 333328333350000 ]
+}
+
+@test "-X jit=off compiles nothing" {
+    run pyvm -X jit=off,log -c "$HOT_LOOP"
+    [ "$output" = 333328333350000 ]
+}
+
+@test "a loop over a range allocates nothing and counts no references to its numbers" {
+    run pyvm -X jit=dump -c "$HOT_LOOP"
+    [[ $output == *MULTIPLY* && $output == *"bytes of machine code"* ]]
+    [[ $output != *ALLOCATE* && $output != *CALL* ]]
+}
+
+@test "runaway recursion in compiled code is a RecursionError, and deep recursion works" {
+    run pyvm -c '
+import sys
+def depth(n): return n and 1 + depth(n - 1)
+for _ in range(100): depth(500)
+try: depth(5000)
+except RecursionError: print("refused")
+sys.setrecursionlimit(10**7)
+print(depth(10**6))'
+    [ "$output" = $'refused\n1000000' ]
+}
