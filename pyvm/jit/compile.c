@@ -32,6 +32,8 @@ static void compile(void *context) {
     remove_dead_nodes(graph);
     check(graph, "removing dead nodes");
     allocate_registers(graph, &machine_registers);
+    /* Without the checker, a malformed graph still must not become code. */
+    if (nodes_next(graph, graph->blocks.items[0]->live_in, 0) >= 0) return;
     Text code = machine_generate(unit, graph);
     unit->code = code_install(code);
     unit->code_size = code.length;
