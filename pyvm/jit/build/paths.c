@@ -190,7 +190,19 @@ void consume_sources(Builder *builder) {
         consume_source(builder, ((const SuperStep *)step)->items[index]);
 }
 
+/* Steps read a constant variable as a Value, so an unboxed constant must not look like one. */
+static Node *disguised(Builder *builder, Node *number) {
+    Node *copy = number->kind == KIND_FLOAT
+                     ? append_node(builder, IR_FLOAT_MULTIPLY, KIND_FLOAT,
+                                   NODES(number, real_constant(builder, 1)))
+                     : append_node(builder, IR_OR, KIND_UNSIGNED, NODES(number, word(builder, 0)));
+    copy->type = number->type;
+    return copy;
+}
+
 void assign(Builder *builder, Target target, Node *value) {
+    if (is_constant(value) && (value->kind == KIND_FLOAT || value->kind == KIND_UNSIGNED))
+        value = disguised(builder, value);
     if (!(target & TARGET_DISCARD)) variable_set(builder, variable_at(builder, target), value);
 }
 
