@@ -153,6 +153,8 @@ void merge_paths(Builder *builder, Path *waiting) {
     EACH(parameter, block->parameters)
     variable_set(builder, merge.variables.items[parameter_index], parameter);
     variables_visit(builder, merged, undo_narrowing, &merge);
+    /* What comes into a block has to be mentioned there, or it would never be released. */
+    checkpoint(builder);
 }
 
 /* Loops. Marks say which variables change and in what form, which checks to make beforehand, and
@@ -231,6 +233,7 @@ Loop *open_loop(Builder *builder) {
         Kind form = (Kind)mark_of(builder, loop_key(builder, loop, variable, MARK_FORM));
         variable_set(builder, variable, add_parameter(builder, header, form));
     }
+    checkpoint(builder);
     loop->head = path_copy(builder, body, header);
     loop->first_check = builder->checks.count;
     return loop;

@@ -144,6 +144,15 @@ static void rewrite_node(Ownership *pass, Node *node, bool is_lent) {
     nodes_add(pass->held, node);
 }
 
+/* Whether a jump or a hand-off leaves a reference behind that nothing will release. */
+__attribute__((unused)) static bool leaks(const Ownership *pass, const Block *block) {
+    NodeOp ending = block_end(block)->op;
+    if (ending != IR_JUMP && ending != IR_HAND_OFF) return false;
+    EACH_IN_SET(value, pass->graph, pass->held)
+    if (ending == IR_HAND_OFF || !nodes_contain(block->successors[0]->live_in, value)) return true;
+    return false;
+}
+
 static void rewrite_block(Ownership *pass, Block *block, const bool *is_lent) {
     Graph *graph = pass->graph;
     pass->block = block;
@@ -158,7 +167,7 @@ static void rewrite_block(Ownership *pass, Block *block, const bool *is_lent) {
     EACH(node, nodes) rewrite_node(pass, node, node->number >= 0 && is_lent[node->number]);
     for (int index = 0; block_end(block)->op == IR_BRANCH && index < 2; index++)
         pass->held_into[block->successors[index]->index] = nodes_copy(graph, pass->held);
-    assert(block_end(block)->op != IR_HAND_OFF || nodes_next(graph, pass->held, 0) < 0);
+    assert(!leaks(pass, block));
 }
 
 void assign_ownership(Graph *graph) {
