@@ -1,7 +1,7 @@
 /* What a warm routine has been seen to do.
  *
  * The interpreter's quick handlers record nothing. Once a routine is warm, all its steps get a
- * handler that does, and keep it for whatever its compiled code leaves to the interpreter.
+ * handler that does, for a while, and again whenever compiled code meets something new.
  * Observations keep no class or namespace alive: `watch.h` says whether those still exist. */
 #pragma once
 
