@@ -14,28 +14,30 @@ typedef struct Converter {
     bool failed;
 } Converter;
 
-static inline Text text_of(const Converter *c, const CstNode *leaf) {
-    return token_text(c->source, cst_token(leaf));
+static inline Text text_of(const Converter *converter, const CstNode *leaf) {
+    return token_text(converter->source, cst_token(leaf));
 }
 
-static inline AstSpan span_of_tokens(const Converter *c, const Token *first, const Token *last) {
-    uint32_t end_line = token_end_line(c->source, last);
-    return (AstSpan){(int)first->line,
-                     (int)(first->start - source_line_start(c->source, first->line)), (int)end_line,
-                     (int)(last->end - source_line_start(c->source, end_line))};
+static inline AstSpan span_of_tokens(const Converter *converter, const Token *first,
+                                     const Token *last) {
+    uint32_t end_line = token_end_line(converter->source, last);
+    return (AstSpan){
+        (int)first->line, (int)(first->start - source_line_start(converter->source, first->line)),
+        (int)end_line, (int)(last->end - source_line_start(converter->source, end_line))};
 }
 
-static inline AstSpan span_between(const Converter *c, const CstNode *first, const CstNode *last) {
-    return span_of_tokens(c, cst_first_token(first), cst_last_token(last));
+static inline AstSpan span_between(const Converter *converter, const CstNode *first,
+                                   const CstNode *last) {
+    return span_of_tokens(converter, cst_first_token(first), cst_last_token(last));
 }
 
-static inline AstSpan span_of_node(const Converter *c, const CstNode *node) {
-    return span_between(c, node, node);
+static inline AstSpan span_of_node(const Converter *converter, const CstNode *node) {
+    return span_between(converter, node, node);
 }
 
 /* An empty list with room for `capacity` items. */
-static inline AstList list_with_room(Converter *c, size_t capacity) {
-    return (AstList){arena_allocate(c->arena, capacity * sizeof(AstNode *)), 0};
+static inline AstList list_with_room(Converter *converter, size_t capacity) {
+    return (AstList){arena_allocate(converter->arena, capacity * sizeof(AstNode *)), 0};
 }
 
 static inline void list_add(AstList *list, AstNode *item) {
@@ -70,66 +72,67 @@ static inline const CstNode *child_after(const CstNode *node, Symbol symbol) {
 /* parse.c */
 
 /* Records an error, unless there is one, and returns a stand-in expression. */
-COLD AstNode *conversion_error(Converter *c, DiagnosticType type, Span span, const char *format,
-                               ...) __attribute__((format(printf, 4, 5)));
-COLD AstNode *refuse_depth(Converter *c);
-COLD void refuse_feature(Converter *c, const CstNode *node, int version, const char *subject);
+COLD AstNode *conversion_error(Converter *converter, DiagnosticType type, Span span,
+                               const char *format, ...) __attribute__((format(printf, 4, 5)));
+COLD AstNode *refuse_depth(Converter *converter);
+COLD void refuse_feature(Converter *converter, const CstNode *node, int version,
+                         const char *subject);
 
 /* `subject` is as in "Pattern matching is". */
-static inline void require_version(Converter *c, const CstNode *node, int version,
+static inline void require_version(Converter *converter, const CstNode *node, int version,
                                    const char *subject) {
-    int oldest = c->options->feature_version;
-    if (UNLIKELY(oldest > 0 && oldest < version)) refuse_feature(c, node, version, subject);
+    int oldest = converter->options->feature_version;
+    if (UNLIKELY(oldest > 0 && oldest < version)) refuse_feature(converter, node, version, subject);
 }
 
 /* literals.c */
-Text normalize_name(Converter *c, Text name);
-const Constant *convert_number(Converter *c, const Token *token);
+Text normalize_name(Converter *converter, Text name);
+const Constant *convert_number(Converter *converter, const Token *token);
 
 /* A NAME leaf; NULL gives no name. */
-static inline Text convert_name(Converter *c, const CstNode *leaf) {
+static inline Text convert_name(Converter *converter, const CstNode *leaf) {
     if (!leaf) return (Text){0};
-    Text name = text_of(c, leaf);
-    return UNLIKELY(cst_token(leaf)->is_wide) ? normalize_name(c, name) : name;
+    Text name = text_of(converter, leaf);
+    return UNLIKELY(cst_token(leaf)->is_wide) ? normalize_name(converter, name) : name;
 }
 
 /* escapes.c. The value of the literal text `body`, a part of the source. Errors blame `blamed`. */
-Text decode_literal(Converter *c, Text body, StringPrefix prefix, const Token *blamed);
+Text decode_literal(Converter *converter, Text body, StringPrefix prefix, const Token *blamed);
 
 /* strings.c. Takes a STRING, an fstring, or a node whose children all are. */
-AstNode *convert_strings(Converter *c, const CstNode *node);
+AstNode *convert_strings(Converter *converter, const CstNode *node);
 
 /* expressions.c. NULL gives NULL. */
-AstNode *convert_expression(Converter *c, const CstNode *node);
-AstNode *convert_target(Converter *c, const CstNode *node, AstKind context);
-AstKind convert_operator(Converter *c, const CstNode *node);
-AstNode *convert_walrus(Converter *c, const CstNode *node);
-AstNode *convert_starred(Converter *c, const CstNode *node);
+AstNode *convert_expression(Converter *converter, const CstNode *node);
+AstNode *convert_target(Converter *converter, const CstNode *node, AstKind context);
+AstKind convert_operator(Converter *converter, const CstNode *node);
+AstNode *convert_walrus(Converter *converter, const CstNode *node);
+AstNode *convert_starred(Converter *converter, const CstNode *node);
 
 /* displays.c */
-AstNode *convert_atom(Converter *c, const CstNode *node);
-AstNode *convert_atom_expr(Converter *c, const CstNode *node);
+AstNode *convert_atom(Converter *converter, const CstNode *node);
+AstNode *convert_atom_expr(Converter *converter, const CstNode *node);
 /* Every other one of `items`, skipping the commas. */
-AstList convert_items(Converter *c, Children items);
+AstList convert_items(Converter *converter, Children items);
 /* `opening` is the place of the parenthesis among its parent's children. */
-void convert_arguments(Converter *c, const CstNode *const *opening, AstList *positional,
+void convert_arguments(Converter *converter, const CstNode *const *opening, AstList *positional,
                        AstList *keywords);
 
 /* definitions.c. `whole` includes any `async`. */
-AstNode *convert_parameters(Converter *c, const CstNode *list); /* NULL for none */
-AstList convert_type_params(Converter *c, const CstNode *definition);
-AstNode *convert_function(Converter *c, const CstNode *node, const CstNode *whole);
-AstNode *convert_class(Converter *c, const CstNode *node);
-AstNode *convert_decorated(Converter *c, const CstNode *node);
+AstNode *convert_parameters(Converter *converter, const CstNode *list); /* NULL for none */
+AstList convert_type_params(Converter *converter, const CstNode *definition);
+AstNode *convert_function(Converter *converter, const CstNode *node, const CstNode *whole);
+AstNode *convert_class(Converter *converter, const CstNode *node);
+AstNode *convert_decorated(Converter *converter, const CstNode *node);
 
 /* statements.c */
-AstNode *convert_small_statement(Converter *c, const CstNode *node);
+AstNode *convert_small_statement(Converter *converter, const CstNode *node);
 /* Has no data unless `node` is a TYPE_COMMENT; it may be NULL. */
-Text convert_type_comment(Converter *c, const CstNode *node);
+Text convert_type_comment(Converter *converter, const CstNode *node);
 
 /* blocks.c. Takes a suite or a root; NULL gives no statements. */
-AstList convert_block(Converter *c, const CstNode *node);
-AstSpan span_of_compound(const Converter *c, const CstNode *first, const CstNode *last);
+AstList convert_block(Converter *converter, const CstNode *node);
+AstSpan span_of_compound(const Converter *converter, const CstNode *first, const CstNode *last);
 
 /* patterns.c */
-AstNode *convert_match(Converter *c, const CstNode *node);
+AstNode *convert_match(Converter *converter, const CstNode *node);

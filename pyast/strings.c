@@ -12,9 +12,9 @@ typedef struct Pieces {
     Text kind;
 } Pieces;
 
-static void add_text(Converter *c, Pieces *pieces, Text text, AstSpan span, Text kind) {
+static void add_text(Converter *converter, Pieces *pieces, Text text, AstSpan span, Text kind) {
     if (!pieces->has_text) {
-        *pieces = (Pieces){pieces->values, true, text, {.arena = c->arena}, span, kind};
+        *pieces = (Pieces){pieces->values, true, text, {.arena = converter->arena}, span, kind};
         return;
     }
     if (pieces->joined.length == 0) buffer_append_text(&pieces->joined, pieces->text);
@@ -24,26 +24,28 @@ static void add_text(Converter *c, Pieces *pieces, Text text, AstSpan span, Text
     pieces->span.end_column = span.end_column;
 }
 
-static void end_text(Converter *c, Pieces *pieces) {
+static void end_text(Converter *converter, Pieces *pieces) {
     if (pieces->has_text && pieces->text.length > 0)
-        VECTOR_PUSH(c->arena, &pieces->values,
-                    ast_constant(c->arena, pieces->span, constant_str(c->arena, pieces->text),
-                                 pieces->kind));
+        VECTOR_PUSH(converter->arena, &pieces->values,
+                    ast_constant(converter->arena, pieces->span,
+                                 constant_str(converter->arena, pieces->text), pieces->kind));
     pieces->has_text = false;
 }
 
-static AstNode *join(Converter *c, Pieces *pieces, AstSpan span) {
-    end_text(c, pieces);
-    return ast_joined_str(c->arena, span, (AstList){pieces->values.items, pieces->values.count});
+static AstNode *join(Converter *converter, Pieces *pieces, AstSpan span) {
+    end_text(converter, pieces);
+    return ast_joined_str(converter->arena, span,
+                          (AstList){pieces->values.items, pieces->values.count});
 }
 
-static StringPrefix add_string(Converter *c, Pieces *pieces, const Token *token) {
-    Text literal = token_text(c->source, token);
+static StringPrefix add_string(Converter *converter, Pieces *pieces, const Token *token) {
+    Text literal = token_text(converter->source, token);
     StringPrefix prefix = string_prefix(literal);
     Text quoted = text_slice(literal, prefix.length, literal.length);
     size_t quote_size = quoted.length >= 6 && quoted.data[1] == quoted.data[0] ? 3 : 1;
     Text body = text_slice(quoted, quote_size, quoted.length - quote_size);
-    add_text(c, pieces, decode_literal(c, body, prefix, token), span_of_tokens(c, token, token),
+    add_text(converter, pieces, decode_literal(converter, body, prefix, token),
+             span_of_tokens(converter, token, token),
              literal.data[0] == 'u' ? TEXT("u") : (Text){0});
     return prefix;
 }
@@ -58,62 +60,72 @@ static void append_without_comments(Buffer *out, Text gap) {
 }
 
 /* `{x = }` also shows its own text: all that lies between `opening` and `end`. */
-static void add_shown_expression(Converter *c, Pieces *pieces, const Token *opening,
+static void add_shown_expression(Converter *converter, Pieces *pieces, const Token *opening,
                                  const Token *end) {
-    Buffer raw = {.arena = c->arena};
+    Buffer raw = {.arena = converter->arena};
     for (const Token *token = opening + 1; token <= end; token++) {
-        append_without_comments(&raw, text_slice(c->source->text, token[-1].end, token->start));
-        if (token < end) buffer_append_text(&raw, token_text(c->source, token));
+        append_without_comments(&raw,
+                                text_slice(converter->source->text, token[-1].end, token->start));
+        if (token < end) buffer_append_text(&raw, token_text(converter->source, token));
     }
-    AstSpan span = span_of_tokens(c, opening, end);
+    AstSpan span = span_of_tokens(converter, opening, end);
     span.column++;
     span.end_column--;
-    Text text = decode_literal(c, buffer_text(&raw), (StringPrefix){.is_raw = true}, end);
-    add_text(c, pieces, text, span, (Text){0});
+    Text text = decode_literal(converter, buffer_text(&raw), (StringPrefix){.is_raw = true}, end);
+    add_text(converter, pieces, text, span, (Text){0});
 }
 
-static void add_pieces(Converter *c, Pieces *pieces, const CstNode *parent, const CstNode *fstring);
+static void add_pieces(Converter *converter, Pieces *pieces, const CstNode *parent,
+                       const CstNode *fstring);
 
-static AstNode *convert_format_spec(Converter *c, const CstNode *spec, const CstNode *fstring) {
+static AstNode *convert_format_spec(Converter *converter, const CstNode *spec,
+                                    const CstNode *fstring) {
     Pieces pieces = {0};
-    if (spec->symbol == RULE_FSTRING_FORMAT_SPEC) add_pieces(c, &pieces, spec, fstring);
-    return join(c, &pieces, span_of_node(c, spec));
+    if (spec->symbol == RULE_FSTRING_FORMAT_SPEC) add_pieces(converter, &pieces, spec, fstring);
+    return join(converter, &pieces, span_of_node(converter, spec));
 }
 
-static void add_field(Converter *c, Pieces *pieces, const CstNode *field, const CstNode *fstring) {
-    AstNode *value = convert_expression(c, field->children[1]);
+static void add_field(Converter *converter, Pieces *pieces, const CstNode *field,
+                      const CstNode *fstring) {
+    AstNode *value = convert_expression(converter, field->children[1]);
     const CstNode *const *next = &field->children[2];
     bool is_shown = (*next)->symbol == TOKEN_EQUAL;
-    if (is_shown) add_shown_expression(c, pieces, cst_first_token(field), cst_first_token(*++next));
+    if (is_shown)
+        add_shown_expression(converter, pieces, cst_first_token(field), cst_first_token(*++next));
     int conversion = -1;
     if ((*next)->symbol == RULE_FSTRING_CONVERSION)
-        conversion = (unsigned char)text_of(c, (*next++)->children[1]).data[0];
-    AstNode *spec = (*next)->symbol == TOKEN_RBRACE ? NULL : convert_format_spec(c, *next, fstring);
+        conversion = (unsigned char)text_of(converter, (*next++)->children[1]).data[0];
+    AstNode *spec =
+        (*next)->symbol == TOKEN_RBRACE ? NULL : convert_format_spec(converter, *next, fstring);
     if (is_shown && conversion < 0 && !spec) conversion = 'r';
-    end_text(c, pieces);
-    VECTOR_PUSH(c->arena, &pieces->values,
-                ast_formatted_value(c->arena, span_of_node(c, field), value, conversion, spec));
+    end_text(converter, pieces);
+    VECTOR_PUSH(converter->arena, &pieces->values,
+                ast_formatted_value(converter->arena, span_of_node(converter, field), value,
+                                    conversion, spec));
 }
 
-static void add_middle(Converter *c, Pieces *pieces, const Token *token, const CstNode *fstring) {
-    StringPrefix prefix = string_prefix(text_of(c, fstring->children[0]));
-    Text text = decode_literal(c, token_text(c->source, token), prefix, cst_last_token(fstring));
-    AstSpan span = span_of_tokens(c, token, token);
+static void add_middle(Converter *converter, Pieces *pieces, const Token *token,
+                       const CstNode *fstring) {
+    StringPrefix prefix = string_prefix(text_of(converter, fstring->children[0]));
+    Text text = decode_literal(converter, token_text(converter->source, token), prefix,
+                               cst_last_token(fstring));
+    AstSpan span = span_of_tokens(converter, token, token);
     span.end_column += token[1].start > token->end; /* the second of two braces */
-    if (text.length > 0) add_text(c, pieces, text, span, (Text){0});
+    if (text.length > 0) add_text(converter, pieces, text, span, (Text){0});
 }
 
 /* The text and fields among the children of an fstring, or of a format specification in it. */
-static void add_pieces(Converter *c, Pieces *pieces, const CstNode *parent,
+static void add_pieces(Converter *converter, Pieces *pieces, const CstNode *parent,
                        const CstNode *fstring) {
     for (size_t i = 1; i < parent->count; i++) {
         const CstNode *child = parent->children[i];
-        if (child->symbol == RULE_FSTRING_FIELD) add_field(c, pieces, child, fstring);
-        if (child->symbol == TOKEN_FSTRING_MIDDLE) add_middle(c, pieces, cst_token(child), fstring);
+        if (child->symbol == RULE_FSTRING_FIELD) add_field(converter, pieces, child, fstring);
+        if (child->symbol == TOKEN_FSTRING_MIDDLE)
+            add_middle(converter, pieces, cst_token(child), fstring);
     }
 }
 
-AstNode *convert_strings(Converter *c, const CstNode *node) {
+AstNode *convert_strings(Converter *converter, const CstNode *node) {
     bool is_alone = node->symbol == TOKEN_STRING || node->symbol == RULE_FSTRING;
     Children literals = is_alone ? (Children){&node, 1} : children_of(&node, node->symbol);
     Pieces pieces = {0};
@@ -122,13 +134,13 @@ AstNode *convert_strings(Converter *c, const CstNode *node) {
         const CstNode *literal = literals.items[i];
         if (literal->symbol == RULE_FSTRING) {
             is_formatted = true;
-            add_pieces(c, &pieces, literal, literal);
+            add_pieces(converter, &pieces, literal, literal);
         } else {
-            is_bytes = add_string(c, &pieces, cst_token(literal)).is_bytes;
+            is_bytes = add_string(converter, &pieces, cst_token(literal)).is_bytes;
         }
     }
-    if (is_formatted) return join(c, &pieces, span_of_node(c, node));
-    const Constant *value =
-        is_bytes ? constant_bytes(c->arena, pieces.text) : constant_str(c->arena, pieces.text);
-    return ast_constant(c->arena, pieces.span, value, pieces.kind);
+    if (is_formatted) return join(converter, &pieces, span_of_node(converter, node));
+    const Constant *value = is_bytes ? constant_bytes(converter->arena, pieces.text)
+                                     : constant_str(converter->arena, pieces.text);
+    return ast_constant(converter->arena, pieces.span, value, pieces.kind);
 }

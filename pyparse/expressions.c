@@ -54,176 +54,184 @@ static const Symbol level_rules[] = {
     [LEVEL_PRODUCT] = RULE_TERM,
 };
 
-static inline bool at_trailer(const Parser *p) {
-    return at(p, TOKEN_DOT) || at(p, TOKEN_LPAR) || at(p, TOKEN_LSQB);
+static inline bool at_trailer(const Parser *parser) {
+    return at(parser, TOKEN_DOT) || at(parser, TOKEN_LPAR) || at(parser, TOKEN_LSQB);
 }
 
 /* atom_expr: ['await'] atom trailer* */
-bool parse_atom_expr(Parser *p) {
-    Mark start = mark(p);
-    take_if(p, KEYWORD_AWAIT);
-    bool matched = take_if(p, TOKEN_NAME) || parse_atom(p);
-    while (matched && at_trailer(p) && parse_trailer(p))
+bool parse_atom_expr(Parser *parser) {
+    Mark start = mark(parser);
+    take_if(parser, KEYWORD_AWAIT);
+    bool matched = take_if(parser, TOKEN_NAME) || parse_atom(parser);
+    while (matched && at_trailer(parser) && parse_trailer(parser))
         continue;
-    if (matched && is_explaining(p) && (at(p, TOKEN_LSQB) || at(p, TOKEN_LBRACE)))
-        look_for(p, find_comprehension_mistake);
-    if (matched && at_trailer(p)) matched = settle_for(p, mark(p));
-    return finish(p, start, RULE_ATOM_EXPR, matched);
+    if (matched && is_explaining(parser) && (at(parser, TOKEN_LSQB) || at(parser, TOKEN_LBRACE)))
+        look_for(parser, find_comprehension_mistake);
+    if (matched && at_trailer(parser)) matched = settle_for(parser, mark(parser));
+    return finish(parser, start, RULE_ATOM_EXPR, matched);
 }
 
-static bool find_not_after_operator(Parser *p) {
-    const CstNode *keyword = cst_leaf(p->token);
-    return take_if(p, KEYWORD_NOT) && parse_not_test(p) &&
-           EXPLAIN(p, span_of_range(p, keyword, last_node(p)),
+static bool find_not_after_operator(Parser *parser) {
+    const CstNode *keyword = cst_leaf(parser->token);
+    return take_if(parser, KEYWORD_NOT) && parse_not_test(parser) &&
+           EXPLAIN(parser, span_of_range(parser, keyword, last_node(parser)),
                    "'not' after an operator must be parenthesized");
 }
 
 /* factor: ('+' | '-' | '~') factor | power
  * power: atom_expr ['**' factor] */
-static bool parse_factor(Parser *p) {
-    Mark start = mark(p);
-    if (take_if(p, TOKEN_MINUS) || take_if(p, TOKEN_PLUS) || take_if(p, TOKEN_TILDE))
-        return finish(p, start, RULE_FACTOR,
-                      nested(p, parse_factor) || look_for(p, find_not_after_operator));
-    if (!parse_atom_expr(p)) return false;
-    if (!at(p, TOKEN_DOUBLESTAR)) return true;
-    Mark end = mark(p);
-    return finish(p, start, RULE_POWER, (take(p) && nested(p, parse_factor)) || settle_for(p, end));
+static bool parse_factor(Parser *parser) {
+    Mark start = mark(parser);
+    if (take_if(parser, TOKEN_MINUS) || take_if(parser, TOKEN_PLUS) || take_if(parser, TOKEN_TILDE))
+        return finish(parser, start, RULE_FACTOR,
+                      nested(parser, parse_factor) || look_for(parser, find_not_after_operator));
+    if (!parse_atom_expr(parser)) return false;
+    if (!at(parser, TOKEN_DOUBLESTAR)) return true;
+    Mark end = mark(parser);
+    return finish(parser, start, RULE_POWER,
+                  (take(parser) && nested(parser, parse_factor)) || settle_for(parser, end));
 }
 
-static bool parse_diamond(Parser *p) {
-    if (p->options.barry_as_flufl) return take(p);
-    return EXPLAIN(p, span_of_range(p, last_node(p), cst_leaf(p->token)),
+static bool parse_diamond(Parser *parser) {
+    if (parser->options.barry_as_flufl) return take(parser);
+    return EXPLAIN(parser, span_of_range(parser, last_node(parser), cst_leaf(parser->token)),
                    "invalid syntax.  Maybe you meant '!=' instead of '<>'?");
 }
 
-static bool parse_comp_op(Parser *p) {
-    Mark start = mark(p);
-    const Token *first = p->token;
-    bool matched = take(p);
-    if (first->symbol == KEYWORD_NOT) matched = take_if(p, KEYWORD_IN);
-    if (first->symbol == KEYWORD_IS) take_if(p, KEYWORD_NOT);
-    if (first->symbol == TOKEN_LESS && at(p, TOKEN_GREATER) && first->end == p->token->start)
-        matched = parse_diamond(p);
-    if (first->symbol == TOKEN_NOTEQUAL && p->options.barry_as_flufl)
-        matched = RAISE(p, span_of_token(p, first), "with Barry as BDFL, use '<>' instead of '!='");
-    return finish(p, start, RULE_COMP_OP, matched);
+static bool parse_comp_op(Parser *parser) {
+    Mark start = mark(parser);
+    const Token *first = parser->token;
+    bool matched = take(parser);
+    if (first->symbol == KEYWORD_NOT) matched = take_if(parser, KEYWORD_IN);
+    if (first->symbol == KEYWORD_IS) take_if(parser, KEYWORD_NOT);
+    if (first->symbol == TOKEN_LESS && at(parser, TOKEN_GREATER) &&
+        first->end == parser->token->start)
+        matched = parse_diamond(parser);
+    if (first->symbol == TOKEN_NOTEQUAL && parser->options.barry_as_flufl)
+        matched = RAISE(parser, span_of_token(parser, first),
+                        "with Barry as BDFL, use '<>' instead of '!='");
+    return finish(parser, start, RULE_COMP_OP, matched);
 }
 
-static bool parse_operations(Parser *p, Level lowest);
+static bool parse_operations(Parser *parser, Level lowest);
 
 /* An operator of this level, and its right operand. */
-static inline bool parse_operation(Parser *p, Level level) {
-    Mark start = mark(p);
-    if ((level == LEVEL_COMPARISON ? parse_comp_op(p) : take(p)) && parse_operations(p, level + 1))
+static inline bool parse_operation(Parser *parser, Level level) {
+    Mark start = mark(parser);
+    if ((level == LEVEL_COMPARISON ? parse_comp_op(parser) : take(parser)) &&
+        parse_operations(parser, level + 1))
         return true;
-    if (level >= LEVEL_SUM) look_for(p, find_not_after_operator);
-    return step_back(p, start);
+    if (level >= LEVEL_SUM) look_for(parser, find_not_after_operator);
+    return step_back(parser, start);
 }
 
-static bool parse_operations(Parser *p, Level lowest) {
-    Mark start = mark(p);
-    if (at(p, KEYWORD_NOT) && lowest <= LEVEL_NOT) {
-        if (!finish(p, start, RULE_NOT_TEST, take(p) && nested(p, parse_not_test))) return false;
-    } else if (!parse_factor(p)) {
+static bool parse_operations(Parser *parser, Level lowest) {
+    Mark start = mark(parser);
+    if (at(parser, KEYWORD_NOT) && lowest <= LEVEL_NOT) {
+        if (!finish(parser, start, RULE_NOT_TEST, take(parser) && nested(parser, parse_not_test)))
+            return false;
+    } else if (!parse_factor(parser)) {
         return false;
     }
-    for (Level level; (level = operator_levels[p->token->symbol]) >= lowest;) {
+    for (Level level; (level = operator_levels[parser->token->symbol]) >= lowest;) {
         do {
-            if (!parse_operation(p, level))
-                return finish(p, start, level_rules[level], settle_for(p, mark(p)));
-        } while (operator_levels[p->token->symbol] == level);
-        wrap(p, start, level_rules[level]);
+            if (!parse_operation(parser, level))
+                return finish(parser, start, level_rules[level], settle_for(parser, mark(parser)));
+        } while (operator_levels[parser->token->symbol] == level);
+        wrap(parser, start, level_rules[level]);
     }
     return true;
 }
 
-bool parse_expr(Parser *p) {
-    return parse_operations(p, LEVEL_BIT_OR);
+bool parse_expr(Parser *parser) {
+    return parse_operations(parser, LEVEL_BIT_OR);
 }
 
-bool parse_not_test(Parser *p) {
-    return parse_operations(p, LEVEL_NOT);
+bool parse_not_test(Parser *parser) {
+    return parse_operations(parser, LEVEL_NOT);
 }
 
-static bool parse_all_operations(Parser *p) {
-    return parse_operations(p, LEVEL_OR);
+static bool parse_all_operations(Parser *parser) {
+    return parse_operations(parser, LEVEL_OR);
 }
 
-bool parse_or_test(Parser *p) {
-    if (LIKELY(p->pass == PASS_FAST)) return parse_all_operations(p);
-    return remembered(p, MEMO_OR_TEST, parse_all_operations);
+bool parse_or_test(Parser *parser) {
+    if (LIKELY(parser->pass == PASS_FAST)) return parse_all_operations(parser);
+    return remembered(parser, MEMO_OR_TEST, parse_all_operations);
 }
 
 /* 'lambda' [varargslist] ':' */
-bool parse_lambda_head(Parser *p) {
-    return take_if(p, KEYWORD_LAMBDA) && nested(p, parse_varargslist) && take_if(p, TOKEN_COLON);
+bool parse_lambda_head(Parser *parser) {
+    return take_if(parser, KEYWORD_LAMBDA) && nested(parser, parse_varargslist) &&
+           take_if(parser, TOKEN_COLON);
 }
 
 /* test: or_test ['if' or_test 'else' test] | lambdef */
-bool parse_conditional(Parser *p) {
-    Mark start = mark(p);
-    if (at(p, KEYWORD_LAMBDA))
-        return finish(p, start, RULE_LAMBDEF, parse_lambda_head(p) && nested(p, parse_test));
-    if (!parse_or_test(p)) return false;
-    if (!at(p, KEYWORD_IF)) return true;
-    Mark end = mark(p);
-    bool matched = take(p) && parse_or_test(p) && take_if(p, KEYWORD_ELSE) && nested(p, parse_test);
-    return finish(p, start, RULE_TEST, matched || settle_for(p, end));
+bool parse_conditional(Parser *parser) {
+    Mark start = mark(parser);
+    if (at(parser, KEYWORD_LAMBDA))
+        return finish(parser, start, RULE_LAMBDEF,
+                      parse_lambda_head(parser) && nested(parser, parse_test));
+    if (!parse_or_test(parser)) return false;
+    if (!at(parser, KEYWORD_IF)) return true;
+    Mark end = mark(parser);
+    bool matched = take(parser) && parse_or_test(parser) && take_if(parser, KEYWORD_ELSE) &&
+                   nested(parser, parse_test);
+    return finish(parser, start, RULE_TEST, matched || settle_for(parser, end));
 }
 
-static bool explain_or_parse_conditional(Parser *p) {
-    look_for(p, find_expression_mistake);
-    return parse_conditional(p);
+static bool explain_or_parse_conditional(Parser *parser) {
+    look_for(parser, find_expression_mistake);
+    return parse_conditional(parser);
 }
 
-bool parse_test(Parser *p) {
-    if (LIKELY(p->pass == PASS_FAST)) return parse_conditional(p);
-    return remembered(p, MEMO_TEST, explain_or_parse_conditional);
+bool parse_test(Parser *parser) {
+    if (LIKELY(parser->pass == PASS_FAST)) return parse_conditional(parser);
+    return remembered(parser, MEMO_TEST, explain_or_parse_conditional);
 }
 
 /* namedexpr_test: NAME ':=' test | test */
-bool parse_namedexpr_test(Parser *p) {
-    Mark start = mark(p);
-    if (at_pair(p, TOKEN_NAME, TOKEN_COLONEQUAL))
-        return finish(p, start, RULE_NAMEDEXPR_TEST, take_pair(p) && parse_test(p));
-    look_for(p, find_named_expression_mistake);
-    return (parse_test(p) && !at(p, TOKEN_COLONEQUAL)) || step_back(p, start);
+bool parse_namedexpr_test(Parser *parser) {
+    Mark start = mark(parser);
+    if (at_pair(parser, TOKEN_NAME, TOKEN_COLONEQUAL))
+        return finish(parser, start, RULE_NAMEDEXPR_TEST, take_pair(parser) && parse_test(parser));
+    look_for(parser, find_named_expression_mistake);
+    return (parse_test(parser) && !at(parser, TOKEN_COLONEQUAL)) || step_back(parser, start);
 }
 
 /* star_expr: '*' expr */
-bool parse_star_expr(Parser *p) {
-    Mark start = mark(p);
-    return finish(p, start, RULE_STAR_EXPR, take_if(p, TOKEN_STAR) && parse_expr(p));
+bool parse_star_expr(Parser *parser) {
+    Mark start = mark(parser);
+    return finish(parser, start, RULE_STAR_EXPR, take_if(parser, TOKEN_STAR) && parse_expr(parser));
 }
 
-bool parse_star_or_test(Parser *p) {
-    return at(p, TOKEN_STAR) ? parse_star_expr(p) : parse_test(p);
+bool parse_star_or_test(Parser *parser) {
+    return at(parser, TOKEN_STAR) ? parse_star_expr(parser) : parse_test(parser);
 }
 
-bool parse_star_or_named(Parser *p) {
-    return at(p, TOKEN_STAR) ? parse_star_expr(p) : parse_namedexpr_test(p);
+bool parse_star_or_named(Parser *parser) {
+    return at(parser, TOKEN_STAR) ? parse_star_expr(parser) : parse_namedexpr_test(parser);
 }
 
-bool parse_testlist_star_expr(Parser *p) {
-    return parse_items(p, RULE_TESTLIST_STAR_EXPR, parse_star_or_test);
+bool parse_testlist_star_expr(Parser *parser) {
+    return parse_items(parser, RULE_TESTLIST_STAR_EXPR, parse_star_or_test);
 }
 
 /* yield_arg: 'from' test | testlist_star_expr */
-static bool parse_yield_arg(Parser *p) {
-    Mark start = mark(p);
-    if (!take_if(p, KEYWORD_FROM)) return parse_testlist_star_expr(p);
-    return finish(p, start, RULE_YIELD_ARG, parse_test(p));
+static bool parse_yield_arg(Parser *parser) {
+    Mark start = mark(parser);
+    if (!take_if(parser, KEYWORD_FROM)) return parse_testlist_star_expr(parser);
+    return finish(parser, start, RULE_YIELD_ARG, parse_test(parser));
 }
 
 /* yield_expr: 'yield' [yield_arg] */
-bool parse_yield_expr(Parser *p) {
-    Mark start = mark(p);
-    if (!take_if(p, KEYWORD_YIELD)) return false;
-    parse_yield_arg(p);
-    return finish(p, start, RULE_YIELD_EXPR, true);
+bool parse_yield_expr(Parser *parser) {
+    Mark start = mark(parser);
+    if (!take_if(parser, KEYWORD_YIELD)) return false;
+    parse_yield_arg(parser);
+    return finish(parser, start, RULE_YIELD_EXPR, true);
 }
 
-bool parse_yield_or_testlist(Parser *p) {
-    return parse_yield_expr(p) || parse_testlist_star_expr(p);
+bool parse_yield_or_testlist(Parser *parser) {
+    return parse_yield_expr(parser) || parse_testlist_star_expr(parser);
 }

@@ -38,120 +38,121 @@ typedef struct Parser {
     struct Memo *memos;
 } Parser;
 
-typedef bool Rule(Parser *p);
+typedef bool Rule(Parser *parser);
 
 typedef struct Mark {
     const Token *token;
     const CstNode **top;
 } Mark;
 
-static inline Mark mark(const Parser *p) {
-    return (Mark){p->token, p->top};
+static inline Mark mark(const Parser *parser) {
+    return (Mark){parser->token, parser->top};
 }
 
 /* Always returns false. */
-static inline bool step_back(Parser *p, Mark start) {
-    if (p->token > p->furthest && !p->stopped) p->furthest = p->token;
-    p->token = start.token;
-    p->top = start.top;
+static inline bool step_back(Parser *parser, Mark start) {
+    if (parser->token > parser->furthest && !parser->stopped) parser->furthest = parser->token;
+    parser->token = start.token;
+    parser->top = start.top;
     return false;
 }
 
 /* For when what follows an already complete part does not parse. */
-static inline bool settle_for(Parser *p, Mark end_of_part) {
-    step_back(p, end_of_part);
-    return p->pass != PASS_FAST;
+static inline bool settle_for(Parser *parser, Mark end_of_part) {
+    step_back(parser, end_of_part);
+    return parser->pass != PASS_FAST;
 }
 
-static inline bool at(const Parser *p, Symbol symbol) {
-    return p->token->symbol == symbol;
+static inline bool at(const Parser *parser, Symbol symbol) {
+    return parser->token->symbol == symbol;
 }
 
 /* Whether the next two tokens are these. */
-static inline bool at_pair(const Parser *p, Symbol first, Symbol second) {
-    return at(p, first) && p->token[1].symbol == second;
+static inline bool at_pair(const Parser *parser, Symbol first, Symbol second) {
+    return at(parser, first) && parser->token[1].symbol == second;
 }
 
-static inline bool is_word(const Parser *p, const Token *token, const char *word) {
-    return token->symbol == TOKEN_NAME && text_is(token_text(p->source, token), word);
+static inline bool is_word(const Parser *parser, const Token *token, const char *word) {
+    return token->symbol == TOKEN_NAME && text_is(token_text(parser->source, token), word);
 }
 
-static inline bool at_word(const Parser *p, const char *word) {
-    return is_word(p, p->token, word);
+static inline bool at_word(const Parser *parser, const char *word) {
+    return is_word(parser, parser->token, word);
 }
 
 /* Pushes the next token. Always returns true. */
-static inline bool take(Parser *p) {
-    *p->top++ = cst_leaf(p->token++);
+static inline bool take(Parser *parser) {
+    *parser->top++ = cst_leaf(parser->token++);
     return true;
 }
 
-static inline bool take_pair(Parser *p) {
-    take(p);
-    return take(p);
+static inline bool take_pair(Parser *parser) {
+    take(parser);
+    return take(parser);
 }
 
-static inline bool take_if(Parser *p, Symbol symbol) {
-    return at(p, symbol) && take(p);
+static inline bool take_if(Parser *parser, Symbol symbol) {
+    return at(parser, symbol) && take(parser);
 }
 
-static inline const CstNode *last_node(const Parser *p) {
-    return p->top[-1];
+static inline const CstNode *last_node(const Parser *parser) {
+    return parser->top[-1];
 }
 
 /* Replaces the nodes since `start` with their parent. */
-static inline void wrap(Parser *p, Mark start, Symbol rule) {
-    size_t count = p->top - start.top;
-    CstNode *node = cst_allocate_node(p->arena, rule, count);
+static inline void wrap(Parser *parser, Mark start, Symbol rule) {
+    size_t count = parser->top - start.top;
+    CstNode *node = cst_allocate_node(parser->arena, rule, count);
     for (size_t i = 0; i < count; i++)
         node->children[i] = start.top[i];
     *start.top = node;
-    p->top = start.top + 1;
+    parser->top = start.top + 1;
 }
 
 /* Ends a rule, either way. */
-static inline bool finish(Parser *p, Mark start, Symbol rule, bool matched) {
-    if (!matched) return step_back(p, start);
-    if (p->top - start.top > 1) wrap(p, start, rule);
+static inline bool finish(Parser *parser, Mark start, Symbol rule, bool matched) {
+    if (!matched) return step_back(parser, start);
+    if (parser->top - start.top > 1) wrap(parser, start, rule);
     return true;
 }
 
 /* [symbol rule] */
-static inline bool optional_after(Parser *p, Symbol symbol, Rule *rule) {
-    Mark start = mark(p);
-    return !take_if(p, symbol) || rule(p) || settle_for(p, start);
+static inline bool optional_after(Parser *parser, Symbol symbol, Rule *rule) {
+    Mark start = mark(parser);
+    return !take_if(parser, symbol) || rule(parser) || settle_for(parser, start);
 }
 
 /* (separator item)* */
-static inline bool repeat_after(Parser *p, Symbol separator, Rule *item) {
-    while (at(p, separator)) {
-        Mark end = mark(p);
-        if (!(take(p) && item(p))) return settle_for(p, end);
+static inline bool repeat_after(Parser *parser, Symbol separator, Rule *item) {
+    while (at(parser, separator)) {
+        Mark end = mark(parser);
+        if (!(take(parser) && item(parser))) return settle_for(parser, end);
     }
     return true;
 }
 
 /* (',' item)* [','] */
-static inline bool more_items(Parser *p, Rule *item) {
-    while (take_if(p, TOKEN_COMMA) && item(p))
+static inline bool more_items(Parser *parser, Rule *item) {
+    while (take_if(parser, TOKEN_COMMA) && item(parser))
         continue;
     return true;
 }
 
 /* rule: item (',' item)* [','] */
-static inline bool parse_items(Parser *p, Symbol rule, Rule *item) {
-    Mark start = mark(p);
-    return finish(p, start, rule, item(p) && more_items(p, item));
+static inline bool parse_items(Parser *parser, Symbol rule, Rule *item) {
+    Mark start = mark(parser);
+    return finish(parser, start, rule, item(parser) && more_items(parser, item));
 }
 
-COLD bool refuse_nesting(Parser *p);
+COLD bool refuse_nesting(Parser *parser);
 
 /* Every cycle of the rules for expressions and patterns passes through here. */
-static inline bool nested(Parser *p, Rule *rule) {
-    if (UNLIKELY(p->depth >= MAX_NESTING || stack_is_low() || p->stopped)) return refuse_nesting(p);
-    p->depth++;
-    bool matched = rule(p);
-    p->depth--;
+static inline bool nested(Parser *parser, Rule *rule) {
+    if (UNLIKELY(parser->depth >= MAX_NESTING || stack_is_low() || parser->stopped))
+        return refuse_nesting(parser);
+    parser->depth++;
+    bool matched = rule(parser);
+    parser->depth--;
     return matched;
 }
 
@@ -162,10 +163,10 @@ Rule parse_testlist_star_expr, parse_yield_or_testlist, parse_yield_expr, parse_
 
 /* atoms.c */
 Rule parse_atom, parse_trailer, parse_comp_for, parse_unpacking;
-bool at_comp_for(const Parser *p);
+bool at_comp_for(const Parser *parser);
 
 /* strings.c */
-bool parse_strings(Parser *p, Symbol rule);
+bool parse_strings(Parser *parser, Symbol rule);
 
 /* arguments.c. Each reads what lies between the parentheses, and may push nothing. */
 Rule parse_call_arguments, parse_class_arguments;
@@ -178,14 +179,14 @@ typedef enum TargetUse { TARGET_ASSIGN, TARGET_DELETE, TARGET_LOOP } TargetUse;
 Rule parse_star_target, parse_star_targets, parse_delete_targets;
 bool is_target(const CstNode *node, TargetUse use);
 bool is_single_target(const CstNode *node);
-bool explain_target(Parser *p, const CstNode *node, TargetUse use);
+bool explain_target(Parser *parser, const CstNode *node, TargetUse use);
 const CstNode *without_parentheses(const CstNode *node);
 /* What Python's messages call this kind of expression. */
 const char *expression_name(const CstNode *node);
 
 /* statements.c */
 Rule parse_simple_stmt, parse_dotted_name;
-bool at_augmented_operator(const Parser *p);
+bool at_augmented_operator(const Parser *parser);
 
 /* patterns.c */
 Rule parse_patterns;

@@ -102,32 +102,33 @@ bool is_target(const CstNode *node, TargetUse use) {
     return node->symbol == TOKEN_NAME || !find_bad_part(node, use);
 }
 
-bool explain_target(Parser *p, const CstNode *node, TargetUse use) {
+bool explain_target(Parser *parser, const CstNode *node, TargetUse use) {
     const CstNode *bad = find_bad_part(node, use);
-    return bad && EXPLAIN(p, span_of(p, bad), "cannot %s %s",
+    return bad && EXPLAIN(parser, span_of(parser, bad), "cannot %s %s",
                           use == TARGET_DELETE ? "delete" : "assign to", expression_name(bad));
 }
 
-static bool parse_target(Parser *p, TargetUse use) {
-    Mark start = mark(p);
-    if (at(p, KEYWORD_AWAIT)) return false;
-    return (parse_atom_expr(p) && is_target(last_node(p), use)) || step_back(p, start);
+static bool parse_target(Parser *parser, TargetUse use) {
+    Mark start = mark(parser);
+    if (at(parser, KEYWORD_AWAIT)) return false;
+    return (parse_atom_expr(parser) && is_target(last_node(parser), use)) ||
+           step_back(parser, start);
 }
 
-bool parse_star_target(Parser *p) {
-    Mark start = mark(p);
-    take_if(p, TOKEN_STAR);
-    return finish(p, start, RULE_STAR_EXPR, parse_target(p, TARGET_ASSIGN));
+bool parse_star_target(Parser *parser) {
+    Mark start = mark(parser);
+    take_if(parser, TOKEN_STAR);
+    return finish(parser, start, RULE_STAR_EXPR, parse_target(parser, TARGET_ASSIGN));
 }
 
-bool parse_star_targets(Parser *p) {
-    return parse_items(p, RULE_EXPRLIST, parse_star_target);
+bool parse_star_targets(Parser *parser) {
+    return parse_items(parser, RULE_EXPRLIST, parse_star_target);
 }
 
-static bool parse_delete_target(Parser *p) {
-    return parse_target(p, TARGET_DELETE);
+static bool parse_delete_target(Parser *parser) {
+    return parse_target(parser, TARGET_DELETE);
 }
 
-bool parse_delete_targets(Parser *p) {
-    return parse_items(p, RULE_EXPRLIST, parse_delete_target);
+bool parse_delete_targets(Parser *parser) {
+    return parse_items(parser, RULE_EXPRLIST, parse_delete_target);
 }

@@ -13,23 +13,24 @@ static bool is_digit_of(char c, int base) {
     return is_decimal_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
 }
 
-static bool refuse_literal(Tokenizer *t, const char *kind) {
-    return SCANNER_REFUSE(t, "invalid %s literal", kind);
+static bool refuse_literal(Tokenizer *tokenizer, const char *kind) {
+    return SCANNER_REFUSE(tokenizer, "invalid %s literal", kind);
 }
 
-static bool refuse_digit(Tokenizer *t, Radix radix) {
-    if (!is_decimal_digit(*t->cursor)) return refuse_literal(t, radix.name);
-    char digit = *t->cursor++;
-    return SCANNER_REFUSE(t, "invalid digit '%c' in %s literal", digit, radix.name);
+static bool refuse_digit(Tokenizer *tokenizer, Radix radix) {
+    if (!is_decimal_digit(*tokenizer->cursor)) return refuse_literal(tokenizer, radix.name);
+    char digit = *tokenizer->cursor++;
+    return SCANNER_REFUSE(tokenizer, "invalid digit '%c' in %s literal", digit, radix.name);
 }
 
 /* digit (['_'] digit)* */
-static bool scan_digits(Tokenizer *t, Radix radix) {
-    for (;; t->cursor++) {
-        if (!is_digit_of(*t->cursor, radix.base)) return refuse_digit(t, radix);
-        while (is_digit_of(*t->cursor, radix.base))
-            t->cursor++;
-        if (*t->cursor != '_') return !is_decimal_digit(*t->cursor) || refuse_digit(t, radix);
+static bool scan_digits(Tokenizer *tokenizer, Radix radix) {
+    for (;; tokenizer->cursor++) {
+        if (!is_digit_of(*tokenizer->cursor, radix.base)) return refuse_digit(tokenizer, radix);
+        while (is_digit_of(*tokenizer->cursor, radix.base))
+            tokenizer->cursor++;
+        if (*tokenizer->cursor != '_')
+            return !is_decimal_digit(*tokenizer->cursor) || refuse_digit(tokenizer, radix);
     }
 }
 
@@ -44,57 +45,62 @@ static bool keyword_follows(const char *cursor) {
            word == KEYWORD_OR || word == KEYWORD_NOT;
 }
 
-static bool check_end(Tokenizer *t, const char *kind) {
-    if (!is_name_byte(*t->cursor) || (*t->cursor & 0x80) || t->options.lenient) return true;
-    if (!keyword_follows(t->cursor)) return refuse_literal(t, kind);
-    return scanner_warn(t, text_format(t->arena, "invalid %s literal", kind).data);
+static bool check_end(Tokenizer *tokenizer, const char *kind) {
+    if (!is_name_byte(*tokenizer->cursor) || (*tokenizer->cursor & 0x80) ||
+        tokenizer->options.lenient)
+        return true;
+    if (!keyword_follows(tokenizer->cursor)) return refuse_literal(tokenizer, kind);
+    return scanner_warn(tokenizer, text_format(tokenizer->arena, "invalid %s literal", kind).data);
 }
 
-static bool scan_prefixed(Tokenizer *t, Radix radix) {
-    t->cursor += t->cursor[2] == '_' ? 3 : 2;
-    return scan_digits(t, radix) && check_end(t, radix.name);
+static bool scan_prefixed(Tokenizer *tokenizer, Radix radix) {
+    tokenizer->cursor += tokenizer->cursor[2] == '_' ? 3 : 2;
+    return scan_digits(tokenizer, radix) && check_end(tokenizer, radix.name);
 }
 
-static bool check_leading_zeros(Tokenizer *t) {
-    const char *digit = t->start;
+static bool check_leading_zeros(Tokenizer *tokenizer) {
+    const char *digit = tokenizer->start;
     while (*digit == '0' || *digit == '_')
         digit++;
-    if (digit == t->start || digit == t->cursor || t->options.lenient) return true;
-    Span span =
-        source_span(&t->list->source, scanner_offset(t, t->start), scanner_offset(t, digit));
-    return scanner_fault(t, FAULT_MALFORMED, DIAGNOSTIC_SYNTAX_ERROR, span,
+    if (digit == tokenizer->start || digit == tokenizer->cursor || tokenizer->options.lenient)
+        return true;
+    Span span = source_span(&tokenizer->list->source, scanner_offset(tokenizer, tokenizer->start),
+                            scanner_offset(tokenizer, digit));
+    return scanner_fault(tokenizer, FAULT_MALFORMED, DIAGNOSTIC_SYNTAX_ERROR, span,
                          "leading zeros in decimal integer literals are not permitted; "
                          "use an 0o prefix for octal integers");
 }
 
-static bool scan_exponent(Tokenizer *t) {
-    bool has_sign = t->cursor[1] == '+' || t->cursor[1] == '-';
-    if (!has_sign && !is_decimal_digit(t->cursor[1])) return true;
-    t->cursor += 1 + has_sign;
-    return scan_digits(t, decimal);
+static bool scan_exponent(Tokenizer *tokenizer) {
+    bool has_sign = tokenizer->cursor[1] == '+' || tokenizer->cursor[1] == '-';
+    if (!has_sign && !is_decimal_digit(tokenizer->cursor[1])) return true;
+    tokenizer->cursor += 1 + has_sign;
+    return scan_digits(tokenizer, decimal);
 }
 
-static bool scan_decimal(Tokenizer *t) {
-    if (*t->cursor != '.' && !scan_digits(t, decimal)) return false;
-    char next = (char)(*t->cursor | 0x20);
-    if (*t->cursor != '.' && next != 'e' && next != 'j' && !check_leading_zeros(t)) return false;
-    if (*t->cursor == '.' && is_decimal_digit(*++t->cursor) && !scan_digits(t, decimal))
+static bool scan_decimal(Tokenizer *tokenizer) {
+    if (*tokenizer->cursor != '.' && !scan_digits(tokenizer, decimal)) return false;
+    char next = (char)(*tokenizer->cursor | 0x20);
+    if (*tokenizer->cursor != '.' && next != 'e' && next != 'j' && !check_leading_zeros(tokenizer))
         return false;
-    if ((*t->cursor | 0x20) == 'e' && !scan_exponent(t)) return false;
-    if ((*t->cursor | 0x20) != 'j') return check_end(t, decimal.name);
-    t->cursor++;
-    return check_end(t, "imaginary");
+    if (*tokenizer->cursor == '.' && is_decimal_digit(*++tokenizer->cursor) &&
+        !scan_digits(tokenizer, decimal))
+        return false;
+    if ((*tokenizer->cursor | 0x20) == 'e' && !scan_exponent(tokenizer)) return false;
+    if ((*tokenizer->cursor | 0x20) != 'j') return check_end(tokenizer, decimal.name);
+    tokenizer->cursor++;
+    return check_end(tokenizer, "imaginary");
 }
 
-static bool scan_literal(Tokenizer *t) {
-    switch (t->cursor[0] == '0' ? t->cursor[1] | 0x20 : 0) {
-    case 'x': return scan_prefixed(t, (Radix){16, "hexadecimal"});
-    case 'o': return scan_prefixed(t, (Radix){8, "octal"});
-    case 'b': return scan_prefixed(t, (Radix){2, "binary"});
-    default: return scan_decimal(t);
+static bool scan_literal(Tokenizer *tokenizer) {
+    switch (tokenizer->cursor[0] == '0' ? tokenizer->cursor[1] | 0x20 : 0) {
+    case 'x': return scan_prefixed(tokenizer, (Radix){16, "hexadecimal"});
+    case 'o': return scan_prefixed(tokenizer, (Radix){8, "octal"});
+    case 'b': return scan_prefixed(tokenizer, (Radix){2, "binary"});
+    default: return scan_decimal(tokenizer);
     }
 }
 
-void scan_number(Tokenizer *t) {
-    if (scan_literal(t)) scanner_emit(t, TOKEN_NUMBER);
+void scan_number(Tokenizer *tokenizer) {
+    if (scan_literal(tokenizer)) scanner_emit(tokenizer, TOKEN_NUMBER);
 }

@@ -62,73 +62,75 @@ static inline bool is_name_byte(char c) {
     return scanner_name_bytes[(unsigned char)c];
 }
 
-static inline uint32_t scanner_offset(const Tokenizer *t, const char *place) {
-    return (uint32_t)(place - t->text);
+static inline uint32_t scanner_offset(const Tokenizer *tokenizer, const char *place) {
+    return (uint32_t)(place - tokenizer->text);
 }
 
-static inline void scanner_start_token(Tokenizer *t, const char *place) {
-    t->start = t->cursor = place;
-    t->start_line = t->line;
+static inline void scanner_start_token(Tokenizer *tokenizer, const char *place) {
+    tokenizer->start = tokenizer->cursor = place;
+    tokenizer->start_line = tokenizer->line;
 }
 
 /* Adds the token that has been scanned. */
-static inline Token *scanner_emit(Tokenizer *t, Symbol symbol) {
-    VECTOR_PUSH(t->arena, &t->list->tokens,
-                (Token){symbol, (uint8_t)t->depth, false, t->start_line,
-                        scanner_offset(t, t->start), scanner_offset(t, t->cursor)});
-    return &t->list->tokens.items[t->list->tokens.count - 1];
+static inline Token *scanner_emit(Tokenizer *tokenizer, Symbol symbol) {
+    VECTOR_PUSH(tokenizer->arena, &tokenizer->list->tokens,
+                (Token){symbol, (uint8_t)tokenizer->depth, false, tokenizer->start_line,
+                        scanner_offset(tokenizer, tokenizer->start),
+                        scanner_offset(tokenizer, tokenizer->cursor)});
+    return &tokenizer->list->tokens.items[tokenizer->list->tokens.count - 1];
 }
 
 /* The same for a token that may touch the line feed which the source lacks. */
-void scanner_emit_clipped(Tokenizer *t, Symbol symbol);
+void scanner_emit_clipped(Tokenizer *tokenizer, Symbol symbol);
 
-static inline void scanner_skip_line_end(Tokenizer *t) {
-    t->cursor += t->cursor[0] == '\r' && t->cursor[1] == '\n' ? 2 : 1;
+static inline void scanner_skip_line_end(Tokenizer *tokenizer) {
+    tokenizer->cursor += tokenizer->cursor[0] == '\r' && tokenizer->cursor[1] == '\n' ? 2 : 1;
 }
 
 /* Whether the cursor is at the line feed that a fragment lacks. */
-static inline bool scanner_at_fragment_end(const Tokenizer *t) {
-    return t->options.is_fragment && scanner_offset(t, t->cursor) >= t->list->source.text.length;
+static inline bool scanner_at_fragment_end(const Tokenizer *tokenizer) {
+    return tokenizer->options.is_fragment &&
+           scanner_offset(tokenizer, tokenizer->cursor) >= tokenizer->list->source.text.length;
 }
 
 /* Enters the line that starts at the cursor. Returns false at the end of the text. */
-bool scanner_begin_line(Tokenizer *t);
+bool scanner_begin_line(Tokenizer *tokenizer);
 
-static inline OpenFString *scanner_fstring(Tokenizer *t) {
-    return t->fstring_depth > 0 ? &t->fstrings[t->fstring_depth - 1] : NULL;
+static inline OpenFString *scanner_fstring(Tokenizer *tokenizer) {
+    return tokenizer->fstring_depth > 0 ? &tokenizer->fstrings[tokenizer->fstring_depth - 1] : NULL;
 }
 
 /* layout.c */
-void scan_line_start(Tokenizer *t);
-void scan_line_end(Tokenizer *t);
-void scan_comment(Tokenizer *t);
-bool scan_continuation(Tokenizer *t);
-void scan_end_of_input(Tokenizer *t);
+void scan_line_start(Tokenizer *tokenizer);
+void scan_line_end(Tokenizer *tokenizer);
+void scan_comment(Tokenizer *tokenizer);
+bool scan_continuation(Tokenizer *tokenizer);
+void scan_end_of_input(Tokenizer *tokenizer);
 
 /* numbers.c */
-void scan_number(Tokenizer *t);
+void scan_number(Tokenizer *tokenizer);
 
 /* strings.c. The cursor is at the opening quote, and any prefix lies before it. */
-void scan_string(Tokenizer *t);
-void scan_fstring_text(Tokenizer *t);
+void scan_string(Tokenizer *tokenizer);
+void scan_fstring_text(Tokenizer *tokenizer);
 bool is_string_prefix(Text name);
 
 /* faults.c */
 
 /* The place of the character that ends at `end`, in the form of the tokenizer's errors. */
-Span scanner_span_before(const Tokenizer *t, const char *end);
+Span scanner_span_before(const Tokenizer *tokenizer, const char *end);
 
 /* Makes what has been scanned an ERRORTOKEN. Always returns false. */
-COLD bool scanner_fault(Tokenizer *t, TokenFaultKind kind, DiagnosticType type, Span span,
+COLD bool scanner_fault(Tokenizer *tokenizer, TokenFaultKind kind, DiagnosticType type, Span span,
                         const char *format, ...) __attribute__((format(printf, 5, 6)));
 
 /* A malformed token, blamed on the character before the cursor. */
-#define SCANNER_REFUSE(t, ...)                                                                     \
-    scanner_fault(t, FAULT_MALFORMED, DIAGNOSTIC_SYNTAX_ERROR,                                     \
-                  scanner_span_before(t, (t)->cursor), __VA_ARGS__)
+#define SCANNER_REFUSE(tokenizer, ...)                                                             \
+    scanner_fault(tokenizer, FAULT_MALFORMED, DIAGNOSTIC_SYNTAX_ERROR,                             \
+                  scanner_span_before(tokenizer, (tokenizer)->cursor), __VA_ARGS__)
 
 /* An ERRORTOKEN for text that ends too early. */
-COLD bool scanner_fault_at_end(Tokenizer *t);
+COLD bool scanner_fault_at_end(Tokenizer *tokenizer);
 
 /* Gives a SyntaxWarning. If that is to be an error, makes an ERRORTOKEN and returns false. */
-COLD bool scanner_warn(Tokenizer *t, const char *message);
+COLD bool scanner_warn(Tokenizer *tokenizer, const char *message);

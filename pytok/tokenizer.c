@@ -47,189 +47,194 @@ static const Symbol before_equals[TOKEN_TYPE_COUNT] = {
 };
 
 /* The character lies just before the cursor. */
-static bool refuse_character(Tokenizer *t, uint32_t character, Text spelling) {
+static bool refuse_character(Tokenizer *tokenizer, uint32_t character, Text spelling) {
     if (!unicode_has(character, UNICODE_PRINTABLE))
-        return SCANNER_REFUSE(t, "invalid non-printable character U+%04X", character);
-    return SCANNER_REFUSE(t, "invalid character '%.*s' (U+%04X)", TEXT_ARG(spelling), character);
+        return SCANNER_REFUSE(tokenizer, "invalid non-printable character U+%04X", character);
+    return SCANNER_REFUSE(tokenizer, "invalid character '%.*s' (U+%04X)", TEXT_ARG(spelling),
+                          character);
 }
 
-static bool check_wide_name(Tokenizer *t) {
-    Text name = {t->start, t->cursor - t->start};
-    Text problem = source_utf8_problem(t->arena, name);
-    if (problem.data) return SCANNER_REFUSE(t, "(unicode error) %s", problem.data);
-    for (const char *cursor = t->start; cursor < t->cursor;) {
+static bool check_wide_name(Tokenizer *tokenizer) {
+    Text name = {tokenizer->start, tokenizer->cursor - tokenizer->start};
+    Text problem = source_utf8_problem(tokenizer->arena, name);
+    if (problem.data) return SCANNER_REFUSE(tokenizer, "(unicode error) %s", problem.data);
+    for (const char *cursor = tokenizer->start; cursor < tokenizer->cursor;) {
         const char *start = cursor;
         uint32_t character = utf8_next(&cursor);
-        UnicodeFlag needed = start == t->start ? UNICODE_XID_START : UNICODE_XID_CONTINUE;
+        UnicodeFlag needed = start == tokenizer->start ? UNICODE_XID_START : UNICODE_XID_CONTINUE;
         if (character == '_' || unicode_has(character, needed)) continue;
-        t->cursor = cursor;
-        return refuse_character(t, character, (Text){start, cursor - start});
+        tokenizer->cursor = cursor;
+        return refuse_character(tokenizer, character, (Text){start, cursor - start});
     }
     return true;
 }
 
-static inline void scan_name(Tokenizer *t) {
-    const char *cursor = t->cursor;
+static inline void scan_name(Tokenizer *tokenizer) {
+    const char *cursor = tokenizer->cursor;
     char all_bits = 0;
     for (; is_name_byte(*cursor); cursor++)
         all_bits |= *cursor;
-    t->cursor = cursor;
-    Text name = {t->start, cursor - t->start};
+    tokenizer->cursor = cursor;
+    Text name = {tokenizer->start, cursor - tokenizer->start};
     if (UNLIKELY(all_bits & 0x80)) {
-        if (t->options.lenient || check_wide_name(t)) scanner_emit(t, TOKEN_NAME)->is_wide = true;
+        if (tokenizer->options.lenient || check_wide_name(tokenizer))
+            scanner_emit(tokenizer, TOKEN_NAME)->is_wide = true;
     } else if ((*cursor == '"' || *cursor == '\'') && is_string_prefix(name)) {
-        scan_string(t);
+        scan_string(tokenizer);
     } else {
-        scanner_emit(t, token_keyword(name));
+        scanner_emit(tokenizer, token_keyword(name));
     }
 }
 
 /* The f-string whose replacement field is the innermost open bracket, if there is one. */
-static OpenFString *fstring_of_innermost_bracket(Tokenizer *t) {
-    OpenFString *fstring = scanner_fstring(t);
-    return fstring && t->depth - fstring->outer_depth == fstring->fields ? fstring : NULL;
+static OpenFString *fstring_of_innermost_bracket(Tokenizer *tokenizer) {
+    OpenFString *fstring = scanner_fstring(tokenizer);
+    return fstring && tokenizer->depth - fstring->outer_depth == fstring->fields ? fstring : NULL;
 }
 
-static inline void scan_operator(Tokenizer *t) {
-    char first = *t->cursor++;
+static inline void scan_operator(Tokenizer *tokenizer) {
+    char first = *tokenizer->cursor++;
     Symbol symbol = single_operators[(unsigned char)first];
     OpenFString *fstring;
     if (UNLIKELY(symbol == 0)) {
-        refuse_character(t, (unsigned char)first, TEXT(""));
+        refuse_character(tokenizer, (unsigned char)first, TEXT(""));
         return;
     }
-    if (symbol == TOKEN_COLON && (fstring = fstring_of_innermost_bracket(t))) {
+    if (symbol == TOKEN_COLON && (fstring = fstring_of_innermost_bracket(tokenizer))) {
         fstring->in_text = fstring->in_format_spec = true;
-    } else if (symbol == TOKEN_MINUS && *t->cursor == '>') {
-        symbol = TOKEN_RARROW, t->cursor++;
+    } else if (symbol == TOKEN_MINUS && *tokenizer->cursor == '>') {
+        symbol = TOKEN_RARROW, tokenizer->cursor++;
     } else {
-        if (*t->cursor == first && when_doubled[symbol]) symbol = when_doubled[symbol], t->cursor++;
-        if (*t->cursor == '=' && before_equals[symbol]) symbol = before_equals[symbol], t->cursor++;
+        if (*tokenizer->cursor == first && when_doubled[symbol])
+            symbol = when_doubled[symbol], tokenizer->cursor++;
+        if (*tokenizer->cursor == '=' && before_equals[symbol])
+            symbol = before_equals[symbol], tokenizer->cursor++;
     }
-    scanner_emit(t, symbol);
+    scanner_emit(tokenizer, symbol);
 }
 
-static inline void scan_dot(Tokenizer *t) {
-    if (is_decimal_digit(t->cursor[1])) {
-        scan_number(t);
+static inline void scan_dot(Tokenizer *tokenizer) {
+    if (is_decimal_digit(tokenizer->cursor[1])) {
+        scan_number(tokenizer);
         return;
     }
-    bool is_ellipsis = t->cursor[1] == '.' && t->cursor[2] == '.';
-    t->cursor += is_ellipsis ? 3 : 1;
-    scanner_emit(t, is_ellipsis ? TOKEN_ELLIPSIS : TOKEN_DOT);
+    bool is_ellipsis = tokenizer->cursor[1] == '.' && tokenizer->cursor[2] == '.';
+    tokenizer->cursor += is_ellipsis ? 3 : 1;
+    scanner_emit(tokenizer, is_ellipsis ? TOKEN_ELLIPSIS : TOKEN_DOT);
 }
 
-static inline void open_bracket(Tokenizer *t, Symbol symbol) {
-    t->cursor++;
-    if (t->depth >= MAX_BRACKET_DEPTH) {
-        SCANNER_REFUSE(t, "too many nested parentheses");
+static inline void open_bracket(Tokenizer *tokenizer, Symbol symbol) {
+    tokenizer->cursor++;
+    if (tokenizer->depth >= MAX_BRACKET_DEPTH) {
+        SCANNER_REFUSE(tokenizer, "too many nested parentheses");
         return;
     }
-    t->brackets[t->depth++] = scanner_offset(t, t->start);
-    scanner_emit(t, symbol);
+    tokenizer->brackets[tokenizer->depth++] = scanner_offset(tokenizer, tokenizer->start);
+    scanner_emit(tokenizer, symbol);
 }
 
-static bool refuse_mismatch(Tokenizer *t, char closing) {
-    if (fstring_of_innermost_bracket(t))
-        return SCANNER_REFUSE(t, "f-string: unmatched '%c'", closing);
-    uint32_t opening = t->brackets[--t->depth];
-    uint32_t line = source_line_at(&t->list->source, opening);
-    return SCANNER_REFUSE(t, "closing parenthesis '%c' does not match opening parenthesis '%c'%s",
-                          closing, t->text[opening],
-                          line == t->line ? "" : text_format(t->arena, " on line %u", line).data);
+static bool refuse_mismatch(Tokenizer *tokenizer, char closing) {
+    if (fstring_of_innermost_bracket(tokenizer))
+        return SCANNER_REFUSE(tokenizer, "f-string: unmatched '%c'", closing);
+    uint32_t opening = tokenizer->brackets[--tokenizer->depth];
+    uint32_t line = source_line_at(&tokenizer->list->source, opening);
+    return SCANNER_REFUSE(
+        tokenizer, "closing parenthesis '%c' does not match opening parenthesis '%c'%s", closing,
+        tokenizer->text[opening],
+        line == tokenizer->line ? "" : text_format(tokenizer->arena, " on line %u", line).data);
 }
 
-static inline bool may_close(Tokenizer *t, char opening, char closing) {
-    OpenFString *fstring = scanner_fstring(t);
-    if (UNLIKELY(fstring && t->depth <= fstring->outer_depth)) {
+static inline bool may_close(Tokenizer *tokenizer, char opening, char closing) {
+    OpenFString *fstring = scanner_fstring(tokenizer);
+    if (UNLIKELY(fstring && tokenizer->depth <= fstring->outer_depth)) {
         fstring->in_text = true;
-        if (closing == '}') return SCANNER_REFUSE(t, "f-string: single '}' is not allowed");
-        return SCANNER_REFUSE(t, "f-string: unmatched '%c'", closing);
+        if (closing == '}') return SCANNER_REFUSE(tokenizer, "f-string: single '}' is not allowed");
+        return SCANNER_REFUSE(tokenizer, "f-string: unmatched '%c'", closing);
     }
-    if (t->options.lenient) return true;
-    if (t->depth == 0) return SCANNER_REFUSE(t, "unmatched '%c'", closing);
-    return t->text[t->brackets[t->depth - 1]] == opening || refuse_mismatch(t, closing);
+    if (tokenizer->options.lenient) return true;
+    if (tokenizer->depth == 0) return SCANNER_REFUSE(tokenizer, "unmatched '%c'", closing);
+    return tokenizer->text[tokenizer->brackets[tokenizer->depth - 1]] == opening ||
+           refuse_mismatch(tokenizer, closing);
 }
 
-static inline void close_bracket(Tokenizer *t, Symbol symbol, char opening) {
-    if (!may_close(t, opening, *t->cursor++)) return;
-    OpenFString *fstring = symbol == TOKEN_RBRACE ? fstring_of_innermost_bracket(t) : NULL;
+static inline void close_bracket(Tokenizer *tokenizer, Symbol symbol, char opening) {
+    if (!may_close(tokenizer, opening, *tokenizer->cursor++)) return;
+    OpenFString *fstring = symbol == TOKEN_RBRACE ? fstring_of_innermost_bracket(tokenizer) : NULL;
     if (fstring) {
         fstring->fields--;
         fstring->in_text = true;
     }
-    if (t->depth > 0) t->depth--;
-    scanner_emit(t, symbol);
+    if (tokenizer->depth > 0) tokenizer->depth--;
+    scanner_emit(tokenizer, symbol);
 }
 
-static ALWAYS_INLINE void scan_token(Tokenizer *t) {
-    const char *cursor = t->cursor;
+static ALWAYS_INLINE void scan_token(Tokenizer *tokenizer) {
+    const char *cursor = tokenizer->cursor;
     while (*cursor == ' ')
         cursor++;
-    scanner_start_token(t, cursor);
+    scanner_start_token(tokenizer, cursor);
     switch ((unsigned char)*cursor) {
     case 'a' ... 'z':
     case 'A' ... 'Z':
     case '_':
-    case 0x80 ... 0xFF: scan_name(t); break;
-    case '0' ... '9': scan_number(t); break;
+    case 0x80 ... 0xFF: scan_name(tokenizer); break;
+    case '0' ... '9': scan_number(tokenizer); break;
     case '"':
-    case '\'': scan_string(t); break;
+    case '\'': scan_string(tokenizer); break;
     case '\t':
-    case '\f': t->cursor++; break;
+    case '\f': tokenizer->cursor++; break;
     case '\n':
-    case '\r': scan_line_end(t); break;
-    case '#': scan_comment(t); break;
-    case '\\': scan_continuation(t); break;
-    case '.': scan_dot(t); break;
-    case '(': open_bracket(t, TOKEN_LPAR); break;
-    case '[': open_bracket(t, TOKEN_LSQB); break;
-    case '{': open_bracket(t, TOKEN_LBRACE); break;
-    case ')': close_bracket(t, TOKEN_RPAR, '('); break;
-    case ']': close_bracket(t, TOKEN_RSQB, '['); break;
-    case '}': close_bracket(t, TOKEN_RBRACE, '{'); break;
-    default: scan_operator(t);
+    case '\r': scan_line_end(tokenizer); break;
+    case '#': scan_comment(tokenizer); break;
+    case '\\': scan_continuation(tokenizer); break;
+    case '.': scan_dot(tokenizer); break;
+    case '(': open_bracket(tokenizer, TOKEN_LPAR); break;
+    case '[': open_bracket(tokenizer, TOKEN_LSQB); break;
+    case '{': open_bracket(tokenizer, TOKEN_LBRACE); break;
+    case ')': close_bracket(tokenizer, TOKEN_RPAR, '('); break;
+    case ']': close_bracket(tokenizer, TOKEN_RSQB, '['); break;
+    case '}': close_bracket(tokenizer, TOKEN_RBRACE, '{'); break;
+    default: scan_operator(tokenizer);
     }
 }
 
-static void scan_until(Tokenizer *t, size_t token_count) {
-    while (!t->is_done && t->list->tokens.count < token_count) {
-        if (t->at_line_start) {
-            scan_line_start(t);
-        } else if (UNLIKELY(t->fstring_depth > 0) && scanner_fstring(t)->in_text) {
-            scan_fstring_text(t);
-        } else {
-            scan_token(t);
-        }
+static void scan_until(Tokenizer *tokenizer, size_t token_count) {
+    while (!tokenizer->is_done && tokenizer->list->tokens.count < token_count) {
+        if (tokenizer->at_line_start)
+            scan_line_start(tokenizer);
+        else if (UNLIKELY(tokenizer->fstring_depth > 0) && scanner_fstring(tokenizer)->in_text)
+            scan_fstring_text(tokenizer);
+        else
+            scan_token(tokenizer);
     }
 }
 
 Tokenizer *tokenizer_new(Diagnostics *diagnostics, TokenList *list,
                          const TokenizerOptions *options) {
-    Tokenizer *t = arena_allocate(diagnostics->arena, sizeof *t);
+    Tokenizer *tokenizer = arena_allocate(diagnostics->arena, sizeof *tokenizer);
     /* The stacks are large, and each entry is written before it is read. */
-    memset(t, 0, offsetof(Tokenizer, brackets));
-    t->indents[0] = (Indentation){0, 0};
-    t->list = list;
-    t->arena = t->storage.arena = diagnostics->arena;
-    t->diagnostics = diagnostics;
-    t->options = *options;
-    t->at_line_start = true;
+    memset(tokenizer, 0, offsetof(Tokenizer, brackets));
+    tokenizer->indents[0] = (Indentation){0, 0};
+    tokenizer->list = list;
+    tokenizer->arena = tokenizer->storage.arena = diagnostics->arena;
+    tokenizer->diagnostics = diagnostics;
+    tokenizer->options = *options;
+    tokenizer->at_line_start = true;
     Text text = list->source.text;
     if (text.length > 0 && !text_ends_with(text, TEXT("\n"))) {
-        buffer_reserve(&t->storage, text.length + 1);
-        buffer_append_text(&t->storage, text);
-        buffer_append_byte(&t->storage, '\n');
-        text = buffer_text(&t->storage);
+        buffer_reserve(&tokenizer->storage, text.length + 1);
+        buffer_append_text(&tokenizer->storage, text);
+        buffer_append_byte(&tokenizer->storage, '\n');
+        text = buffer_text(&tokenizer->storage);
     }
-    t->text = t->start = t->cursor = text.data;
-    t->limit = text.data + text.length;
-    return t;
+    tokenizer->text = tokenizer->start = tokenizer->cursor = text.data;
+    tokenizer->limit = text.data + text.length;
+    return tokenizer;
 }
 
-bool tokenizer_advance(Tokenizer *t) {
-    if (t->is_done) return false;
-    scan_until(t, t->list->tokens.count + 1);
+bool tokenizer_advance(Tokenizer *tokenizer) {
+    if (tokenizer->is_done) return false;
+    scan_until(tokenizer, tokenizer->list->tokens.count + 1);
     return true;
 }
 

@@ -200,11 +200,10 @@ Symbol grammar_only_child(Symbol rule, Symbol descendant) {
 }
 
 void grammar_describe_symbol(Buffer *out, Symbol symbol) {
-    if (symbol < TOKEN_SYMBOL_COUNT && *token_spelling(symbol)) {
+    if (symbol < TOKEN_SYMBOL_COUNT && *token_spelling(symbol))
         buffer_format(out, "'%s'", token_spelling(symbol));
-    } else {
+    else
         buffer_append_string(out, cst_symbol_name(symbol));
-    }
 }
 
 void grammar_describe_next(Buffer *out, Symbol rule, Places places) {
@@ -216,11 +215,10 @@ void grammar_describe_next(Buffer *out, Symbol rule, Places places) {
         is_listed[place->symbol] = true;
         buffer_append_string(out, separator);
         separator = " or ";
-        if (place->word.data) {
+        if (place->word.data)
             buffer_format(out, "'%.*s'", TEXT_ARG(place->word));
-        } else {
+        else
             grammar_describe_symbol(out, place->symbol);
-        }
     }
     if (grammar_endings(rule, places)) buffer_format(out, "%sno more children", separator);
 }

@@ -20,11 +20,10 @@ uint32_t source_line_at(const Source *source, uint32_t offset) {
     size_t low = 1, high = source->line_starts.count;
     while (low < high) {
         size_t middle = (low + high + 1) / 2;
-        if (source_line_start(source, middle) <= offset) {
+        if (source_line_start(source, middle) <= offset)
             low = middle;
-        } else {
+        else
             high = middle - 1;
-        }
     }
     return low;
 }
