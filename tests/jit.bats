@@ -34,20 +34,20 @@ check_generated() {
 }
 
 @test "a hot loop is compiled by default" {
-    run pyvm -X jit=log -c "$HOT_LOOP"
-    [ "${lines[0]}" = "jit: compiled at loop in total (<string>:5)" ]
-    [ "${lines[-1]}" = 333328333350000 ]
+    run pyvm --stats -c "$HOT_LOOP"
+    [[ $output == *" 1  compiled at loop in total (<string>:5)"* ]]
+    [[ $output == *333328333350000* ]]
 }
 
 @test "-X jit=off compiles nothing" {
-    run pyvm -X jit=off,log -c "$HOT_LOOP"
-    [ "$output" = 333328333350000 ]
+    pyvm -X jit=off --stats="$BATS_TEST_TMPDIR/s.json" -c "$HOT_LOOP"
+    [ "$(jq 'select(.kind == "jit").units' "$BATS_TEST_TMPDIR/s.json")" = 0 ]
 }
 
 @test "a loop over a range allocates nothing and counts no references to its numbers" {
-    run pyvm -X jit=dump -c "$HOT_LOOP"
-    [[ $output == *MULTIPLY* && $output == *"bytes of machine code"* ]]
-    [[ $output != *ALLOCATE* && $output != *CALL* ]]
+    pyvm --dump="$BATS_TEST_TMPDIR/d.json" -c "$HOT_LOOP"
+    run jq -r '.parts[]?.nodes[]?.op' "$BATS_TEST_TMPDIR/d.json"
+    [[ $output == *MULTIPLY* && $output != *ALLOCATE* && $output != *CALL* ]]
 }
 
 @test "runaway recursion in compiled code is a RecursionError, and deep recursion works" {

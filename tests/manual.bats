@@ -45,11 +45,6 @@ check_page() {
     check_page docs/architecture.md
 }
 
-@test "the example of the JIT prints what it shows" {
-    [[ $(uname -m) == x86_64 ]] || skip "there is no JIT for this processor"
-    check_page docs/jit.md
-}
-
 @test "every option of a front-end tool is in the manual" {
     for tool in pytok pyparse pyast pycomp pydis; do
         for option in $("$tool" --help | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*'); do

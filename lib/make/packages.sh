@@ -18,7 +18,8 @@ END
 }
 
 needs_of_modules() {
-    printf '%s\n' 'curl curl' 'ca-certificates /etc/ssl/certs' 'xz-utils xz'
+    printf '%s\n' 'curl curl' 'ca-certificates /etc/ssl/certs' 'xz-utils xz' \
+        'libcapstone-dev <capstone/capstone.h>'
     cat /dev/null pyvm/modules/optional/*/module.mk |
         awk -v own="$(lib/make/mpdecimal.sh)" '$2 == ":=" && !(own && $3 == "mpdecimal.h") { print $NF, "<" $3 ">" }'
 }

@@ -6,9 +6,11 @@
 #include "lib/unicode/utf8.h"
 #include "pyvm/inspect/summary.h"
 #include "pyvm/inspect/symbols.h"
+#include "pyvm/inspect/units.h"
 #include "pyvm/inspect/views.h"
 #include "pyvm/interp/routine.h"
 #include "pyvm/interp/tracing/events.h"
+#include "pyvm/jit/profile.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/raw.h"
 
@@ -76,9 +78,13 @@ static void describe_step(Buffer *out, const Routine *routine, const Step *step)
 }
 
 /* NULL for the general one. It leaves out the handler's form, and lasts until the next call. */
-static const char *handler_name(const Step *step) {
+static const char *handler_name(const Routine *routine, const Step *step) {
     if (step->handler == STEP_INFO[step->kind].general) return NULL;
-    const char *name = function_symbol((const void *)step->handler);
+    if (step->handler == profile_handler || step->handler == profile_entry_handler)
+        return "observed";
+    const Observation *observation = routine->profile ? observation_of(routine, step) : NULL;
+    if (observation && observation->unit) return "compiled";
+    const char *name = symbol_at((const void *)step->handler);
     if (!name) return "specialised";
     static char stem[64];
     const char *form = strstr(name, "__");
@@ -129,9 +135,10 @@ static void write_row(const Routine *routine, Instruction instruction, const Pla
         buffer_format(out, "%5d  ", routine_position(routine, steps->step));
         start = out->length;
         describe_step(out, routine, steps->step);
-        if (handler_name(steps->step)) {
+        const char *handler = handler_name(routine, steps->step);
+        if (handler) {
             pad(out, start, STEP_WIDTH);
-            output_styled(&report->output, STYLE_KIND, text_from_string(handler_name(steps->step)));
+            output_styled(&report->output, STYLE_KIND, text_from_string(handler));
         }
         buffer_append_byte(out, '\n');
     }
@@ -148,7 +155,7 @@ static void write_json_step(JsonWriter *json, const Routine *routine, const Step
     json_write_key(json, "text");
     json_write_text(json, buffer_text(&text));
     json_write_key(json, "handler");
-    json_write_string(json, handler_name(step) ? handler_name(step) : "general");
+    json_write_string(json, handler_name(routine, step) ?: "general");
     json_close(json, '}');
 }
 
@@ -194,8 +201,7 @@ static void write_routine(const Routine *routine, const Placed *steps) {
         write_rows(NULL, routine, steps);
         return;
     }
-    JsonWriter json = report_json(report);
-    json_open(&json, '{');
+    JsonWriter json = report_open_record(report, "function");
     json_write_place(&json, code, code->first_line);
     json_write_key(&json, "instructions");
     json_open(&json, '[');
@@ -217,11 +223,11 @@ bool dump_view_start(Report *opened) {
     if (report->format == FORMAT_JSON)
         buffer_append_string(&report->output.buffer, "{\"format\":\"dump/1\"}\n");
     report->on_routine_end = dump_routine;
+    units_start_dumping(report);
     return true;
 }
 
 void dump_view_finish(Report *opened) {
-
     for (const Routine *routine = all_routines; routine; routine = routine->next)
         dump_routine(routine);
 }

@@ -10,6 +10,7 @@
 
 #include "pyvm/inspect/views.h"
 #include "pyvm/interp/tiers.h"
+#include "pyvm/jit/report.h"
 #include "pyvm/memory/address_table.h"
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/api.h"
@@ -103,7 +104,7 @@ static Place *line_of(FramePlace at) {
                           ? place_in(&functions, code, (Place){name, file, code->first_line})
                           : NULL;
     if (!function) return NULL;
-    int line = code_line_at(code, 2 * routine_site(at.routine, at.step)->offset);
+    int line = line_of_step(at.routine, at.step);
     if (line <= 0) line = code->first_line;
     return place_in(&function->lines, (void *)((uintptr_t)(unsigned)line + 1),
                     (Place){function->name, function->file, line, .function = function});
@@ -160,6 +161,7 @@ static void forget_routine(const Routine *routine) {
 bool profile_view_start(Report *report) {
     samples.entries = arena_allocate(&arena, BUFFER_LENGTH * sizeof(FramePlace));
     report->on_routine_end = forget_routine;
+    jit_listeners.wants_origins = true;
     safe_point_sampler = tally_samples;
     /* SIGPROF is left for the program's own use. */
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGRTMAX - 1};

@@ -5,15 +5,14 @@
 #include <stdlib.h>
 
 #include "pyvm/interp/handlers/handler.h"
-#include "pyvm/interp/tiers.h"
 #include "pyvm/memory/address_table.h"
 
 enum { MOST_ROWS = 20 };
 
 typedef struct SiteCount {
-    Text function, file, name;
+    KeptPlace place;
+    Text name;
     const char *kind;
-    int line;
     size_t hits, misses;
     uintptr_t key[2]; /* what the cache last saw */
 } SiteCount;
@@ -31,20 +30,14 @@ static bool is_counted(const Step *step) {
            step->kind == STEP_STORE_ATTRIBUTE;
 }
 
-static Text keep(Value string) {
-    Text text = str_text(string);
-    return text_copy(&arena, text.data ? text : TEXT(""));
-}
-
 static SiteCount *count_of(const Frame *frame, const Step *step) {
     SiteCount *count = address_table_get(&by_step, step);
     if (count) return count;
-    const Code *code = frame_code(frame);
     Value name =
         is_global(step) ? ((const NameStep *)step)->name : ((const AttributeStep *)step)->name;
     count = arena_copy(&arena,
-                       &(SiteCount){keep(code->qualified_name), keep(code->filename), keep(name),
-                                    STEP_INFO[step->kind].name, frame_line(frame)},
+                       &(SiteCount){place_keep(&arena, frame_code(frame), frame_line(frame)),
+                                    text_keep(&arena, name), STEP_INFO[step->kind].name},
                        sizeof *count);
     VECTOR_PUSH(&arena, &counts, count);
     if (!address_table_set(&by_step, step, count)) error_clear();
@@ -83,15 +76,21 @@ static void watch_routine(Routine *routine) {
     }
 }
 
-static void forget_routine(const Routine *routine) {
+void sites_stop_counting(Routine *routine) {
+    EACH_ROUTINE_STEP (step, routine) {
+        if (step->handler != count_and_run) continue;
+        step->handler = STEP_INFO[step->kind].general;
+        step->is_pinned = false;
+    }
+}
+
+void sites_forget(const Routine *routine) {
     EACH_ROUTINE_STEP (step, routine)
         if (is_counted(step)) address_table_remove(&by_step, step);
 }
 
 void sites_start_counting(Report *report) {
-    jit_suspend(true);
     report->on_routine_start = watch_routine;
-    report->on_routine_end = forget_routine;
 }
 
 static int compare_counts(const void *left, const void *right) {
@@ -102,12 +101,7 @@ static int compare_counts(const void *left, const void *right) {
 
 static void write_json(Report *report, const SiteCount *count) {
     JsonWriter json = report_open_record(report, "site");
-    json_write_key(&json, "function");
-    json_write_text(&json, count->function);
-    json_write_key(&json, "file");
-    json_write_text(&json, count->file);
-    json_write_key(&json, "line");
-    json_write_integer(&json, count->line);
+    json_write_kept_place(&json, count->place);
     json_write_key(&json, "step");
     json_write_string(&json, count->kind);
     json_write_key(&json, "name");
@@ -128,7 +122,7 @@ void sites_write(Report *report) {
             write_json(report, count);
         else if (i < MOST_ROWS)
             buffer_format(&report->output.buffer, "%10zu %10zu  %s %s in %s (%s:%d)\n", count->hits,
-                          count->misses, count->kind, count->name.data, count->function.data,
-                          count->file.data, count->line);
+                          count->misses, count->kind, count->name.data, count->place.function.data,
+                          count->place.file.data, count->place.line);
     }
 }

@@ -2,7 +2,12 @@
 #pragma once
 
 #include "pyvm/inspect/views.h"
+#include "pyvm/interp/routine.h"
 
-/* From now on, for code that the filters show. Such code stays in the interpreter. */
+/* From now on, for code that the filters show. */
 void sites_start_counting(Report *report);
+/* Gives a routine's steps back, so that the JIT finds them as it would have without this view. */
+void sites_stop_counting(Routine *routine);
+/* Before the routine is freed. */
+void sites_forget(const Routine *routine);
 void sites_write(Report *report);

@@ -1,7 +1,8 @@
-/* --stats: the allocator, the collector and the caches, at the end of the run. */
+/* --stats: the allocator, the collector, the caches and the JIT, at the end of the run. */
 #include <malloc.h>
 
 #include "pyvm/inspect/heap.h"
+#include "pyvm/inspect/jit_counts.h"
 #include "pyvm/inspect/sites.h"
 #include "pyvm/memory/arena.h"
 #include "pyvm/objects/api.h"
@@ -80,8 +81,31 @@ static void write_collections(Report *report) {
     }
 }
 
+static void write_jit_totals(Report *report) {
+    JitTotals totals = jit_counts_totals();
+    write_row(report, "jit", NAMES("units", "code_bytes", "compiling_us", "exits", "discards"),
+              FIGURES(totals.units, totals.code_bytes, totals.compiling_microseconds, totals.exits,
+                      totals.discards),
+              true);
+}
+
+static void hear_of_jit(JitEvent event, Routine *routine, const Step *step) {
+    if (event == JIT_WARM)
+        sites_stop_counting(routine);
+    else
+        jit_counts_add(event, routine, step);
+}
+
+static void forget_routine(const Routine *routine) {
+    sites_forget(routine);
+    jit_counts_forget(routine);
+}
+
 bool stats_view_start(Report *report) {
     sites_start_counting(report);
+    jit_listeners.on_event = hear_of_jit;
+    report->on_unit = jit_counts_add_unit;
+    report->on_routine_end = forget_routine;
     return true;
 }
 
@@ -96,4 +120,6 @@ void stats_view_finish(Report *report) {
     else
         report_unraisable(NULL, "Exception ignored in --stats");
     sites_write(report);
+    write_jit_totals(report);
+    jit_counts_write(report);
 }

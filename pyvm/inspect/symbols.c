@@ -21,6 +21,11 @@ static const char *map_executable(void) {
     return image == MAP_FAILED ? NULL : image;
 }
 
+static bool is_named_thing(const ElfW(Sym) * symbol) {
+    int type = ELF64_ST_TYPE(symbol->st_info);
+    return symbol->st_value && (type == STT_FUNC || type == STT_OBJECT);
+}
+
 static void read_symbols(AddressTable *names, const char *image) {
     const ElfW(Ehdr) *header = (const void *)image;
     const ElfW(Shdr) *sections = (const void *)(image + header->e_shoff);
@@ -30,14 +35,14 @@ static void read_symbols(AddressTable *names, const char *image) {
         const ElfW(Sym) *symbols = (const void *)(image + table->sh_offset);
         const char *strings = image + sections[table->sh_link].sh_offset;
         for (size_t i = 0; i < table->sh_size / sizeof *symbols; i++)
-            if (ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC && symbols[i].st_value &&
+            if (is_named_thing(&symbols[i]) &&
                 !address_table_set(names, (void *)(base + symbols[i].st_value),
                                    (void *)(strings + symbols[i].st_name)))
                 return;
     }
 }
 
-const char *function_symbol(const void *address) {
+const char *symbol_at(const void *address) {
     static AddressTable names;
     static const char *image;
     if (!image && (image = map_executable())) read_symbols(&names, image);

@@ -1,5 +1,5 @@
-/* The names of pyvm's own functions. */
+/* The names of pyvm's own functions and variables. */
 #pragma once
 
 /* From the executable's symbol table, which also has the static ones. NULL if it was stripped. */
-const char *function_symbol(const void *address);
+const char *symbol_at(const void *address);

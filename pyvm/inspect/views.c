@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "pyvm/interp/tracing/events.h"
+#include "pyvm/jit/report.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/runtime/lifetime.h"
 #include "pyvm/runtime/paths.h"
@@ -56,6 +57,11 @@ static void tell_of_routine_end(const Routine *routine) {
         if (reports[view].on_routine_end) reports[view].on_routine_end(routine);
 }
 
+static void tell_of_unit(const Unit *unit, const Graph *graph) {
+    for (int view = 0; view < VIEW_COUNT; view++)
+        if (reports[view].on_unit) reports[view].on_unit(unit, graph);
+}
+
 static bool complain(int view, int error) {
     const char *path = *config.views[view] ? config.views[view] : "standard error";
     (void)fprintf(stderr, "pyvm: --%s: cannot write to %s: %s\n", views[view].name, path,
@@ -65,6 +71,7 @@ static bool complain(int view, int error) {
 
 static bool finish_views(void) {
     bool is_written = true;
+    jit_listeners = (JitListeners){0};
     for (int view = 0; view < VIEW_COUNT && getpid() == owner; view++) {
         if (!config.views[view]) continue;
         reports[view].on_routine_end = NULL;
@@ -90,6 +97,7 @@ bool views_start(void) {
         finish_reports = finish_views;
         routine_start_watcher = tell_of_routine_start;
         routine_end_watcher = tell_of_routine_end;
+        jit_listeners.on_unit = tell_of_unit;
         ViewFormat format = config.view_format
                                 ? format_named(config.view_format, views[view].formats)
                                 : format_of_path(path, views[view].formats);
@@ -141,14 +149,29 @@ void report_end_record(Report *report) {
         output_flush_if_large(&report->output);
 }
 
-void json_write_place(JsonWriter *json, const Code *code, int line) {
+Text text_keep(Arena *arena, Value string) {
+    Text text = str_text(string);
+    return text_copy(arena, text.data ? text : TEXT(""));
+}
+
+KeptPlace place_keep(Arena *arena, const Code *code, int line) {
+    return (KeptPlace){text_keep(arena, code->qualified_name), text_keep(arena, code->filename),
+                       line};
+}
+
+void json_write_kept_place(JsonWriter *json, KeptPlace place) {
     json_write_key(json, "function");
-    json_write_text(json, str_text(code->qualified_name));
+    json_write_text(json, place.function);
     json_write_key(json, "file");
-    json_write_text(json, str_text(code->filename));
+    json_write_text(json, place.file);
     json_write_key(json, "line");
-    if (line >= 0)
-        json_write_integer(json, line);
+    if (place.line >= 0)
+        json_write_integer(json, place.line);
     else
         json_write_word(json, "null");
+}
+
+void json_write_place(JsonWriter *json, const Code *code, int line) {
+    json_write_kept_place(
+        json, (KeptPlace){str_text(code->qualified_name), str_text(code->filename), line});
 }

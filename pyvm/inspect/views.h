@@ -2,12 +2,16 @@
  * or calls its code, and one that was not asked for costs nothing. */
 #pragma once
 
+#include "lib/base/arena.h"
 #include "lib/driver/output.h"
 #include "lib/json/writer.h"
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/runtime/config.h"
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT, FORMAT_FOLDED } ViewFormat;
+
+struct Graph;
+struct Unit;
 
 /* Where one view goes. */
 typedef struct Report {
@@ -16,6 +20,8 @@ typedef struct Report {
     /* A view may set these, to hear of each routine after it is made and before it is freed. */
     void (*on_routine_start)(struct Routine *routine);
     void (*on_routine_end)(const struct Routine *routine);
+    /* And of each unit that the JIT installs. */
+    void (*on_unit)(const struct Unit *unit, const struct Graph *graph);
 } Report;
 
 /* By the ending of the name, if that is among the words of `formats`; otherwise text. */
@@ -52,3 +58,14 @@ void report_end_record(Report *report);
 
 /* The keys `function`, `file` and `line`. */
 void json_write_place(JsonWriter *json, const Code *code, int line);
+
+/* A place that outlives its code. */
+typedef struct KeptPlace {
+    Text function, file;
+    int line;
+} KeptPlace;
+
+/* A copy of a str's text, which is empty if it has no UTF-8 form. */
+Text text_keep(Arena *arena, Value string);
+KeptPlace place_keep(Arena *arena, const Code *code, int line);
+void json_write_kept_place(JsonWriter *json, KeptPlace place);

@@ -22,5 +22,5 @@ typedef struct FramePlace {
 
 /* Where a FRAME_COMPILED frame is, and those inlined in it, innermost first; returns how many. It
  * changes nothing, and is safe in a signal handler. `running` is the machine's own place, for
- * the innermost frame; outside a call, all that is known is where the compiled code was entered. */
+ * the innermost frame. Without `wants_origins`, it gives only where the code was entered. */
 int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, int room);

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "pyvm/jit/unit.h"
+#include "pyvm/jit/tiers.h"
 
 enum { MOST_CODE_BYTES = 128 << 20 };
 
@@ -28,6 +28,11 @@ uint8_t *code_install(Text code) {
 }
 
 void code_discard(uint8_t *code, size_t size) {
-    munmap(code, whole_pages(size));
+    /* A perf map gives each address one name for the whole run, so then none is used twice. */
+    if (jit_options.perf_map)
+        (void)mmap(code, whole_pages(size), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+                   0);
+    else
+        munmap(code, whole_pages(size));
     installed_bytes -= whole_pages(size);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "pyvm/jit/build/build.h"
+#include "pyvm/jit/ir/print.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/watch.h"
 #include "pyvm/objects/api.h"
@@ -41,6 +42,7 @@ static void compile(void *context) {
 }
 
 Unit *unit_compile(Routine *routine, Step *entry) {
+    report_event(JIT_COMPILING, routine, entry);
     Unit *unit = calloc(1, sizeof(Unit));
     if (!unit) return NULL;
     *unit = (Unit){routine, entry};
@@ -49,6 +51,7 @@ Unit *unit_compile(Routine *routine, Step *entry) {
     arena_free(&scratch);
     error_clear();
     if (finished && unit->code) return unit;
+    report_event(JIT_NOT_COMPILED, routine, entry);
     unit_free(unit);
     return NULL;
 }

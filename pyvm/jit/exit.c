@@ -174,6 +174,7 @@ Step *jit_leave(Activation *activation, Exit *exit) {
     Resumption *resumption = rebuild(activation, exit, current_thread);
     current_thread->frame = resumption->top;
     bool returns_int = exit->resume == RESUME_TRUTH;
+    report_exit(exit);
     tiers_note_exit(activation->unit, exit);
     return carry_on(resumption, returns_int ? (uint64_t)-1 : 0);
 }
@@ -187,20 +188,6 @@ static const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_
     return NULL;
 }
 
-int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, int room) {
-    Activation *activation = frame->activation;
-    const Exit *exit = exit_of_running_call(activation->unit, *machine_return_address(activation));
-    bool is_in_call =
-        (uintptr_t)running - (uintptr_t)activation->unit->code >= activation->unit->code_size;
-    if (!is_in_call || !exit || !exit->return_offset || exit->frame_count > room) {
-        *places = (FramePlace){frame->routine, activation->unit->entry};
-        return 1;
-    }
-    for (int index = exit->frame_count; index-- > 0;)
-        *places++ = (FramePlace){exit->holders[index].routine, exit->holders[index].step};
-    return exit->frame_count;
-}
-
 Frame *jit_thaw(Frame *frame) {
     Activation *activation = frame->activation;
     uint8_t **return_address = machine_return_address(activation);
@@ -208,6 +195,7 @@ Frame *jit_thaw(Frame *frame) {
     if (!exit) abort();
     activation->resumption = rebuild(activation, exit, activation->thread);
     *return_address = machine_resume_point;
+    report_thaw(exit);
     tiers_note_thaw(activation->unit);
     return activation->resumption->top;
 }

@@ -1,42 +1,78 @@
-/* Telling people, and Linux perf, what has been compiled. */
+/* Telling the views, and Linux perf, what has been compiled and where it came from. */
+#include "pyvm/jit/report.h"
+
 #include "pyvm/jit/tiers.h"
 #include "pyvm/objects/api.h"
 
-static void print_place(FILE *out, const Routine *routine, const Step *step) {
-    const Code *code = routine->code;
+JitListeners jit_listeners;
+
+static void report_at_innermost_frame(JitEvent event, const Exit *exit) {
+    const ExitHolder *place = &exit->holders[exit->frame_count - 1];
+    report_event(event, place->routine, place->step);
+}
+
+static JitEvent event_of(Resume resume) {
+    switch (resume) {
+    case RESUME_RETRY: return JIT_GUARD_FAILED;
+    case RESUME_LEARN: return JIT_NEW_PATH;
+    case RESUME_RUN: return JIT_INTERPRETED_STEP;
+    default: return JIT_EXCEPTION;
+    }
+}
+
+void report_exit(const Exit *exit) {
+    report_at_innermost_frame(event_of(exit->resume), exit);
+}
+
+void report_thaw(const Exit *exit) {
+    report_at_innermost_frame(JIT_THAWED, exit);
+}
+
+void report_code(Unit *unit, Graph *graph, const Node *node, size_t offset) {
+    if (!jit_listeners.wants_origins) return;
+    VECTOR_PUSH(graph->arena, &graph->emitted, ((Emitted){node, offset}));
+    /* What a pass has added belongs to the step before it. */
+    if (node && !node->origin) return;
+    VECTOR_PUSH(&unit->arena, &unit->spans, ((Span){node ? node->origin : NULL, offset}));
+}
+
+static const Origin *origin_at(const Unit *unit, const uint8_t *address) {
+    size_t offset = (uintptr_t)address - (uintptr_t)unit->code;
+    if (offset >= unit->code_size) return NULL;
+    size_t low = 0, high = unit->spans.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (unit->spans.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? unit->spans.items[low - 1].origin : NULL;
+}
+
+int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, int room) {
+    Activation *activation = frame->activation;
+    const Unit *unit = activation->unit;
+    bool is_in_call = (uintptr_t)running - (uintptr_t)unit->code >= unit->code_size;
+    const Origin *origin =
+        origin_at(unit, is_in_call ? *machine_return_address(activation) - 1 : running);
+    int count = 0;
+    for (; origin && count < room; origin = origin->caller)
+        places[count++] = (FramePlace){origin->routine, origin->step};
+    if (!count) places[count++] = (FramePlace){frame->routine, unit->entry};
+    return count;
+}
+
+static void add_to_perf_map(const Unit *unit, FILE *map) {
+    const Code *code = unit->routine->code;
     Text name = str_text(code->qualified_name), file = str_text(code->filename);
-    fprintf(out, "%.*s (%.*s:%d)", TEXT_ARG(name), TEXT_ARG(file),
-            code_line_at(code, 2 * routine_site(routine, step)->offset));
-}
-
-void report_event(const char *event, const Routine *routine, const Step *step) {
-    FILE *out = jit_options.log;
-    if (!out) return;
-    fprintf(out, "jit: %s at %s in ", event, STEP_INFO[step->kind].name);
-    print_place(out, routine, step);
-    fputc('\n', out);
-}
-
-static void print_bytes(const Unit *unit, FILE *out) {
-    enum { PER_LINE = 32 };
-    fprintf(out, "  %zu bytes of machine code at %p:", unit->code_size, (void *)unit->code);
-    for (size_t offset = 0; offset < unit->code_size; offset++)
-        fprintf(out, offset % PER_LINE ? "%02x" : "\n    %02x", unit->code[offset]);
-    fputc('\n', out);
+    fprintf(map, "%zx %zx py::%.*s (%.*s:%d)\n", (size_t)unit->code, unit->code_size,
+            TEXT_ARG(name), TEXT_ARG(file), line_of_step(unit->routine, unit->entry));
+    fflush(map);
 }
 
 void report_unit(const Unit *unit, const Graph *graph) {
-    report_event("compiled", unit->routine, unit->entry);
-    if (jit_options.dump) {
-        print_place(jit_options.dump, unit->routine, unit->entry);
-        fputc('\n', jit_options.dump);
-        graph_print(graph, jit_options.dump);
-        print_bytes(unit, jit_options.dump);
-    }
-    if (jit_options.perf_map) {
-        fprintf(jit_options.perf_map, "%zx %zx py::", (size_t)unit->code, unit->code_size);
-        print_place(jit_options.perf_map, unit->routine, unit->entry);
-        fputc('\n', jit_options.perf_map);
-        fflush(jit_options.perf_map);
-    }
+    report_event(JIT_COMPILED, unit->routine, unit->entry);
+    if (jit_listeners.on_unit) jit_listeners.on_unit(unit, graph);
+    if (jit_options.perf_map) add_to_perf_map(unit, jit_options.perf_map);
 }

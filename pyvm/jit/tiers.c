@@ -54,7 +54,10 @@ void tiers_release_later(Code *code) {
 }
 
 static bool observe(Routine *routine) {
-    if (!suspensions && routine == routine->code->routine) profile_start(routine);
+    if (routine->profile || suspensions || routine != routine->code->routine)
+        return routine->profile;
+    report_event(JIT_WARM, routine, routine->steps);
+    profile_start(routine);
     return routine->profile;
 }
 
@@ -84,8 +87,8 @@ void jit_suspend(bool suspended) {
         profile_free(all_profiles);
 }
 
-static void reject(Profile *profile, const Step *step) {
-    report_event("gave up", profile->routine, step);
+static void reject(Profile *profile, const Step *step, JitEvent reason) {
+    report_event(reason, profile->routine, step);
     profile_stop(profile);
 }
 
@@ -101,7 +104,7 @@ static void note_disruption(Profile *profile, const Step *step) {
     profile->disruptions = 0;
     profile->disruptions_since = now;
     if (elapsed < (int64_t)DISRUPTIONS_PER_CHECK * NANOSECONDS_BETWEEN_DISRUPTIONS)
-        reject(profile, step);
+        reject(profile, step, JIT_UNPROFITABLE);
 }
 
 static bool has_stack_room(void) {
@@ -118,7 +121,8 @@ bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
                      ? unit_compile(routine, step)
                      : NULL;
     if (!unit) {
-        if (observation->compilations > MOST_COMPILATIONS) reject(routine->profile, step);
+        if (observation->compilations > MOST_COMPILATIONS)
+            reject(routine->profile, step, JIT_COMPILED_OFTEN);
         return false;
     }
     observation->unit = unit;
@@ -127,7 +131,6 @@ bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
 }
 
 void tiers_discard(Unit *unit) {
-    report_event("discarded", unit->routine, unit->entry);
     unit_evacuate(unit);
     Observation *observation = observation_of(unit->routine, unit->entry);
     observation->unit = NULL;
@@ -152,8 +155,7 @@ void tiers_note_exit(Unit *unit, Exit *exit) {
     if (++exit->taken < (jit_options.is_eager ? 2U : EXITS_BEFORE_RECOMPILING) << compilations / 2)
         return;
     const ExitHolder *place = &exit->holders[exit->frame_count - 1];
-    report_event(exit->resume == RESUME_RETRY ? "guard failed" : "new path", place->routine,
-                 place->step);
+    report_event(JIT_LEFT_OFTEN, unit->routine, unit->entry);
     Observation *observation =
         place->routine->profile ? observation_of(place->routine, place->step) : NULL;
     if (exit->resume == RESUME_RETRY && observation && observation->failures < UINT8_MAX)
@@ -173,6 +175,7 @@ static bool drop_frame_object(Frame *frame) {
 
 static NOINLINE Step *refuse_entry(Frame *frame, Step *step) {
     if (drop_frame_object(frame)) return step;
+    report_event(JIT_ENTRY_REFUSED, frame->routine, step);
     note_disruption(frame->routine->profile, step);
     return profile_run(frame, step);
 }

@@ -1,8 +1,11 @@
 /* When code is compiled, and when it is thrown away. */
 #pragma once
 
+#include <stdio.h>
+
 #include "pyvm/interp/tiers.h"
 #include "pyvm/jit/profile.h"
+#include "pyvm/jit/report.h"
 #include "pyvm/jit/unit.h"
 
 /* Compiled code is entered, and compiling is done, only with this much of the C stack left. */
@@ -12,8 +15,6 @@ typedef struct JitOptions {
     bool is_off;
     bool is_eager;     /* compile after the first run, for testing */
     bool fails_guards; /* leave at a guard now and then for no reason, for testing */
-    FILE *dump;        /* where the graph and the code of each unit go, or NULL */
-    FILE *log;         /* where a line goes for each unit compiled or discarded, or NULL */
     FILE *perf_map;
 } JitOptions;
 
@@ -39,6 +40,3 @@ void tiers_release_later(Code *code);
 /* compile.c. NULL if the unit cannot be made. */
 Unit *unit_compile(Routine *routine, Step *entry);
 void unit_free(Unit *unit);
-/* report.c */
-void report_unit(const Unit *unit, const Graph *graph);
-void report_event(const char *event, const Routine *routine, const Step *step);

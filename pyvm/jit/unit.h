@@ -38,6 +38,12 @@ typedef struct Exit {
     uint32_t taken;
 } Exit;
 
+/* The machine code from here to the next span. */
+typedef struct Span {
+    const Origin *origin; /* NULL for the unit's own entry and ways out */
+    size_t offset;
+} Span;
+
 typedef struct Unit {
     Routine *routine;
     Step *entry;
@@ -49,6 +55,7 @@ typedef struct Unit {
     VECTOR(uint64_t) constants;
     VECTOR(Code *) codes; /* owned: of the functions that it inlines or recognises */
     VECTOR(struct Dependents *) dependencies;
+    VECTOR(Span) spans; /* only if a view wants them */
 } Unit;
 
 /* One run of a unit, on the C stack. Its slots lie below it. */

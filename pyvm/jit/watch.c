@@ -55,9 +55,12 @@ void watch_forget(Unit *unit) {
     unit->dependencies.count = 0;
 }
 
-static void discard_all(Dependents *dependents) {
-    while (dependents->count)
-        tiers_discard(dependents->units[dependents->count - 1]);
+static void discard_all(Dependents *dependents, JitEvent reason) {
+    while (dependents->count) {
+        Unit *unit = dependents->units[dependents->count - 1];
+        report_event(reason, unit->routine, unit->entry);
+        tiers_discard(unit);
+    }
     free(take(&dependents->units));
     dependents->capacity = 0;
 }
@@ -71,9 +74,9 @@ static void *entry_for(AddressTable *table, const void *key, size_t size) {
     return NULL;
 }
 
-static void end_watch(AddressTable *table, const void *key) {
+static void end_watch(AddressTable *table, const void *key, JitEvent reason) {
     Watch *watch = address_table_remove(table, key);
-    if (watch) discard_all(&watch->dependents);
+    if (watch) discard_all(&watch->dependents, reason);
     free(watch);
 }
 
@@ -158,11 +161,11 @@ static void on_dict_change(Dict *dict, Value key) {
         NameWatch *entry = find_name(watch, key);
         if (!entry) return;
         entry->has_changed = true;
-        return discard_all(&entry->dependents);
+        return discard_all(&entry->dependents, JIT_GLOBAL_CHANGED);
     }
-    discard_all(&watch->dependents);
+    discard_all(&watch->dependents, JIT_GLOBAL_CHANGED);
     for (NameWatch *entry = watch->names; entry; entry = entry->next)
-        discard_all(&entry->dependents);
+        discard_all(&entry->dependents, JIT_GLOBAL_CHANGED);
     while (watch->names) {
         NameWatch *entry = watch->names;
         watch->names = entry->next;
@@ -174,11 +177,11 @@ static void on_dict_change(Dict *dict, Value key) {
 }
 
 static void on_type_change(Type *type) {
-    if (type->version) end_watch(&types, version_key(type->version));
+    if (type->version) end_watch(&types, version_key(type->version), JIT_CLASS_CHANGED);
 }
 
 static void on_function_change(Function *function) {
-    end_watch(&functions, function);
+    end_watch(&functions, function, JIT_FUNCTION_CHANGED);
 }
 
 void watch_start(void) {

@@ -20,9 +20,8 @@ static bool has_jit_setting(const char *word) {
 }
 
 void jit_settings_apply(void) {
-    jit_options = (JitOptions){
-        has_jit_setting("off"), has_jit_setting("eager"), has_jit_setting("fail-guards"),
-        has_jit_setting("dump") ? stderr : NULL, has_jit_setting("log") ? stderr : NULL};
+    jit_options = (JitOptions){has_jit_setting("off"), has_jit_setting("eager"),
+                               has_jit_setting("fail-guards")};
     char path[32];
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     if (config_extra_option("perf") || has_jit_setting("perf"))

@@ -67,7 +67,8 @@ typedef struct Context {
     int depth;
     int first_variable, variable_count; /* the registers, then the function and the instance */
     Value globals, builtins;
-    Junction *junctions; /* by word */
+    Junction *junctions;  /* by word */
+    const Origin *origin; /* of its latest node */
 } Context;
 
 /* A check on a value, which could have been made before the loop that it is in. */

@@ -1,5 +1,6 @@
 /* The variables of a path, the states made from them, and a step's operands. */
 #include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/report.h"
 
 Arena *arena_of(const Builder *builder) {
     return builder->graph->arena;
@@ -135,8 +136,19 @@ State *current_state(Builder *builder) {
     return state;
 }
 
+static const Origin *origin_in(Builder *builder, Context *context) {
+    if (!context) return NULL;
+    if (!context->origin || context->origin->step != context->step) {
+        Origin origin = {context->routine, context->step, origin_in(builder, context->caller)};
+        context->origin = arena_copy(builder->lasting_arena, &origin, sizeof origin);
+    }
+    return context->origin;
+}
+
 Node *append_node(Builder *builder, NodeOp op, Kind kind, int count, Node *const *inputs) {
     Node *node = node_new(builder->graph, op, kind, count, inputs);
+    if (jit_listeners.wants_origins && builder->context->step)
+        node->origin = origin_in(builder, builder->context);
     builder->path->has_dropped |= kind == KIND_VALUE || op == IR_BRANCH;
     VECTOR_PUSH(arena_of(builder), &builder->path->block->nodes, node);
     return node;

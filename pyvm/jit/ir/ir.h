@@ -5,8 +5,6 @@
  * as long as some state mentions it, which is as long as the interpreter would keep it. */
 #pragma once
 
-#include <stdio.h>
-
 #include "lib/base/arena.h"
 #include "pyvm/interp/routine.h"
 
@@ -155,6 +153,13 @@ typedef struct HandOff {
     Step *step;
 } HandOff;
 
+/* The step that a node was built for, and the calls through which that was inlined. */
+typedef struct Origin {
+    const Routine *routine;
+    const Step *step;
+    const struct Origin *caller;
+} Origin;
+
 struct Node {
     uint8_t op, kind, condition, resume;
     uint8_t width, scale; /* of a load or store, in bytes */
@@ -174,6 +179,7 @@ struct Node {
         HandOff *hand_off;
     };
     State *state;
+    const Origin *origin; /* only if a view wants it */
 
     /* Set by the passes. */
     int number;  /* in the current liveness sets, or -1 */
@@ -206,6 +212,11 @@ struct Block {
     NodeSet live_in;
 };
 
+typedef struct Emitted {
+    const Node *node;
+    size_t offset;
+} Emitted;
+
 /* Blocks are ordered so that only the jumps of loops go backwards. The successors of a branch have
  * no other predecessor. */
 typedef struct Graph {
@@ -214,6 +225,7 @@ typedef struct Graph {
     int node_count;
     VECTOR(Node *) numbered; /* by Node.number */
     int slot_count, argument_count;
+    VECTOR(Emitted) emitted; /* see `report_code` */
 } Graph;
 
 extern const uint8_t NODE_FLAGS[];
@@ -249,6 +261,9 @@ static inline Node *use_at(const Node *node, int index) {
     return index < bindings ? node->state->bindings[index].value : node->held[index - bindings];
 }
 
-void graph_print(const Graph *graph, FILE *out);
+static inline int line_of_step(const Routine *routine, const Step *step) {
+    return code_line_at(routine->code, 2 * routine_site(routine, step)->offset);
+}
+
 /* NULL, or what is wrong. */
 const char *graph_check(Graph *graph);

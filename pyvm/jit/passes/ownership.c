@@ -112,6 +112,7 @@ static void release_the_dead(Ownership *pass, const Node *checkpoint) {
         nodes_remove(pass->held, value);
         Node *release = node_new(pass->graph, IR_RELEASE, KIND_NONE, 1, &value);
         release->state = checkpoint->state;
+        release->origin = checkpoint->origin;
         release->resume = RESUME_RUN;
         note_held(pass, release);
         append(pass, release);

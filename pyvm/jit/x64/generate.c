@@ -289,6 +289,7 @@ static void store_if_spilled(Generator64 *generator, const Node *node) {
 
 static void emit_node(Generator64 *generator, const Block *block, const Node *node) {
     Buffer *code = &generator->code;
+    report_code(generator->unit, generator->graph, node, code->length);
     if (node->op == IR_JUMP || node->op == IR_CALL || node->op == IR_HAND_OFF)
         emit_parallel_moves(generator, node);
     else
@@ -340,6 +341,7 @@ static void emit_aside(Generator64 *generator, Detour *detour) {
 
 static void emit_detour(Generator64 *generator, Detour *detour) {
     NodeOp op = detour->node->op;
+    report_code(generator->unit, generator->graph, detour->node, generator->code.length);
     x64_bind(&generator->code, &detour->start);
     if (op == IR_RELEASE || op == IR_SAFE_POINT || op == IR_ALLOCATE) emit_aside(generator, detour);
     if (op == IR_RELEASE || op == IR_SAFE_POINT) return;
@@ -363,6 +365,7 @@ Text machine_generate(Unit *unit, Graph *graph) {
         EACH(node, block->nodes) emit_node(&generator, block, node);
     }
     EACH(detour, generator.detours) emit_detour(&generator, detour);
+    report_code(unit, graph, NULL, code->length);
     x64_bind(code, &generator.leave);
     transfer_registers(code, machine_registers.general | machine_registers.floating, true);
     x64_go(code, INDIRECT_JUMP, machine_leave_point);
