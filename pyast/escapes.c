@@ -1,6 +1,6 @@
 /* The value of a literal's text: escapes are undone, and every line end becomes a line feed. Text
  * that needs neither is not copied. */
-#include "lib/number/parse.h"
+#include "lib/base/ascii.h"
 #include "lib/unicode/names.h"
 #include "lib/unicode/utf8.h"
 #include "pyast/converter.h"

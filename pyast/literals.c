@@ -41,7 +41,7 @@ const Constant *convert_number(Converter *converter, const Token *token) {
     if (integer_scan(text, 0, &integer))
         return integer.fits ? constant_int(converter->arena, integer.value)
                             : convert_big_integer(converter, token, &integer);
-    bool is_imaginary = (text.data[text.length - 1] | 0x20) == 'j';
+    bool is_imaginary = ascii_matches(text.data[text.length - 1], 'j');
     double value;
     if (!real_parse(text_slice(text, 0, text.length - is_imaginary), &value))
         arena_exhausted(converter->arena); /* the tokenizer has checked its form */

@@ -6,15 +6,27 @@
 
 static bool shows_positions;
 
+static bool write_json(Job *job, Output *output) {
+    return ast_write_json(output, job->data, job->file, job->diagnostics);
+}
+
 static bool write_text(Job *job, Output *output) {
-    return ast_write_dump(job, output, shows_positions);
+    return ast_write_dump(output, job->data, shows_positions, job->diagnostics);
+}
+
+static bool write_source(Job *job, Output *output) {
+    return ast_write_source(output, job->data, job->diagnostics);
+}
+
+static bool write_dot(Job *job, Output *output) {
+    return ast_write_dot(output, job->data, job->diagnostics);
 }
 
 static const View VIEWS[] = {
-    {"json", "ast/1, for jq or pycomp (the default)", VIEW_JSON, ast_write_json},
+    {"json", "ast/1, for jq or pycomp (the default)", VIEW_JSON, write_json},
     {"text", "an indented tree, as python -m ast gives", VIEW_TEXT, write_text},
-    {"source", "Python source, as ast.unparse gives", VIEW_TEXT, ast_write_source},
-    {"dot", "the tree, for Graphviz", VIEW_TEXT, ast_write_dot},
+    {"source", "Python source, as ast.unparse gives", VIEW_TEXT, write_source},
+    {"dot", "the tree, for Graphviz", VIEW_TEXT, write_dot},
     {0},
 };
 

@@ -10,4 +10,9 @@ static bool run(Job *job) {
     return job->data;
 }
 
-const Stage PYAST_STAGE = {FORM_AST, "ast/1", &PYPARSE_STAGE, run, ast_read_json};
+static bool read_json(Job *job, json_t *root, JsonStream *rest) {
+    job->data = ast_read_json(job->diagnostics, root);
+    return job->data;
+}
+
+const Stage PYAST_STAGE = {FORM_AST, AST_FORMAT, &PYPARSE_STAGE, run, read_json};

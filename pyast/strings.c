@@ -54,7 +54,7 @@ static void append_without_comments(Buffer *out, Text gap) {
     bool in_comment = false;
     for (size_t i = 0; i < gap.length; i++) {
         char byte = gap.data[i];
-        in_comment = byte == '#' || (in_comment && byte != '\n' && byte != '\r');
+        in_comment = byte == '#' || (in_comment && !is_line_end(byte));
         if (!in_comment) buffer_append_byte(out, byte);
     }
 }

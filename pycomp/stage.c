@@ -1,4 +1,4 @@
-/* Takes a job from its tree to its code. */
+/* The compiler as a stage. */
 #include "pycomp/stage.h"
 
 #include "lib/code/json.h"
@@ -11,10 +11,15 @@ CompileOptions compile_options_for(const Job *job) {
     return (CompileOptions){buffer_text(&name), job->settings->optimize};
 }
 
-static bool compile_job(Job *job) {
+static bool run(Job *job) {
     CompileOptions options = compile_options_for(job);
     job->data = (void *)compile_tree(job->data, &options, job->diagnostics);
     return job->data;
 }
 
-const Stage PYCOMP_STAGE = {FORM_CODE, "code/1", &PYAST_STAGE, compile_job, code_stage_read};
+static bool read_json(Job *job, json_t *root, JsonStream *rest) {
+    job->data = (void *)code_read_json(job->diagnostics, root, job->file);
+    return job->data;
+}
+
+const Stage PYCOMP_STAGE = {FORM_CODE, CODE_FORMAT, &PYAST_STAGE, run, read_json};

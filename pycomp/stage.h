@@ -1,4 +1,4 @@
-/* The compiler as a stage of the tools. */
+/* The stage abstract tree -> code, for the tools' driver. Its data is a CodeUnit. */
 #pragma once
 
 #include "lib/driver/stage.h"

@@ -23,9 +23,7 @@ static Span span_of_text_end(const Parser *parser) {
     const Source *source = parser->source;
     if (source->text.length == 0) return (Span){0, 0, 0, -1};
     uint32_t line = source_line_at(source, source->text.length - 1);
-    Text text = source_line(source, line);
-    while (text_ends_with(text, TEXT("\n")) || text_ends_with(text, TEXT("\r")))
-        text.length--;
+    Text text = text_without_line_end(source_line(source, line));
     int column = source_column(source, line, source_line_start(source, line) + text.length);
     return (Span){(int)line, column + !parser_lacks_line_end(parser), (int)line, -1};
 }

@@ -4,7 +4,7 @@
 static bool parse_pattern(Parser *parser);
 
 static bool is_imaginary(const Parser *parser, const Token *number) {
-    return (parser->source->text.data[number->end - 1] | 0x20) == 'j';
+    return ascii_matches(parser->source->text.data[number->end - 1], 'j');
 }
 
 /* ['-'] NUMBER [('+' | '-') NUMBER], in the nodes that it has as an expression */

@@ -14,12 +14,6 @@ static bool tokenizes_as(Symbol type, Text text) {
     return first->symbol == type && first->start == 0 && first->end == text.length;
 }
 
-static bool is_blank(Text text) {
-    for (size_t i = 0; i < text.length; i++)
-        if (text.data[i] != ' ' && text.data[i] != '\t' && text.data[i] != '\f') return false;
-    return true;
-}
-
 /* A brace ends the token, unless it opens a character's name. */
 static bool is_fstring_text(Text text) {
     for (size_t i = 0; i + 1 < text.length; i++) {
@@ -36,7 +30,7 @@ bool token_is_well_formed(Symbol type, Text text) {
     case TOKEN_NAME: return unicode_is_identifier(text);
     case TOKEN_NEWLINE:
     case TOKEN_NL: return line_end_size(text) == text.length;
-    case TOKEN_INDENT: return is_blank(text);
+    case TOKEN_INDENT: return text_skip_any(text, " \t\f").length == 0;
     case TOKEN_DEDENT:
     case TOKEN_ENDMARKER: return text.length == 0;
     case TOKEN_FSTRING_MIDDLE: return is_fstring_text(text);

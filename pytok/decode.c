@@ -3,8 +3,7 @@
  */
 #include "pytok/decode.h"
 
-#include <ctype.h>
-
+#include "lib/base/ascii.h"
 #include "lib/encoding/encoding.h"
 #include "lib/unicode/utf8.h"
 
@@ -42,32 +41,16 @@ static bool decode_with_built_in(void *context, Arena *arena, Text name, Text by
     return !conversion.reason;
 }
 
-static Text take_line(Text *rest) {
-    size_t end = 0;
-    while (end < rest->length && line_end_size(text_slice(*rest, end, rest->length)) == 0)
-        end++;
-    Text line = text_slice(*rest, 0, end);
-    end += line_end_size(text_slice(*rest, end, rest->length));
-    *rest = text_slice(*rest, end, rest->length);
-    return line;
-}
-
-static Text skip_any(Text text, const char *characters) {
-    while (text.length > 0 && text.data[0] && strchr(characters, text.data[0]))
-        text = text_slice(text, 1, text.length);
-    return text;
-}
-
 /* The name after the first `coding:` or `coding=` that has one. */
 static Text coding_in_comment(Text comment) {
     for (; comment.length > 0; comment = text_slice(comment, 1, comment.length)) {
         if (!text_starts_with(comment, TEXT("coding:")) &&
             !text_starts_with(comment, TEXT("coding=")))
             continue;
-        Text rest = skip_any(text_slice(comment, strlen("coding:"), comment.length), " \t");
+        Text rest = text_skip_any(text_slice(comment, strlen("coding:"), comment.length), " \t");
         size_t length = 0;
         while (length < rest.length && rest.data[length] > 0 &&
-               (isalnum(rest.data[length]) || strchr("-_.", rest.data[length])))
+               (ascii_is_alphanumeric(rest.data[length]) || strchr("-_.", rest.data[length])))
             length++;
         if (length > 0) return text_slice(rest, 0, length);
     }
@@ -77,7 +60,7 @@ static Text coding_in_comment(Text comment) {
 /* A coding line is the first line, or the second if the first holds no code. */
 static Text find_coding(Text bytes) {
     for (int number = 1; number <= 2; number++) {
-        Text line = skip_any(take_line(&bytes), " \t\f");
+        Text line = text_skip_any(text_take_line(&bytes), " \t\f");
         if (line.length > 0 && line.data[0] != '#') break;
         Text name = coding_in_comment(line);
         if (name.data) return name;
@@ -90,7 +73,7 @@ static bool is_of_family(Text name, const char *family) {
     size_t length = strlen(family);
     if (name.length < length) return false;
     for (size_t i = 0; i < length; i++)
-        if ((name.data[i] == '_' ? '-' : tolower(name.data[i])) != family[i]) return false;
+        if ((name.data[i] == '_' ? '-' : ascii_to_lower(name.data[i])) != family[i]) return false;
     return name.length == length || name.data[length] == '-' || name.data[length] == '_';
 }
 

@@ -2,15 +2,14 @@
 #include "pytok/scanner.h"
 
 typedef struct Radix {
-    int base;
+    unsigned base;
     const char *name;
 } Radix;
 
 static const Radix decimal = {10, "decimal"};
 
-static bool is_digit_of(char c, int base) {
-    if (base <= 10) return c >= '0' && c < '0' + base;
-    return is_decimal_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
+static bool is_digit_of(char c, Radix radix) {
+    return digit_value(c) < radix.base;
 }
 
 static bool refuse_literal(Tokenizer *tokenizer, const char *kind) {
@@ -18,7 +17,7 @@ static bool refuse_literal(Tokenizer *tokenizer, const char *kind) {
 }
 
 static bool refuse_digit(Tokenizer *tokenizer, Radix radix) {
-    if (!is_decimal_digit(*tokenizer->cursor)) return refuse_literal(tokenizer, radix.name);
+    if (!ascii_is_digit(*tokenizer->cursor)) return refuse_literal(tokenizer, radix.name);
     char digit = *tokenizer->cursor++;
     return SCANNER_REFUSE(tokenizer, "invalid digit '%c' in %s literal", digit, radix.name);
 }
@@ -26,11 +25,11 @@ static bool refuse_digit(Tokenizer *tokenizer, Radix radix) {
 /* digit (['_'] digit)* */
 static bool scan_digits(Tokenizer *tokenizer, Radix radix) {
     for (;; tokenizer->cursor++) {
-        if (!is_digit_of(*tokenizer->cursor, radix.base)) return refuse_digit(tokenizer, radix);
-        while (is_digit_of(*tokenizer->cursor, radix.base))
+        if (!is_digit_of(*tokenizer->cursor, radix)) return refuse_digit(tokenizer, radix);
+        while (is_digit_of(*tokenizer->cursor, radix))
             tokenizer->cursor++;
         if (*tokenizer->cursor != '_')
-            return !is_decimal_digit(*tokenizer->cursor) || refuse_digit(tokenizer, radix);
+            return !ascii_is_digit(*tokenizer->cursor) || refuse_digit(tokenizer, radix);
     }
 }
 
@@ -73,27 +72,26 @@ static bool check_leading_zeros(Tokenizer *tokenizer) {
 
 static bool scan_exponent(Tokenizer *tokenizer) {
     bool has_sign = tokenizer->cursor[1] == '+' || tokenizer->cursor[1] == '-';
-    if (!has_sign && !is_decimal_digit(tokenizer->cursor[1])) return true;
+    if (!has_sign && !ascii_is_digit(tokenizer->cursor[1])) return true;
     tokenizer->cursor += 1 + has_sign;
     return scan_digits(tokenizer, decimal);
 }
 
 static bool scan_decimal(Tokenizer *tokenizer) {
     if (*tokenizer->cursor != '.' && !scan_digits(tokenizer, decimal)) return false;
-    char next = (char)(*tokenizer->cursor | 0x20);
-    if (*tokenizer->cursor != '.' && next != 'e' && next != 'j' && !check_leading_zeros(tokenizer))
-        return false;
-    if (*tokenizer->cursor == '.' && is_decimal_digit(*++tokenizer->cursor) &&
+    char next = (char)ascii_to_lower(*tokenizer->cursor);
+    if (next != '.' && next != 'e' && next != 'j' && !check_leading_zeros(tokenizer)) return false;
+    if (*tokenizer->cursor == '.' && ascii_is_digit(*++tokenizer->cursor) &&
         !scan_digits(tokenizer, decimal))
         return false;
-    if ((*tokenizer->cursor | 0x20) == 'e' && !scan_exponent(tokenizer)) return false;
-    if ((*tokenizer->cursor | 0x20) != 'j') return check_end(tokenizer, decimal.name);
+    if (ascii_matches(*tokenizer->cursor, 'e') && !scan_exponent(tokenizer)) return false;
+    if (!ascii_matches(*tokenizer->cursor, 'j')) return check_end(tokenizer, decimal.name);
     tokenizer->cursor++;
     return check_end(tokenizer, "imaginary");
 }
 
 static bool scan_literal(Tokenizer *tokenizer) {
-    switch (tokenizer->cursor[0] == '0' ? tokenizer->cursor[1] | 0x20 : 0) {
+    switch (tokenizer->cursor[0] == '0' ? ascii_to_lower(tokenizer->cursor[1]) : 0) {
     case 'x': return scan_prefixed(tokenizer, (Radix){16, "hexadecimal"});
     case 'o': return scan_prefixed(tokenizer, (Radix){8, "octal"});
     case 'b': return scan_prefixed(tokenizer, (Radix){2, "binary"});

@@ -47,14 +47,6 @@ struct Tokenizer {
     OpenFString fstrings[MAX_FSTRING_DEPTH];
 };
 
-static inline bool is_line_end(char c) {
-    return c == '\n' || c == '\r';
-}
-
-static inline bool is_decimal_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 extern const bool scanner_name_bytes[256];
 
 /* Letters, digits, the underscore, and all that is not ASCII. */

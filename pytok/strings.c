@@ -7,7 +7,7 @@ bool is_string_prefix(Text name) {
     StringPrefix prefix = string_prefix(name);
     bool has_kind = prefix.is_bytes || prefix.is_formatted;
     if (name.length == 2) return prefix.is_raw && has_kind;
-    return prefix.is_raw || has_kind || (name.data[0] | 0x20) == 'u';
+    return prefix.is_raw || has_kind || ascii_matches(name.data[0], 'u');
 }
 
 static bool is_at_quote(const char *cursor, Quote quote) {

@@ -114,7 +114,7 @@ static inline void scan_operator(Tokenizer *tokenizer) {
 }
 
 static inline void scan_dot(Tokenizer *tokenizer) {
-    if (is_decimal_digit(tokenizer->cursor[1])) {
+    if (ascii_is_digit(tokenizer->cursor[1])) {
         scan_number(tokenizer);
         return;
     }

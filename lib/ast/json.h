@@ -3,10 +3,13 @@
 
 #include "lib/ast/ast.h"
 #include "lib/driver/output.h"
-#include "lib/driver/stage.h"
+#include "lib/json/reader.h"
 
-/* A View's `write`. It refuses a tree that is too deep to be read back. */
-MUST_USE bool ast_write_json(Job *job, Output *output);
+#define AST_FORMAT "ast/1"
 
-/* A Stage's `read`. The tree that it gives is valid. */
-MUST_USE bool ast_read_json(Job *job, json_t *root, JsonStream *rest);
+/* Refuses a tree that is too deep to be read back. */
+MUST_USE bool ast_write_json(Output *output, const AstNode *tree, const char *file,
+                             Diagnostics *diagnostics);
+
+/* Returns a valid tree, or NULL after an error. */
+AstNode *ast_read_json(Diagnostics *diagnostics, const json_t *root);

@@ -130,7 +130,7 @@ static AstNode *read_node(Place place, AstGroup group) {
     return node;
 }
 
-bool ast_read_json(Job *job, json_t *root, JsonStream *rest) {
-    job->data = read_node((Place){root, NULL, {1, 0, 1, 0}, job->diagnostics}, AST_GROUP_MOD);
-    return job->data && ast_validate(job->data, job->diagnostics, true);
+AstNode *ast_read_json(Diagnostics *diagnostics, const json_t *root) {
+    AstNode *tree = read_node((Place){root, NULL, {1, 0, 1, 0}, diagnostics}, AST_GROUP_MOD);
+    return tree && ast_validate(tree, diagnostics, true) ? tree : NULL;
 }

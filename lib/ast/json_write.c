@@ -58,25 +58,21 @@ static void write_members(Output *output, JsonWriter *json, const AstNode *node)
         if (field->is_list) json_close(json, ']');
     }
     for (int i = 0; i < AST_POSITION_COUNT && ast_group_of(node->kind)->is_located; i++) {
-        json_write_key(json, ast_position_names[i]);
-        json_write_integer(json, *ast_position(node, i));
+        json_member_integer(json, ast_position_names[i], *ast_position(node, i));
     }
 }
 
-bool ast_write_json(Job *job, Output *output) {
-    if (!fits_in_depth(job->data, JSON_PARSER_MAX_DEPTH))
+bool ast_write_json(Output *output, const AstNode *tree, const char *file,
+                    Diagnostics *diagnostics) {
+    if (!fits_in_depth(tree, JSON_PARSER_MAX_DEPTH))
         return diagnostics_error(
-            job->diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
+            diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
             "the tree is too deep for JSON, which nests to %d levels; give the "
             "source straight to pycomp or pyvm instead",
             JSON_PARSER_MAX_DEPTH);
     JsonWriter json = {&output->buffer, .indented = output->is_terminal};
-    json_open(&json, '{');
-    json_write_key(&json, "format");
-    json_write_string(&json, "ast/1");
-    json_write_key(&json, "file");
-    json_write_string(&json, job->file);
-    write_members(output, &json, job->data);
+    json_open_document(&json, AST_FORMAT, text_from_string(file));
+    write_members(output, &json, tree);
     json_close(&json, '}');
     return true;
 }

@@ -9,8 +9,8 @@
 
 enum { INDENT = 3, MOST_FIELDS_ON_ONE_LINE = 3, LONGEST_LABEL_VALUE = 60 };
 
-static bool refuse_depth(Job *job) {
-    return diagnostics_error(job->diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
+static bool refuse_depth(Diagnostics *diagnostics) {
+    return diagnostics_error(diagnostics, DIAGNOSTIC_RECURSION_ERROR, NO_SPAN,
                              "the tree is too deep to show");
 }
 
@@ -120,16 +120,17 @@ static void dump_node(Dumper *dumper, const AstNode *node, size_t level) {
     buffer_append_byte(out, ')');
 }
 
-bool ast_write_dump(Job *job, Output *output, bool shows_positions) {
+bool ast_write_dump(Output *output, const AstNode *tree, bool shows_positions,
+                    Diagnostics *diagnostics) {
     Dumper dumper = {output, shows_positions};
-    dump_node(&dumper, job->data, 0);
+    dump_node(&dumper, tree, 0);
     buffer_append_byte(&output->buffer, '\n');
-    return !dumper.is_too_deep || refuse_depth(job);
+    return !dumper.is_too_deep || refuse_depth(diagnostics);
 }
 
-bool ast_write_source(Job *job, Output *output) {
-    Buffer source = {.arena = job->arena};
-    if (!ast_unparse(&source, job->data)) return refuse_depth(job);
+bool ast_write_source(Output *output, const AstNode *tree, Diagnostics *diagnostics) {
+    Buffer source = {.arena = diagnostics->arena};
+    if (!ast_unparse(&source, tree)) return refuse_depth(diagnostics);
     buffer_append_text(&output->buffer, buffer_text(&source));
     buffer_append_byte(&output->buffer, '\n');
     return true;
@@ -190,13 +191,14 @@ static bool graph_node(Grapher *grapher, const AstNode *node) {
     return true;
 }
 
-bool ast_write_dot(Job *job, Output *output) {
+bool ast_write_dot(Output *output, const AstNode *tree, Diagnostics *diagnostics) {
     buffer_append_string(&output->buffer,
                          "digraph ast {\n"
                          "  graph [ordering=out];\n"
                          "  node [shape=box, style=\"filled,rounded\", fontname=\"monospace\"];\n"
                          "  edge [fontname=\"monospace\", fontsize=10];\n");
-    if (!graph_node(&(Grapher){output, {.arena = job->arena}}, job->data)) return refuse_depth(job);
+    if (!graph_node(&(Grapher){output, {.arena = diagnostics->arena}}, tree))
+        return refuse_depth(diagnostics);
     buffer_append_string(&output->buffer, "}\n");
     return true;
 }

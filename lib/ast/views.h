@@ -1,15 +1,16 @@
-/* Trees for people to read. Each takes the AstNode in job->data. */
+/* Trees for people to read. Each fails only if the tree is too deep. */
 #pragma once
 
 #include "lib/ast/ast.h"
+#include "lib/base/diagnostic.h"
 #include "lib/driver/output.h"
-#include "lib/driver/stage.h"
 
 /* As `python -m ast`. */
-MUST_USE bool ast_write_dump(Job *job, Output *output, bool shows_positions);
+MUST_USE bool ast_write_dump(Output *output, const AstNode *tree, bool shows_positions,
+                             Diagnostics *diagnostics);
 
 /* As ast.unparse(), and a newline. */
-MUST_USE bool ast_write_source(Job *job, Output *output);
+MUST_USE bool ast_write_source(Output *output, const AstNode *tree, Diagnostics *diagnostics);
 
 /* For Graphviz. */
-MUST_USE bool ast_write_dot(Job *job, Output *output);
+MUST_USE bool ast_write_dot(Output *output, const AstNode *tree, Diagnostics *diagnostics);

@@ -2,14 +2,16 @@
 #pragma once
 
 #include "lib/code/unit.h"
-#include "lib/driver/stage.h"
+#include "lib/json/reader.h"
 #include "lib/json/writer.h"
+
+#define CODE_FORMAT "code/1"
 
 /* Writes a whole document. Returns false, with an error, for code that is malformed. */
 MUST_USE bool code_write_json(JsonWriter *writer, const CodeUnit *code, Diagnostics *diagnostics);
 
-/* A Stage's `read`. */
-MUST_USE bool code_stage_read(Job *job, json_t *root, JsonStream *rest);
+/* `file` is for the code that names none. Returns NULL after an error. */
+const CodeUnit *code_read_json(Diagnostics *diagnostics, const json_t *root, const char *file);
 
 /* The names of flags in JSON. Each list ends with {0}. */
 typedef struct BitName {

@@ -136,9 +136,7 @@ static const Constant *read_code(JsonFields fields, Text file) {
     return is_read ? constant_code(fields.diagnostics->arena, code) : NULL;
 }
 
-bool code_stage_read(Job *job, json_t *root, JsonStream *rest) {
-    const Constant *code =
-        read_code((JsonFields){root, NULL, job->diagnostics}, text_from_string(job->file));
-    if (code) job->data = (void *)code->code;
-    return code;
+const CodeUnit *code_read_json(Diagnostics *diagnostics, const json_t *root, const char *file) {
+    const Constant *code = read_code((JsonFields){root, NULL, diagnostics}, text_from_string(file));
+    return code ? code->code : NULL;
 }

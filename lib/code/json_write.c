@@ -20,11 +20,6 @@ static bool malformed(CodeWriter *writer, const CodeUnit *code, const char *prob
                              problem);
 }
 
-static void write_number(JsonWriter *json, const char *key, int64_t value) {
-    json_write_key(json, key);
-    json_write_integer(json, value);
-}
-
 static void write_name(JsonWriter *json, const char *key, Text name) {
     if (key) json_write_key(json, key);
     constant_write_json(json, &(Constant){CONSTANT_STR, .text = name});
@@ -39,8 +34,7 @@ static void write_label(JsonWriter *json, const char *key, int label) {
 }
 
 static void write_bits(JsonWriter *json, const char *key, uint32_t bits, const BitName *names) {
-    json_write_key(json, key);
-    json_open(json, '[');
+    json_member_array(json, key);
     for (; names->bit; bits &= ~names->bit, names++)
         if (bits & names->bit) json_write_string(json, names->name);
     if (bits) json_write_integer(json, bits);
@@ -66,7 +60,7 @@ static void write_position(JsonWriter *json, CodePosition position) {
 
 static void write_argument(CodeWriter *writer, const CodeUnit *code, const Labels *labels,
                            Instruction instruction) {
-    write_number(writer->json, "arg", instruction.argument);
+    json_member_integer(writer->json, "arg", instruction.argument);
     if (opcode_is_jump(instruction.opcode)) {
         write_label(writer->json, "target", label_at(labels, instruction_target(instruction)));
         return;
@@ -74,16 +68,14 @@ static void write_argument(CodeWriter *writer, const CodeUnit *code, const Label
     writer->note.length = 0;
     instruction_describe(&writer->note, code, labels, instruction);
     if (!writer->note.length) return;
-    json_write_key(writer->json, "note");
-    json_write_text(writer->json, buffer_text(&writer->note));
+    json_member_text(writer->json, "note", buffer_text(&writer->note));
 }
 
 static bool write_instructions(CodeWriter *writer, const CodeUnit *code, const Labels *labels) {
     JsonWriter *json = writer->json;
     LineCursor lines = line_cursor(code->line_table, code->first_line);
     int labels_left = labels->count - (label_at(labels, labels->word_count) != 0);
-    json_write_key(json, "instructions");
-    json_open(json, '[');
+    json_member_array(json, "instructions");
     for (int word = 0; word < labels->word_count;) {
         Instruction instruction = instruction_at(code->bytecode, word);
         if (!opcode_is_valid(instruction.opcode) || instruction.opcode == OP_EXTENDED_ARG)
@@ -91,8 +83,7 @@ static bool write_instructions(CodeWriter *writer, const CodeUnit *code, const L
         json_open(json, '{');
         if (labels->of_word[word]) write_label(json, "label", labels->of_word[word]);
         labels_left -= labels->of_word[word] != 0;
-        json_write_key(json, "op");
-        json_write_string(json, OPCODE_INFO[instruction.opcode].name);
+        json_member_string(json, "op", OPCODE_INFO[instruction.opcode].name);
         if (opcode_has_argument(instruction.opcode))
             write_argument(writer, code, labels, instruction);
         write_position(json, line_cursor_seek(&lines, instruction.offset));
@@ -106,17 +97,15 @@ static bool write_instructions(CodeWriter *writer, const CodeUnit *code, const L
 
 static bool write_exceptions(CodeWriter *writer, const CodeUnit *code, const Labels *labels) {
     JsonWriter *json = writer->json;
-    json_write_key(json, "exceptions");
-    json_open(json, '[');
+    json_member_array(json, "exceptions");
     ExceptionCursor cursor = exception_cursor(code->exception_table);
     for (ExceptionEntry entry; exception_cursor_next(&cursor, &entry);) {
         json_open(json, '{');
         write_label(json, "start", label_at(labels, entry.start));
         if (entry.end != labels->word_count) write_label(json, "end", label_at(labels, entry.end));
         write_label(json, "target", label_at(labels, entry.target));
-        write_number(json, "depth", entry.depth);
-        json_write_key(json, "lasti");
-        json_write_word(json, entry.push_offset ? "true" : "false");
+        json_member_integer(json, "depth", entry.depth);
+        json_member_boolean(json, "lasti", entry.push_offset);
         json_close(json, '}');
     }
     json_close(json, ']');
@@ -124,13 +113,11 @@ static bool write_exceptions(CodeWriter *writer, const CodeUnit *code, const Lab
 }
 
 static void write_variables(JsonWriter *json, const CodeUnit *code) {
-    json_write_key(json, "names");
-    json_open(json, '[');
+    json_member_array(json, "names");
     for (size_t index = 0; index < code->name_count; index++)
         write_name(json, NULL, code->names[index]);
     json_close(json, ']');
-    json_write_key(json, "locals");
-    json_open(json, '[');
+    json_member_array(json, "locals");
     for (size_t slot = 0; slot < code->local_count; slot++) {
         json_open(json, '{');
         write_name(json, "name", code->local_names[slot]);
@@ -144,8 +131,7 @@ static bool write_fields(CodeWriter *writer, const CodeUnit *code);
 
 static bool write_constants(CodeWriter *writer, const CodeUnit *code) {
     JsonWriter *json = writer->json;
-    json_write_key(json, "consts");
-    json_open(json, '[');
+    json_member_array(json, "consts");
     for (size_t index = 0; index < code->constant_count; index++) {
         const Constant *constant = code->constants[index];
         if (constant->kind != CONSTANT_CODE) {
@@ -166,11 +152,11 @@ static bool write_fields(CodeWriter *writer, const CodeUnit *code) {
     write_name(json, "name", code->name);
     write_name(json, "qualname", code->qualified_name);
     if (!text_equal(code->filename, writer->file)) write_name(json, "filename", code->filename);
-    write_number(json, "firstlineno", code->first_line);
-    write_number(json, "argcount", code->argument_count);
-    write_number(json, "posonlyargcount", code->positional_only_count);
-    write_number(json, "kwonlyargcount", code->keyword_only_count);
-    write_number(json, "stacksize", code->stack_size);
+    json_member_integer(json, "firstlineno", code->first_line);
+    json_member_integer(json, "argcount", code->argument_count);
+    json_member_integer(json, "posonlyargcount", code->positional_only_count);
+    json_member_integer(json, "kwonlyargcount", code->keyword_only_count);
+    json_member_integer(json, "stacksize", code->stack_size);
     write_bits(json, "flags", (uint32_t)code->flags, CODE_FLAG_NAMES);
     write_variables(json, code);
     Labels labels = code_labels(writer->diagnostics->arena, code);
@@ -182,11 +168,7 @@ bool code_write_json(JsonWriter *json, const CodeUnit *code, Diagnostics *diagno
     Buffer file = {.arena = diagnostics->arena};
     utf8_append_replacing(&file, code->filename);
     CodeWriter writer = {json, diagnostics, buffer_text(&file), {.arena = diagnostics->arena}};
-    json_open(json, '{');
-    json_write_key(json, "format");
-    json_write_string(json, "code/1");
-    json_write_key(json, "file");
-    json_write_text(json, writer.file);
+    json_open_document(json, CODE_FORMAT, writer.file);
     if (!write_fields(&writer, code)) return false;
     json_close(json, '}');
     return true;

@@ -1,7 +1,7 @@
 /* Making constants, and asking simple things about them. */
 #include "lib/constant/constant.h"
 
-#include "lib/number/parse.h"
+#include "lib/base/ascii.h"
 
 const Constant CONSTANT_NONE_VALUE = {CONSTANT_NONE};
 const Constant CONSTANT_ELLIPSIS_VALUE = {CONSTANT_ELLIPSIS};

@@ -34,8 +34,8 @@ static void append_number(Buffer *out, const Constant *number) {
 
 static void append_hex(Buffer *out, Text bytes) {
     for (size_t at = 0; at < bytes.length; at++) {
-        buffer_append_byte(out, "0123456789abcdef"[(unsigned char)bytes.data[at] >> 4]);
-        buffer_append_byte(out, "0123456789abcdef"[bytes.data[at] & 15]);
+        buffer_append_byte(out, HEX_DIGITS[(unsigned char)bytes.data[at] >> 4]);
+        buffer_append_byte(out, HEX_DIGITS[bytes.data[at] & 15]);
     }
 }
 

@@ -1,6 +1,7 @@
 /* repr() of strings, bytes and constants. */
 #include "lib/constant/repr.h"
 
+#include "lib/base/ascii.h"
 #include "lib/code/unit.h"
 #include "lib/number/format.h"
 #include "lib/unicode/properties.h"
@@ -10,7 +11,7 @@ void repr_append_escape(Buffer *out, uint32_t code_point) {
     int width = code_point < 0x100 ? 2 : code_point < 0x10000 ? 4 : 8;
     char escape[10] = {'\\', width == 2 ? 'x' : width == 4 ? 'u' : 'U'};
     for (int at = width + 1; at > 1; at--, code_point >>= 4)
-        escape[at] = "0123456789abcdef"[code_point & 15];
+        escape[at] = HEX_DIGITS[code_point & 15];
     buffer_append(out, escape, (size_t)width + 2);
 }
 

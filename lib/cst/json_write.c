@@ -12,13 +12,12 @@ typedef struct TreeWriter {
 static void enter(void *context, Symbol rule) {
     TreeWriter *writer = context;
     JsonWriter *json = &writer->json;
-    json_open(json, '{');
-    if (json->depth == 1)
-        source_write_json_keys(json, CST_FORMAT, writer->file, writer->tokens.locator.source);
-    json_write_key(json, "type");
-    json_write_string(json, cst_symbol_name(rule));
-    json_write_key(json, "children");
-    json_open(json, '[');
+    if (json->depth == 0)
+        source_open_json(json, CST_FORMAT, writer->file, writer->tokens.locator.source);
+    else
+        json_open(json, '{');
+    json_member_string(json, "type", cst_symbol_name(rule));
+    json_member_array(json, "children");
 }
 
 /* Even in an indented tree, a leaf takes one line. */

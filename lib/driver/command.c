@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "lib/base/scan.h"
 #include "lib/base/version.h"
 
 typedef struct OptionList {
@@ -60,11 +61,9 @@ static void print_help(const Tool *tool, const Option *options) {
            "A FILE holds Python source, or the output of this stage or an earlier one.\n"
            "With no FILE, or with -, standard input is read.\n\nOptions:\n%s\nExamples:\n",
            tool->name, tool->summary, tool->name, buffer_string(&help));
-    for (const char *line = tool->examples; *line;) {
-        line += strspn(line, " ");
-        int length = (int)strcspn(line, "\n");
-        printf("  %.*s\n", length, line);
-        line += length + (line[length] != '\0');
+    for (Text rest = text_from_string(tool->examples); rest.length;) {
+        Text example = text_take_line(&rest);
+        printf("  %.*s\n", TEXT_ARG(example));
     }
     puts("\nExit status:\n  0 if all went well, 1 for bad input, 2 for bad usage.");
 }

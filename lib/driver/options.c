@@ -3,6 +3,8 @@
 
 #include <getopt.h>
 
+#include "lib/base/scan.h"
+
 enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 33 };
 
 static bool is_end(const Option *option) {
@@ -15,13 +17,7 @@ static int code_of(const Option *options, const Option *option) {
 
 /* Whether `value` is one of the choices in "a|b|c". Any value fits a name that has none. */
 static bool is_choice(const char *choices, const char *value) {
-    if (!strchr(choices, '|')) return true;
-    for (const char *at = choices;; at++) {
-        size_t length = strcspn(at, "|");
-        if (text_is((Text){at, length}, value)) return true;
-        at += length;
-        if (!*at) return false;
-    }
+    return !strchr(choices, '|') || text_has_part(text_from_string(choices), '|', value);
 }
 
 static bool store(const Option *option, Buffer *error) {

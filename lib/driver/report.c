@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "lib/base/file.h"
+#include "lib/base/scan.h"
 #include "lib/driver/output.h"
 #include "lib/json/writer.h"
 #include "lib/unicode/utf8.h"
@@ -21,37 +22,17 @@ static Text find_source(Job *job) {
     return job->text = buffer_text(&contents);
 }
 
-static size_t line_length(Text text) {
-    size_t length = 0;
-    while (length < text.length && text.data[length] != '\n' && text.data[length] != '\r')
-        length++;
-    return length;
-}
-
 /* Without its line end. Reports come in the order of their lines, so the search goes on from the
  * last. */
 static Text find_line(Job *job, const Diagnostic *diagnostic) {
-    Text rest = diagnostic->source_line;
-    if (rest.data) {
-        while (text_ends_with(rest, TEXT("\n")) || text_ends_with(rest, TEXT("\r")))
-            rest.length--;
-        return rest;
-    }
-    if (!job->quoted.rest.data || job->quoted.line > diagnostic->span.line)
-        job->quoted = (SourcePlace){find_source(job), 1};
-    for (rest = job->quoted.rest; job->quoted.line < diagnostic->span.line && rest.length;) {
-        rest = text_slice(rest, line_length(rest), rest.length);
-        size_t ending = text_starts_with(rest, TEXT("\r\n")) ? 2 : rest.length > 0;
-        rest = text_slice(rest, ending, rest.length);
-        job->quoted = (SourcePlace){rest, job->quoted.line + 1};
-    }
-    return text_slice(rest, 0, line_length(rest));
-}
-
-static Text without_indent(Text line, const char *spaces) {
-    while (line.length && line.data[0] && strchr(spaces, line.data[0]))
-        line = text_slice(line, 1, line.length);
-    return line;
+    if (diagnostic->source_line.data) return text_without_line_end(diagnostic->source_line);
+    SourcePlace *place = &job->quoted;
+    if (!place->rest.data || place->line > diagnostic->span.line)
+        *place = (SourcePlace){find_source(job), 1};
+    for (; place->line < diagnostic->span.line && place->rest.length; place->line++)
+        text_take_line(&place->rest);
+    Text rest = place->rest;
+    return text_take_line(&rest);
 }
 
 static void append_carets(Output *output, Text line, int indent, Span span) {
@@ -73,7 +54,7 @@ static void append_place(Output *output, Job *job, const Diagnostic *error) {
     buffer_format(&output->buffer, "  File \"%s\", line %d\n", job->file, error->span.line);
     Buffer valid = {.arena = job->arena};
     utf8_append_replacing(&valid, find_line(job, error));
-    Text line = without_indent(buffer_text(&valid), " \f");
+    Text line = text_skip_any(buffer_text(&valid), " \f");
     if (!valid.length && !error->source_line.data) return;
     buffer_append_string(&output->buffer, "    ");
     buffer_append_text(&output->buffer, line);
@@ -115,7 +96,7 @@ bool report_warning(void *context, const Diagnostic *warning) {
     buffer_format(&output.buffer, "%s:%d: ", job->file, warning->span.line);
     output_styled(&output, STYLE_LABEL, text_from_string(diagnostic_type_name(warning->type)));
     buffer_format(&output.buffer, ": %s\n", warning->message.data);
-    Text line = without_indent(find_line(job, warning), " \t\f");
+    Text line = text_skip_any(find_line(job, warning), " \t\f");
     if (line.length) {
         buffer_append_string(&output.buffer, "  ");
         utf8_append_replacing(&output.buffer, line);
@@ -128,20 +109,12 @@ bool report_warning(void *context, const Diagnostic *warning) {
 void report_append_record(Buffer *out, const Job *job) {
     const Diagnostic *error = job->diagnostics->error;
     JsonWriter json = {out};
-    json_open(&json, '{');
-    json_write_key(&json, "format");
-    json_write_string(&json, "error/1");
-    json_write_key(&json, "file");
-    json_write_string(&json, job->file);
-    json_write_key(&json, "type");
-    json_write_string(&json, diagnostic_type_name(error->type));
-    json_write_key(&json, "message");
-    json_write_text(&json, error->message);
+    json_open_document(&json, "error/1", text_from_string(job->file));
+    json_member_string(&json, "type", diagnostic_type_name(error->type));
+    json_member_text(&json, "message", error->message);
     if (error->span.line > 0 || error->type == DIAGNOSTIC_SYNTAX_ERROR) {
-        json_write_key(&json, "line");
-        json_write_integer(&json, error->span.line);
-        json_write_key(&json, "column");
-        json_write_integer(&json, error->span.column);
+        json_member_integer(&json, "line", error->span.line);
+        json_member_integer(&json, "column", error->span.column);
     }
     json_close(&json, '}');
 }

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/encoding/table.h"
 #include "lib/unicode/utf8.h"
 
@@ -128,8 +129,7 @@ size_t encoding_sequence_length(const Encoding *encoding, Text bytes) {
     if (lead < 0x80 || encoding->kind != MULTIBYTE) return 1;
     switch (encoding->framing) {
     case FRAMED_EUC_JP: return lead == EUC_THIRD_PLANE ? 3 : 2;
-    case FRAMED_GB18030:
-        return bytes.length > 1 && bytes.data[1] >= '0' && bytes.data[1] <= '9' ? 4 : 2;
+    case FRAMED_GB18030: return bytes.length > 1 && ascii_is_digit(bytes.data[1]) ? 4 : 2;
     case FRAMED_SHIFT_JIS:
         return (lead > 0x80 && lead < 0xA0) || (lead >= 0xE0 && lead <= encoding->last_lead) ? 2
                                                                                              : 1;

@@ -1,8 +1,6 @@
-/* Encodings by name. The corrections are those found by decoding every byte sequence with both
+/* The encodings. The corrections are those found by decoding every byte sequence with both
  * glibc's iconv and Python 3.13. */
 #include "lib/encoding/table.h"
-
-#include "lib/number/parse.h"
 
 static const Correction BIG5[] = {
     {0x80, 0x80, REFUSED},     {0xA145, 0xA145, 0x2022},  {0xA14E, 0xA14E, 0xFF64},
@@ -137,7 +135,7 @@ static const Correction SHIFT_JIS_2000[] = {{0x5C, 0x5C, 0xA5},        {0x7E, 0x
 
 static const Correction TIS_620[] = {{0x80, 0x9F, 0x80}, {0}};
 
-static const Encoding ENCODINGS[] = {
+const Encoding ENCODINGS[] = {
     {"utf_8", NULL, UTF_8, "u8 utf utf8sig cp65001"},
     {"latin_1", NULL, LATIN_1, "iso88591 8859 l1 latin cp819 isolatin1"},
     {"ascii", NULL, ASCII, "usascii us 646 cp367 ansix341968 iso646us"},
@@ -224,63 +222,5 @@ static const Encoding ENCODINGS[] = {
      .framing = FRAMED_SHIFT_JIS, .last_lead = 0xFC},
     {"tis_620", "TIS-620", SINGLE_BYTE, "tis6200 tis62025290 tis62025291", .corrections = TIS_620},
     {"utf_7", "UTF-7", SHIFTING, "u7 unicode11utf7"},
+    {0},
 };
-
-enum { NAME_SIZE = 32 };
-
-/* Keeps the letters and digits, in lower case. */
-static bool simplify(Text name, char simple[NAME_SIZE]) {
-    if (name.length + strlen("cp") >= NAME_SIZE) return false;
-    char *end = simple;
-    for (size_t at = 0; at < name.length; at++)
-        if (digit_value(name.data[at]) < 36) *end++ = (char)(name.data[at] | 0x20);
-    *end = '\0';
-    return end > simple;
-}
-
-/* Turns names such as "windows1252", "ibm437" and "866" into "cp" and the number. */
-static void name_code_page(char simple[NAME_SIZE]) {
-    Text prefix = {simple, strcspn(simple, "0123456789")};
-    if (prefix.length && !text_is(prefix, "windows") && !text_is(prefix, "ibm") &&
-        !text_is(prefix, "ms"))
-        return;
-    memmove(simple + 2, simple + prefix.length, strlen(simple + prefix.length) + 1);
-    simple[0] = 'c';
-    simple[1] = 'p';
-}
-
-static bool has_alias(const Encoding *encoding, const char *simple) {
-    for (const char *at = encoding->aliases; at && *at; at += *at == ' ') {
-        Text alias = {at, strcspn(at, " ")};
-        if (text_is(alias, simple)) return true;
-        at += alias.length;
-    }
-    return false;
-}
-
-static const Encoding *find_simple(const char *simple) {
-    for (const Encoding *known = ENCODINGS; known < ENCODINGS + COUNT_OF(ENCODINGS); known++) {
-        char name[NAME_SIZE];
-        simplify(text_from_string(known->name), name);
-        if (strcmp(name, simple) == 0 || has_alias(known, simple)) return known;
-    }
-    return NULL;
-}
-
-const Encoding *encoding_find(Text name) {
-    char simple[NAME_SIZE];
-    if (!simplify(name, simple)) return NULL;
-    const Encoding *encoding = find_simple(simple);
-    if (encoding) return encoding;
-    name_code_page(simple);
-    return find_simple(simple);
-}
-
-const char *encoding_error_name(const Encoding *encoding) {
-    switch (encoding->kind) {
-    case UTF_8: return "utf-8";
-    case LATIN_1: return "latin-1";
-    case SINGLE_BYTE: return "charmap";
-    default: return encoding->name;
-    }
-}

@@ -40,3 +40,5 @@ struct Encoding {
     Framing framing;
     uint8_t last_lead; /* of Shift JIS */
 };
+
+extern const Encoding ENCODINGS[]; /* ends with {0} */

@@ -62,3 +62,9 @@ void json_write_text(JsonWriter *writer, Text text) {
     buffer_append_text(writer->out, text);
     buffer_append_byte(writer->out, '"');
 }
+
+void json_open_document(JsonWriter *writer, const char *format, Text file) {
+    json_open(writer, '{');
+    json_member_string(writer, "format", format);
+    json_member_text(writer, "file", file);
+}

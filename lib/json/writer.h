@@ -61,3 +61,32 @@ void json_write_text(JsonWriter *writer, Text text);
 static inline void json_write_string(JsonWriter *writer, const char *string) {
     json_write_text(writer, text_from_string(string));
 }
+
+/* Each of these writes a key and its value. */
+static inline void json_member_integer(JsonWriter *writer, const char *key, int64_t value) {
+    json_write_key(writer, key);
+    json_write_integer(writer, value);
+}
+
+static inline void json_member_boolean(JsonWriter *writer, const char *key, bool value) {
+    json_write_key(writer, key);
+    json_write_word(writer, value ? "true" : "false");
+}
+
+static inline void json_member_text(JsonWriter *writer, const char *key, Text text) {
+    json_write_key(writer, key);
+    json_write_text(writer, text);
+}
+
+static inline void json_member_string(JsonWriter *writer, const char *key, const char *string) {
+    json_member_text(writer, key, text_from_string(string));
+}
+
+/* Leaves the array open. */
+static inline void json_member_array(JsonWriter *writer, const char *key) {
+    json_write_key(writer, key);
+    json_open(writer, '[');
+}
+
+/* Opens an object with the keys `format` and `file`, which every document starts with. */
+void json_open_document(JsonWriter *writer, const char *format, Text file);

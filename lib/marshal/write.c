@@ -1,8 +1,8 @@
 /* Writing constants. Only a value that is referred to gets MARSHAL_REMEMBER, so that readers keep
  * few. Which those are is known only at the end, when the tags and references are patched. */
+#include "lib/base/ascii.h"
 #include "lib/base/stack.h"
 #include "lib/marshal/marshal.h"
-#include "lib/number/parse.h"
 
 /* A value that has been written. */
 typedef struct Written {
@@ -130,7 +130,7 @@ static void write_code(Writer *writer, const CodeUnit *code) {
 
 static bool looks_like_name(Text text) {
     for (size_t at = 0; at < text.length; at++)
-        if (digit_value(text.data[at]) >= 36 && text.data[at] != '_') return false;
+        if (!ascii_is_alphanumeric(text.data[at]) && text.data[at] != '_') return false;
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/number/decimal.h"
 
 /* Appends the digits at positions [from, to), where those outside the decimal's own are zeros. */
@@ -66,7 +67,7 @@ void real_format(Buffer *out, double value, char style, int precision, unsigned 
         buffer_append_string(out, isnan(value) ? (upper ? "NAN" : "nan") : upper ? "INF" : "inf");
         return;
     }
-    style |= 0x20;
+    style = (char)ascii_to_lower(style);
     if (style == 'g' && precision == 0) precision = 1;
     Decimal decimal;
     find_digits(&decimal, value, style, precision);

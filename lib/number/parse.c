@@ -11,10 +11,6 @@ static bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static void skip(Text *text, size_t count) {
     *text = text_slice(*text, count, text->length);
 }
@@ -32,8 +28,7 @@ static bool take(Text *text, const char *word) {
     size_t length = strlen(word);
     if (text->length < length) return false;
     for (size_t at = 0; at < length; at++)
-        if (text->data[at] != word[at] && (word[at] < 'a' || text->data[at] != word[at] - 0x20))
-            return false;
+        if (text->data[at] != word[at] && text->data[at] != ascii_to_upper(word[at])) return false;
     skip(text, length);
     return true;
 }
@@ -45,7 +40,7 @@ static bool take_sign(Text *text) {
 
 static size_t take_digits(Text *text) {
     size_t count = 0;
-    while (count < text->length && is_digit(text->data[count]))
+    while (count < text->length && ascii_is_digit(text->data[count]))
         count++;
     skip(text, count);
     return count;
@@ -54,7 +49,7 @@ static size_t take_digits(Text *text) {
 /* Returns the base that the prefix names, if that agrees with `base`; otherwise 0. */
 static int take_base_prefix(Text *text, int base) {
     if (text->length < 2 || text->data[0] != '0') return 0;
-    int letter = text->data[1] | 0x20;
+    int letter = ascii_to_lower(text->data[1]);
     int named = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 0;
     if (!named || (base && base != named)) return 0;
     skip(text, 2);
@@ -155,8 +150,8 @@ static bool drop_underscores(Text *text, Buffer *storage) {
     for (size_t at = 0; at < text->length; at++) {
         if (text->data[at] != '_')
             buffer_append_byte(storage, text->data[at]);
-        else if (at == 0 || at + 1 == text->length || !is_digit(text->data[at - 1]) ||
-                 !is_digit(text->data[at + 1]))
+        else if (at == 0 || at + 1 == text->length || !ascii_is_digit(text->data[at - 1]) ||
+                 !ascii_is_digit(text->data[at + 1]))
             return false;
     }
     *text = buffer_text(storage);

@@ -5,18 +5,12 @@
 
 #include <gmp.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/buffer.h"
 #include "lib/number/complex.h"
 
 /* The default of sys.get_int_max_str_digits(). */
 enum { INTEGER_DEFAULT_DIGIT_LIMIT = 4300 };
-
-/* The value of an ASCII digit or letter in bases up to 36; otherwise 36. */
-static inline unsigned digit_value(char c) {
-    if (c >= '0' && c <= '9') return (unsigned)(c - '0');
-    unsigned letter = (unsigned)(c | 0x20) - 'a';
-    return letter < 26 ? letter + 10 : 36;
-}
 
 /* An integer whose syntax has been checked. */
 typedef struct IntegerText {

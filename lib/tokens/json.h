@@ -11,9 +11,8 @@
 /* With `name_file`, each token has the `file` key too. */
 void tokens_write_json(Output *output, const TokenList *list, const char *file, bool name_file);
 
-/* The keys of a header or a root, into an open object. */
-void source_write_json_keys(JsonWriter *json, const char *format, const char *file,
-                            const Source *source);
+/* Opens the object of a header or a root, and writes the keys that describe the source. */
+void source_open_json(JsonWriter *json, const char *format, const char *file, const Source *source);
 
 /* The keys of a token, into an open object. All of a list's tokens must come, in order. */
 typedef struct TokenWriter {

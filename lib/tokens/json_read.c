@@ -52,7 +52,7 @@ static bool holds_no_code(const TokenReader *reader, Text prefix) {
     bool in_comment = false;
     for (size_t i = 0; i < prefix.length; i++) {
         char c = prefix.data[i];
-        in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
+        in_comment = c == '#' || (in_comment && !is_line_end(c));
         if (!in_comment && c != ' ' && !strchr("\t\f\r\n\\", c)) return false;
     }
     return true;

@@ -2,6 +2,8 @@
  * table ends with a line that starts one byte past the text. */
 #include "lib/tokens/source.h"
 
+#include "lib/unicode/utf8.h"
+
 void source_index_lines(Arena *arena, Source *source) {
     Text text = source->text;
     uint32_t start = 0;
@@ -31,17 +33,17 @@ uint32_t source_line_at(const Source *source, uint32_t offset) {
 Text source_line(const Source *source, uint32_t line) {
     Text text = source->text;
     if (line == 0 || line > source->line_starts.count) return TEXT("");
-    size_t start = source_line_start(source, line), end = start;
+    size_t start = source_line_start(source, line);
     if (start >= text.length) return TEXT("");
-    while (end < text.length && text.data[end] != '\n' && text.data[end] != '\r')
-        end++;
-    return text_slice(text, start, end + line_end_size(text_slice(text, end, text.length)));
+    Text rest = text_slice(text, start, text.length);
+    text_take_line(&rest);
+    return text_slice(text, start, text.length - rest.length);
 }
 
 int source_count_characters(const Source *source, uint32_t start, uint32_t end) {
     int count = 0;
     for (uint32_t offset = start; offset < end; offset++)
-        count += offset >= source->text.length || (source->text.data[offset] & 0xC0) != 0x80;
+        count += offset >= source->text.length || !utf8_is_continuation(source->text.data[offset]);
     return count;
 }
 
@@ -52,9 +54,7 @@ Span source_span(const Source *source, uint32_t start, uint32_t end) {
 }
 
 void source_quote_line(const Source *source, Arena *arena, Diagnostic *error, bool with_line_end) {
-    Text line = source_line(source, error->span.line);
-    while (text_ends_with(line, TEXT("\n")) || text_ends_with(line, TEXT("\r")))
-        line.length--;
+    Text line = text_without_line_end(source_line(source, error->span.line));
     error->source_line = text_format(arena, "%.*s%s", TEXT_ARG(line), with_line_end ? "\n" : "");
 }
 

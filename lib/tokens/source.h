@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/diagnostic.h"
+#include "lib/base/scan.h"
 
 /* Offsets are 32 bits wide, and columns are ints. */
 enum { MAX_SOURCE_SIZE = 1 << 30 };
@@ -42,9 +43,3 @@ void source_quote_line(const Source *source, Arena *arena, Diagnostic *error, bo
 
 /* Records an error that was prepared earlier. Always returns false. */
 bool source_report(Diagnostics *diagnostics, const Diagnostic *error);
-
-/* The size of the line end at the start of `text`, or 0 if there is none. */
-static inline size_t line_end_size(Text text) {
-    if (text_starts_with(text, TEXT("\r\n"))) return 2;
-    return text.length > 0 && (text.data[0] == '\n' || text.data[0] == '\r');
-}

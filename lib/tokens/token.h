@@ -5,6 +5,7 @@
  * decides with a single switch. To the outside a keyword is a NAME. */
 #pragma once
 
+#include "lib/base/ascii.h"
 #include "lib/base/text.h"
 
 /* In the order of Python's `token` module, whose numbers these are. */
@@ -183,7 +184,7 @@ typedef struct StringPrefix {
 static inline StringPrefix string_prefix(Text literal) {
     StringPrefix prefix = {0};
     for (; prefix.length < literal.length && literal.data[prefix.length] >= 'A'; prefix.length++) {
-        int letter = literal.data[prefix.length] | 0x20;
+        int letter = ascii_to_lower(literal.data[prefix.length]);
         prefix.is_raw |= letter == 'r';
         prefix.is_bytes |= letter == 'b';
         prefix.is_formatted |= letter == 'f';

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "lib/unicode/properties.h"
 #include "lib/unicode/tables.h"
 
@@ -52,8 +53,10 @@ static bool find_listed(const char *wanted, uint32_t *value) {
     size_t low = 0, high = (UNICODE_NAME_COUNT - 1) / UNICODE_NAMES_PER_BLOCK + 1;
     while (high - low > 1) {
         size_t middle = (low + high) / 2;
-        *(strcmp(wanted, UNICODE_NAMES + UNICODE_NAME_BLOCKS[middle] + 1) < 0 ? &high : &low) =
-            middle;
+        if (strcmp(wanted, UNICODE_NAMES + UNICODE_NAME_BLOCKS[middle] + 1) < 0)
+            high = middle;
+        else
+            low = middle;
     }
     char name[UNICODE_NAME_SIZE];
     const char *entry = UNICODE_NAMES + UNICODE_NAME_BLOCKS[low];
@@ -103,9 +106,8 @@ static bool find(Text name, uint32_t *value) {
     char wanted[UNICODE_NAME_SIZE];
     if (name.length >= sizeof wanted) return false;
     for (size_t at = 0; at < name.length; at++) {
-        char c = name.data[at];
-        if (c == '\0') return false;
-        wanted[at] = c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
+        if (name.data[at] == '\0') return false;
+        wanted[at] = (char)ascii_to_upper(name.data[at]);
     }
     wanted[name.length] = '\0';
     Text upper = {wanted, name.length};

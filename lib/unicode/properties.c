@@ -20,11 +20,6 @@ const char *unicode_width_name(uint32_t c) {
     return UNICODE_WORDS[unicode_record(c)->width];
 }
 
-int unicode_display_width(uint32_t c) {
-    char width = unicode_width_name(c)[0];
-    return width == 'W' || width == 'F' ? 2 : 1;
-}
-
 int unicode_map_case(uint32_t c, UnicodeCase which, uint32_t out[UNICODE_MAX_CASE_LENGTH]) {
     const UnicodeRecord *record = unicode_record(c);
     if (!(record->flags & UNICODE_SPECIAL_CASE)) {

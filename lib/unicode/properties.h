@@ -38,9 +38,6 @@ const char *unicode_category_name(uint32_t c);
 const char *unicode_direction_name(uint32_t c);
 const char *unicode_width_name(uint32_t c);
 
-/* The columns that `c` takes on a terminal, as tracebacks count them: 1 or 2. */
-int unicode_display_width(uint32_t c);
-
 enum { UNICODE_MAX_CASE_LENGTH = 3 };
 
 /* The full mapping, without regard to context (the caller handles a final sigma). Returns how many

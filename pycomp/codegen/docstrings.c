@@ -21,7 +21,7 @@ static Text expand_tabs(Arena *arena, Text text) {
 }
 
 /* Takes the first line, with its newline, off `rest`. */
-static Text take_line(Text *rest) {
+static Text take_whole_line(Text *rest) {
     const char *newline = memchr(rest->data, '\n', rest->length);
     Text line = {rest->data, newline ? (size_t)(newline + 1 - rest->data) : rest->length};
     *rest = text_slice(*rest, line.length, rest->length);
@@ -38,8 +38,8 @@ static size_t indentation_of(Text line, size_t limit) {
 /* The least indentation of the lines after the first, leaving out blank ones. */
 static size_t margin_of(Text text) {
     size_t margin = SIZE_MAX;
-    for (take_line(&text); text.length;) {
-        Text line = take_line(&text);
+    for (take_whole_line(&text); text.length;) {
+        Text line = take_whole_line(&text);
         size_t indentation = indentation_of(line, margin);
         if (indentation < line.length && line.data[indentation] != '\n') margin = indentation;
     }
@@ -57,7 +57,7 @@ const Constant *docstring_of(Generator *generator, AstList body) {
     Buffer out = {.arena = generator->arena};
     buffer_reserve(&out, rest.length);
     while (rest.length) {
-        Text line = take_line(&rest);
+        Text line = take_whole_line(&rest);
         buffer_append_text(&out, text_slice(line, indentation_of(line, margin), line.length));
     }
     return constant_str(generator->arena, buffer_text(&out));

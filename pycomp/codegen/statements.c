@@ -145,22 +145,14 @@ static void generate_assert(Generator *generator, const AstNode *node) {
     label_place(generator, end);
 }
 
-/* Takes the first part, and its dot, off a dotted name. */
-static Text take_part(Text *rest) {
-    const char *dot = memchr(rest->data, '.', rest->length);
-    Text part = {rest->data, dot ? (size_t)(dot - rest->data) : rest->length};
-    *rest = text_slice(*rest, part.length + (dot != NULL), rest->length);
-    return part;
-}
-
 static void generate_import(Generator *generator, AstSpan span, const AstAliasFields *alias) {
     emit_integer(generator, span, 0);
     emit_none(generator, span);
     emit_named(generator, span, OP_IMPORT_NAME, alias->name, 0);
-    Text rest = alias->name, package = take_part(&rest);
+    Text rest = alias->name, package = text_split(&rest, '.');
     bool descends = alias->asname.data && rest.length;
     while (descends && rest.length) {
-        emit_named(generator, span, OP_IMPORT_FROM, take_part(&rest), 0);
+        emit_named(generator, span, OP_IMPORT_FROM, text_split(&rest, '.'), 0);
         if (!rest.length) break;
         emit_with(generator, span, OP_SWAP, 2);
         emit(generator, span, OP_POP_TOP);

@@ -272,9 +272,8 @@ static void visit_annotated_assignment(Collector *collector, const AstNode *node
 }
 
 static void visit_alias(Collector *collector, const AstNode *node) {
-    Text name = node->alias.asname.data ? node->alias.asname : node->alias.name;
-    const char *dot = memchr(name.data, '.', name.length);
-    if (dot) name.length = (size_t)(dot - name.data);
+    Text dotted = node->alias.asname.data ? node->alias.asname : node->alias.name;
+    Text name = text_split(&dotted, '.');
     if (!text_is(name, "*"))
         note(collector, name, SYMBOL_IMPORTED, node);
     else if (collector->scope->kind != SCOPE_MODULE)

@@ -19,12 +19,9 @@ static const char *const binding_names[] = {
 
 static void write_symbol(JsonWriter *writer, Atom name, const ScopeSymbol *symbol) {
     json_open(writer, '{');
-    json_write_key(writer, "name");
-    json_write_text(writer, name->text);
-    json_write_key(writer, "binding");
-    json_write_string(writer, binding_names[symbol->binding]);
-    json_write_key(writer, "flags");
-    json_open(writer, '[');
+    json_member_text(writer, "name", name->text);
+    json_member_string(writer, "binding", binding_names[symbol->binding]);
+    json_member_array(writer, "flags");
 #define X(constant, bit, word)                                                                     \
     if (symbol->flags & (bit)) json_write_string(writer, word);
     SYMBOL_FLAGS(X)
@@ -34,19 +31,14 @@ static void write_symbol(JsonWriter *writer, Atom name, const ScopeSymbol *symbo
 }
 
 static void write_members(JsonWriter *writer, const Scope *scope) {
-    json_write_key(writer, "type");
-    json_write_string(writer, kind_names[scope->kind]);
-    json_write_key(writer, "name");
-    json_write_text(writer, scope->name);
-    json_write_key(writer, "line");
-    json_write_integer(writer, scope->line);
-    json_write_key(writer, "symbols");
-    json_open(writer, '[');
+    json_member_string(writer, "type", kind_names[scope->kind]);
+    json_member_text(writer, "name", scope->name);
+    json_member_integer(writer, "line", scope->line);
+    json_member_array(writer, "symbols");
     for (int i = 0; i < scope->symbols.count; i++)
         write_symbol(writer, scope->symbols.entries[i].key, scope->symbols.entries[i].value);
     json_close(writer, ']');
-    json_write_key(writer, "children");
-    json_open(writer, '[');
+    json_member_array(writer, "children");
     for (size_t i = 0; i < scope->children.count; i++) {
         json_open(writer, '{');
         write_members(writer, scope->children.items[i]);
@@ -56,11 +48,7 @@ static void write_members(JsonWriter *writer, const Scope *scope) {
 }
 
 void scopes_write_json(JsonWriter *writer, const char *file, const Scope *module) {
-    json_open(writer, '{');
-    json_write_key(writer, "format");
-    json_write_string(writer, "scopes/1");
-    json_write_key(writer, "file");
-    json_write_string(writer, file);
+    json_open_document(writer, "scopes/1", text_from_string(file));
     write_members(writer, module);
     json_close(writer, '}');
 }

@@ -1,6 +1,8 @@
 /* The names of one scope. */
 #include "pycomp/scopes/scope.h"
 
+#include "lib/base/scan.h"
+
 ScopeSymbol *scope_ensure_symbol(Arena *arena, Scope *scope, Atom name) {
     ScopeSymbol *symbol = scope_symbol(scope, name);
     if (symbol) return symbol;
@@ -18,9 +20,7 @@ Atom scope_mangle(Compiler *compiler, const Scope *scope, Text name) {
     Atom plain = intern_text(compiler, name);
     if (LIKELY(!is_private(name))) return plain;
     if (scope->mangled_only && !ordered_map_has(scope->mangled_only, plain)) return plain;
-    Text owner = scope->class_name;
-    while (text_starts_with(owner, TEXT("_")))
-        owner = text_slice(owner, 1, owner.length);
+    Text owner = text_skip_any(scope->class_name, "_");
     if (!owner.length) return plain;
     return intern_text(compiler,
                        text_format(compiler->arena, "_%.*s%.*s", TEXT_ARG(owner), TEXT_ARG(name)));
