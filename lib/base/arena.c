@@ -2,9 +2,10 @@
  * calls to malloc. `next` and `limit` are always aligned. */
 #include "lib/base/arena.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "lib/base/reserve.h"
 
 enum { SMALLEST_BLOCK = 16 << 10, LARGEST_BLOCK = 4 << 20 };
 
@@ -56,8 +57,7 @@ bool arena_try(Arena *arena, void (*body)(void *context), void *context) {
 
 void arena_exhausted(Arena *arena) {
     if (arena->on_exhaustion) longjmp(*arena->on_exhaustion, 1);
-    fputs("MemoryError: out of memory\n", stderr);
-    exit(EXIT_FAILURE);
+    die_for_lack_of_memory();
 }
 
 static ArenaBlock *new_block(Arena *arena, size_t size) {

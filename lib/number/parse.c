@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "lib/number/decimal.h"
+#include "lib/number/workspace.h"
 #include "lib/unicode/properties.h"
 #include "lib/unicode/utf8.h"
 
@@ -99,13 +100,14 @@ bool integer_scan(Text text, int base, IntegerText *result) {
     return after_digit;
 }
 
-bool integer_text_to_mpz(const IntegerText *integer, mpz_ptr result) {
-    char storage[256];
-    SCOPED_BUFFER digits = BUFFER_OVER(storage);
-    if (integer->negative) buffer_append_byte(&digits, '-');
+void integer_text_to_mpz(const IntegerText *integer, mpz_ptr result) {
+    char *digits = workspace_allocate(integer->digits.length + 2), *end = digits;
+    if (integer->negative) *end++ = '-';
     for (size_t at = 0; at < integer->digits.length; at++)
-        if (integer->digits.data[at] != '_') buffer_append_byte(&digits, integer->digits.data[at]);
-    return mpz_set_str(result, buffer_string(&digits), integer->base) == 0;
+        if (integer->digits.data[at] != '_') *end++ = integer->digits.data[at];
+    *end = '\0';
+    mpz_set_str(result, digits, integer->base);
+    workspace_free(digits);
 }
 
 static int64_t take_exponent(Text *text) {

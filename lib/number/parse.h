@@ -25,8 +25,8 @@ typedef struct IntegerText {
 /* `base` is 2 to 36, or 0 to go by the prefix. Returns false if the syntax is wrong. */
 MUST_USE bool integer_scan(Text text, int base, IntegerText *result);
 
-/* Sets `result`, which the caller has initialized. Returns false if memory ran out. */
-MUST_USE bool integer_text_to_mpz(const IntegerText *integer, mpz_ptr result);
+/* Sets `result`, which the caller has initialized. */
+void integer_text_to_mpz(const IntegerText *integer, mpz_ptr result);
 
 /* Correctly rounded; too large a number gives an infinity. Takes "inf", "infinity" and "nan". */
 MUST_USE bool real_parse(Text text, double *result);

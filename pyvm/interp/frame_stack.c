@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "lib/base/reserve.h"
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/objects/api.h"
@@ -85,7 +86,7 @@ void frame_pop(Frame *frame) {
     if (UNLIKELY(frame->flags & FRAME_STARTS_CHUNK))
         leave_chunk(thread);
     else if (UNLIKELY(frame->flags & FRAME_ON_HEAP))
-        free(frame);
+        reserve_free(frame);
     else
         thread->stack_top = (char *)frame;
 }

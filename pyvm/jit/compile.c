@@ -5,6 +5,7 @@
 #include "pyvm/jit/ir/print.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/watch.h"
+#include "pyvm/memory/arena.h"
 #include "pyvm/objects/api.h"
 
 typedef struct Compilation {
@@ -43,7 +44,7 @@ static void compile(void *context) {
 
 Unit *unit_compile(Routine *routine, Step *entry) {
     report_event(JIT_COMPILING, routine, entry);
-    Unit *unit = calloc(1, sizeof(Unit));
+    Unit *unit = arena_fill_reserve() ? calloc(1, sizeof(Unit)) : NULL;
     if (!unit) return NULL;
     *unit = (Unit){routine, entry};
     Arena scratch = {0};

@@ -3,19 +3,19 @@
  * That happens at a failed guard or call, or while a call is still running, if something looks at
  * the frame or changes what the code assumed. The call is then made to return to `jit_resume`. */
 #include <stdlib.h>
-#include <unistd.h>
 
+#include "lib/base/reserve.h"
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/profile.h"
 #include "pyvm/jit/tiers.h"
+#include "pyvm/memory/arena.h"
 
 /* What is left to do once the frames stand. */
 typedef struct Resumption {
     Frame *top;
     Resume resume;
-    bool ran_out_of_memory;
     int count;
     Value references[]; /* to release */
 } Resumption;
@@ -24,15 +24,12 @@ typedef struct Rebuilding {
     const Exit *exit;
     const uint64_t *words; /* by recipe */
     void **holders;
-    bool ran_out_of_memory;
 } Rebuilding;
 
-/* These blocks are small, and there is no frame yet in which a MemoryError could be raised. */
-static void *allocate_or_die(size_t size) {
-    void *block = malloc(size);
-    if (block) return block;
-    fputs("pyvm: out of memory while leaving compiled code\n", stderr);
-    _exit(1);
+/* Half-built frames cannot raise MemoryError, so rebuilding has reserves to draw on. */
+static void *must_have(void *block) {
+    if (!block) die_for_lack_of_memory();
+    return block;
 }
 
 static uint64_t read_word(const Activation *activation, Recipe recipe) {
@@ -75,12 +72,11 @@ static Value make_value(Rebuilding *rebuilding, int index) {
         break;
     default: return retain(value_from_bits(word));
     }
-    rebuilding->ran_out_of_memory |= !value;
-    return value ? value : small_int(0);
+    return must_have(value);
 }
 
 static Frame *make_inlined_frame(const ExitHolder *holder, Frame *caller) {
-    Frame *frame = allocate_or_die((size_t)holder->routine->frame_size);
+    Frame *frame = must_have(reserve_allocate((size_t)holder->routine->frame_size));
     *frame = (Frame){
         .previous = caller, .routine = holder->routine, .flags = holder->flags | FRAME_ON_HEAP};
     retain_object(holder->routine->code);
@@ -92,8 +88,7 @@ static void *make_object(const ExitHolder *holder) {
     if (type == &int_type) return NULL;
     Object *object = type->flags & TYPE_COLLECTED ? collector_allocate(holder->size)
                                                   : memory_allocate(holder->size);
-    if (!object) return NULL;
-    memset(object, 0, holder->size);
+    memset(must_have(object), 0, holder->size);
     *object = (Object){1, type};
     if (type->flags & TYPE_HEAP) retain_object(type);
     return object;
@@ -118,9 +113,10 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
     void *holders[exit->holder_count];
     for (int index = 0; index < exit->recipe_count; index++)
         words[index] = read_word(activation, exit->recipes[index]);
-    Resumption *resumption = allocate_or_die(sizeof(Resumption) + sizeof words);
+    Resumption *resumption = must_have(reserve_allocate(sizeof(Resumption) + sizeof words));
     Rebuilding rebuilding = {exit, words, holders};
     Value pending = error_take();
+    arena_reserve_is_open = true;
     make_holders(&rebuilding, activation->frame);
     *resumption = (Resumption){holders[exit->frame_count - 1], exit->resume};
     for (int index = 0; index < exit->recipe_count; index++) {
@@ -135,8 +131,8 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
     }
     for (int index = exit->frame_count; index < exit->holder_count; index++)
         release_object(holders[index]);
+    arena_reserve_is_open = false;
     error_restore_steal(pending);
-    resumption->ran_out_of_memory = rebuilding.ran_out_of_memory;
     thread->calls_left -= exit->frame_count - 1 - exit->counted_frames;
     activation->frame->flags &= ~(uint64_t)FRAME_COMPILED;
     return resumption;
@@ -164,8 +160,7 @@ static Step *carry_on(Resumption *resumption, uint64_t result) {
     if (plan.resume == RESUME_RETRY) error_clear();
     for (int index = 0; index < plan.count; index++)
         release(resumption->references[index]);
-    free(resumption);
-    if (plan.ran_out_of_memory) return produce(frame, frame->step, raise_memory_error());
+    reserve_free(resumption);
     if (plan.resume <= RESUME_RUN) return profile_run(frame, frame->step);
     return finish_call(frame, frame->step, plan.resume, result);
 }

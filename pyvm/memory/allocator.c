@@ -9,10 +9,6 @@
 #include "pyvm/memory/stress.h"
 #include "pyvm/memory/watching.h"
 
-static bool is_refused(size_t size) {
-    return size > SSIZE_MAX || stress_should_fail();
-}
-
 static void *count_or_raise(void *block, size_t size) {
     if (!block) return raise_memory_error();
     system_block_count++;
@@ -20,7 +16,7 @@ static void *count_or_raise(void *block, size_t size) {
 }
 
 void *memory_allocate_large(size_t size) {
-    return count_or_raise(is_refused(size) ? NULL : malloc(size), size);
+    return count_or_raise(size > SSIZE_MAX ? NULL : malloc(size), size);
 }
 
 void memory_free_large(void *block) {
@@ -31,7 +27,7 @@ void memory_free_large(void *block) {
 
 void *memory_allocate_zeroed(size_t size) {
     if (size > POOL_SMALL_LIMIT)
-        return count_or_raise(is_refused(size) ? NULL : calloc(1, size), size);
+        return count_or_raise(size > SSIZE_MAX ? NULL : calloc(1, size), size);
     void *block = memory_allocate(size);
     return block ? memset(block, 0, size) : NULL;
 }
@@ -43,7 +39,7 @@ void *memory_allocate_array(size_t count, size_t item_size) {
 void *memory_resize(void *block, size_t size) {
     if (!block) return memory_allocate(size);
     if (!is_pooled(block) && size > POOL_SMALL_LIMIT && !memory_watcher) {
-        void *resized = is_refused(size) ? NULL : realloc(block, size);
+        void *resized = size > SSIZE_MAX ? NULL : realloc(block, size);
         return resized ? resized : raise_memory_error();
     }
     size_t old_size = memory_usable_size(block);

@@ -7,6 +7,11 @@
 Pool *arena_take_pool(void);
 void arena_return_pool(Pool *pool);
 
+/* A few pools are held back for work that has no way to fail, which opens the reserve while it
+ * runs. Pools that are returned make up for those that were taken. */
+MUST_USE bool arena_fill_reserve(void);
+extern bool arena_reserve_is_open;
+
 /* How many blocks are in use in all the pools. */
 size_t arena_block_count(void);
 /* How many more have come from malloc. */

@@ -151,8 +151,7 @@ void memory_watch(const MemoryWatcher *watcher) {
 static void *allocate_oversized(size_t size) {
     size_t first = header_size(1);
     void *memory;
-    if (size > SSIZE_MAX - POOL_SIZE || stress_should_fail() ||
-        posix_memalign(&memory, POOL_SIZE, first + size) != 0)
+    if (size > SSIZE_MAX - POOL_SIZE || posix_memalign(&memory, POOL_SIZE, first + size) != 0)
         return raise_memory_error();
     Pool *pool = memset(memory, 0, first + sizeof(FreeBlock));
     pool->countdown = pool->capacity = pool->carved = 1;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "pyvm/memory/arena.h"
 #include "pyvm/memory/pool.h"
 #include "pyvm/memory/safe_point.h"
 
@@ -19,11 +20,10 @@ __attribute__((constructor)) static void read_switches(void) {
     if (!DEBUG_BUILD) return;
     stress.always_collect = read_switch("PYVM_ALWAYS_COLLECT");
     stress.poison = read_switch("PYVM_POISON") || ADDRESS_SANITIZER;
-    stress.allocations_until_failure = read_switch("PYVM_FAIL_ALLOCATION");
 }
 
 void *stress_allocate(Space space, size_t size_class) {
-    if (stress_should_fail()) return raise_memory_error();
+    if (DEBUG_BUILD && !arena_reserve_is_open && scarcity_strikes()) return raise_memory_error();
     if (stress.always_collect && space == SPACE_COLLECTED) safe_point_request(SAFE_POINT_COLLECT);
     FreeBlock *block = heap.current[space][size_class]->free;
     if (block) sanitizer_allow(block, sizeof *block);

@@ -2,31 +2,21 @@
  * environment at start-up:
  *
  *   PYVM_ALWAYS_COLLECT=1    collect at every safe point that follows an allocation
- *   PYVM_FAIL_ALLOCATION=N   the Nth allocation raises MemoryError
  *   PYVM_POISON=1            overwrite freed blocks and delay their reuse; always on with ASan
  *
  * To find a leak, compare sys.getallocatedblocks() between runs of the same code. */
 #pragma once
 
+#include "lib/base/scarcity.h"
 #include "pyvm/memory/value.h"
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define ADDRESS_SANITIZER 1
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) && !defined(ADDRESS_SANITIZER)
-#define ADDRESS_SANITIZER 1
-#endif
-
-#ifdef ADDRESS_SANITIZER
+#if ADDRESS_SANITIZER
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #define sanitizer_allow ASAN_UNPOISON_MEMORY_REGION
 #define sanitizer_forbid ASAN_POISON_MEMORY_REGION
 #define sanitizer_add_roots __lsan_register_root_region
 #else
-#define ADDRESS_SANITIZER 0
 #define sanitizer_allow(address, size) ((void)0)
 #define sanitizer_forbid(address, size) ((void)0)
 #define sanitizer_add_roots(address, size) ((void)0)
@@ -35,13 +25,7 @@
 typedef struct Stress {
     bool always_collect;
     bool poison;
-    uint64_t allocations_until_failure; /* 0 for never */
-    size_t quarantined;                 /* blocks that are freed but not yet reusable */
+    size_t quarantined; /* blocks that are freed but not yet reusable */
 } Stress;
 
 extern Stress stress;
-
-static inline bool stress_should_fail(void) {
-    return DEBUG_BUILD && stress.allocations_until_failure &&
-           --stress.allocations_until_failure == 0;
-}

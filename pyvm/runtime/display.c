@@ -26,6 +26,7 @@ static void add_margin(const Report *report, const char *mark) {
 /* Adds text and a line end, with the margin before each of its lines. */
 static void add_line(const Report *report, const char *format, ...) {
     OWNED Value text = FORMAT_MESSAGE(format);
+    report->out->failed |= !text && error_matches(MemoryError);
     error_clear();
     if (!text) return;
     add_margin(report, "| ");

@@ -1,6 +1,7 @@
 /* Uncaught and unraisable exceptions. */
 #include "pyvm/runtime/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "pyvm/interp/traceback.h"
@@ -29,7 +30,9 @@ void exception_display(Value exception, Value chosen) {
     if (stream == NONE) return;
     if (!stream || !display_by_library(exception, stream)) {
         OWNED Value report = exception_report(exception);
-        if (report && !(stream && stream_printf(stream, "%U", report)))
+        if (!report)
+            fprintf(stderr, "%s (out of memory for its report)\n", type_of(exception)->name);
+        else if (!(stream && stream_printf(stream, "%U", report)))
             error_stream_printf("%Ulost sys.stderr\n", report);
     }
     error_clear();

@@ -2,12 +2,14 @@
 #include "pyvm/runtime/signals.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "pyvm/interp/frame.h"
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/walk.h"
+#include "pyvm/objects/numbers/long_jobs.h"
 #include "pyvm/runtime/threads.h"
 
 static Value handlers[NSIG]; /* NULL until Python sets one */
@@ -34,6 +36,11 @@ static void note_arrival(int number) {
     errno = saved;
 }
 
+static void catch_signal(int number) {
+    note_arrival(number);
+    if (pthread_equal(pthread_self(), (pthread_t)main_thread->identifier)) big_note_signal(number);
+}
+
 static bool is_python_handler(Value handler) {
     return handler && is_object(handler);
 }
@@ -50,7 +57,7 @@ bool signal_set_handler(int number, Value handler) {
     struct sigaction action = {.sa_flags = SA_ONSTACK};
     action.sa_handler = handler == HANDLER_DEFAULT  ? SIG_DFL
                         : handler == HANDLER_IGNORE ? SIG_IGN
-                                                    : note_arrival;
+                                                    : catch_signal;
     if (sigaction(number, &action, NULL) < 0) return raise_os_error(NULL, NULL);
     replace(&handlers[number], handler);
     return true;

@@ -1,6 +1,6 @@
 /* math's functions of integers. */
 #include "pyvm/modules/math/math.h"
-#include "pyvm/objects/numbers/limbs.h"
+#include "pyvm/objects/numbers/long_jobs.h"
 
 enum { LARGEST_WORD_FACTORIAL = 20 };
 
@@ -25,10 +25,7 @@ static Value greatest_common_divisor(Value left, Value right) {
     if (a.count == 1 && b.count == 1) return int_from_unsigned(limb_divisor(a.data[0], b.data[0]));
     if (b.count == 1) return int_from_unsigned(mpn_gcd_1(a.data, a.count, b.data[0]));
     if (a.count == 1) return int_from_unsigned(mpn_gcd_1(b.data, b.count, a.data[0]));
-    if (!big_has_room((double)(a.count + b.count))) return FAILURE;
-    SCRATCH_MPZ(divisor);
-    mpz_gcd(divisor, AS_MPZ(left), AS_MPZ(right));
-    return int_from_mpz(divisor);
+    return big_greatest_common_divisor(left, right);
 }
 
 static Value least_common_multiple(Value left, Value right) {
@@ -59,6 +56,10 @@ static Value math_lcm(Value module, const Arg *args) {
     return fold(least_common_multiple, small_int(1), args[0].rest);
 }
 
+static void find_square_root(mpz_ptr result, const void *number) {
+    mpz_sqrt(result, AS_MPZ((Value)number));
+}
+
 static Value math_isqrt(Value module, const Arg *args) {
     OWNED Value number = value_to_index(args[0].value);
     if (!number) return FAILURE;
@@ -66,16 +67,17 @@ static Value math_isqrt(Value module, const Arg *args) {
     if (limbs.is_negative) return raise_error(ValueError, "isqrt() argument must be nonnegative");
     if (limbs.count <= 1 && limbs.data[0] >> 52 == 0)
         return small_int((int64_t)sqrt((double)limbs.data[0]));
-    ssize_t count = (limbs.count + 1) / 2;
-    BigInt *root = big_has_room((double)limbs.count) ? big_allocate((size_t)count) : NULL;
-    if (!root) return FAILURE;
-    mpn_sqrtrem(root->limbs, NULL, limbs.data, limbs.count);
-    return big_finish(root, count, false);
+    if (limbs.count <= 2) {
+        mp_limb_t root;
+        mpn_sqrtrem(&root, NULL, limbs.data, limbs.count);
+        return int_from_unsigned(root);
+    }
+    return big_compute((double)limbs.count, find_square_root, number);
 }
 
-/* For a product of so many factors, none above `largest`. */
-static bool has_room_for_product(int64_t factors, Value largest) {
-    return big_has_room((double)factors * (double)int_bit_length(largest) / LIMB_BITS);
+/* Of a product of so many factors, none above `largest`. */
+static double limbs_of_product(int64_t factors, Value largest) {
+    return (double)factors * (double)int_bit_length(largest) / LIMB_BITS;
 }
 
 /* The ways to choose k of n things, where k <= n. Zero if a step does not fit a word. */
@@ -88,6 +90,10 @@ static int64_t count_few_choices(int64_t n, int64_t k, bool is_ordered) {
     return count;
 }
 
+static void find_factorial(mpz_ptr result, const void *number) {
+    mpz_fac_ui(result, int_low_bits((Value)number));
+}
+
 static Value math_factorial(Value module, const Arg *args) {
     OWNED Value number = value_to_index(args[0].value);
     int64_t n;
@@ -98,10 +104,23 @@ static Value math_factorial(Value module, const Arg *args) {
         return raise_error(OverflowError, "factorial() argument should not exceed %ld", LONG_MAX);
     int64_t few = n <= LARGEST_WORD_FACTORIAL ? count_few_choices(n, n, true) : 0;
     if (few) return int_from(few);
-    if (!has_room_for_product(n, number)) return FAILURE;
-    SCRATCH_MPZ(product);
-    mpz_fac_ui(product, (unsigned long)n);
-    return int_from_mpz(product);
+    return big_compute(limbs_of_product(n, number), find_factorial, number);
+}
+
+static void find_combinations(mpz_ptr result, const void *operands) {
+    const Value *pair = operands;
+    if (LIMBS(pair[0]).count <= 1)
+        mpz_bin_uiui(result, int_low_bits(pair[0]), int_low_bits(pair[1]));
+    else
+        mpz_bin_ui(result, AS_MPZ(pair[0]), int_low_bits(pair[1]));
+}
+
+static void find_permutations(mpz_ptr result, const void *operands) {
+    const Value *pair = operands;
+    SCRATCH_MPZ(orders);
+    find_factorial(orders, pair[1]);
+    find_combinations(result, pair);
+    mpz_mul(result, result, orders);
 }
 
 /* The ways to choose k of n things, in order or not. */
@@ -118,18 +137,8 @@ static Value count_choices(Value n, Value k, bool is_ordered) {
     bool is_few = is_small_int(n) && chosen <= LARGEST_WORD_FACTORIAL;
     int64_t few = is_few ? count_few_choices(small_int_value(n), chosen, is_ordered) : 0;
     if (few) return int_from(few);
-    if (!has_room_for_product(chosen, n)) return FAILURE;
-    SCRATCH_MPZ(count);
-    SCRATCH_MPZ(orders);
-    if (LIMBS(n).count <= 1)
-        mpz_bin_uiui(count, int_low_bits(n), (unsigned long)chosen);
-    else
-        mpz_bin_ui(count, AS_MPZ(n), (unsigned long)chosen);
-    if (is_ordered) {
-        mpz_fac_ui(orders, (unsigned long)chosen);
-        mpz_mul(count, count, orders);
-    }
-    return int_from_mpz(count);
+    return big_compute(limbs_of_product(chosen, n),
+                       is_ordered ? find_permutations : find_combinations, (Value[]){n, k});
 }
 
 static Value convert_and_count(const Arg *args, bool is_ordered) {

@@ -3,7 +3,7 @@
 #include "lib/number/hash.h"
 #include "lib/number/integer.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/numbers/limbs.h"
+#include "pyvm/objects/numbers/long_jobs.h"
 
 static int order_magnitudes(Limbs left, Limbs right) {
     if (left.count != right.count) return left.count < right.count ? -1 : 1;
@@ -62,20 +62,31 @@ Value int_invert(Value number) {
     return int_subtract(small_int(-1), number);
 }
 
+/* The operands of a product or a division, and where its results go. */
+typedef struct LimbJob {
+    Limbs left, right;
+    mp_limb_t *result, *remainder;
+} LimbJob;
+
+static void run_product(void *context) {
+    const LimbJob *job = context;
+    if (job->left.data == job->right.data)
+        mpn_sqr(job->result, job->left.data, job->left.count);
+    else
+        mpn_mul(job->result, job->left.data, job->left.count, job->right.data, job->right.count);
+}
+
 static Value multiply_limbs(Limbs longer, Limbs shorter) {
     if (shorter.count == 0) return small_int(0);
     ssize_t count = longer.count + shorter.count;
-    if (shorter.count > 1 && !big_has_room((double)count)) return FAILURE;
-    BigInt *product = big_allocate((size_t)count);
+    FREED BigInt *product = big_allocate((size_t)count);
     if (!product) return FAILURE;
     if (shorter.count == 1)
         product->limbs[longer.count] =
             mpn_mul_1(product->limbs, longer.data, longer.count, shorter.data[0]);
-    else if (longer.data == shorter.data)
-        mpn_sqr(product->limbs, longer.data, longer.count);
-    else
-        mpn_mul(product->limbs, longer.data, longer.count, shorter.data, shorter.count);
-    return big_finish(product, count, longer.is_negative != shorter.is_negative);
+    else if (!big_run((double)count, run_product, &(LimbJob){longer, shorter, product->limbs}))
+        return FAILURE;
+    return big_finish(take(&product), count, longer.is_negative != shorter.is_negative);
 }
 
 Value int_multiply(Value left, Value right) {
@@ -122,13 +133,19 @@ static void divide_by_larger(Limbs left, Limbs right, Value *quotient, Value *re
     if (remainder) *remainder = rounds ? add_limbs(left, right) : int_from_limbs(left);
 }
 
+static void run_division(void *context) {
+    const LimbJob *job = context;
+    mpn_tdiv_qr(job->result, job->remainder, 0, job->left.data, job->left.count, job->right.data,
+                job->right.count);
+}
+
 static void divide_long(Limbs left, Limbs right, Value *quotient, Value *remainder) {
-    if (!big_has_room((double)left.count)) return;
     ssize_t count = left.count - right.count + 1;
     FREED BigInt *whole = big_allocate((size_t)count + 1);
     FREED BigInt *rest = whole ? big_allocate((size_t)right.count) : NULL;
-    if (!rest) return;
-    mpn_tdiv_qr(whole->limbs, rest->limbs, 0, left.data, left.count, right.data, right.count);
+    if (!rest || !big_run((double)left.count, run_division,
+                          &(LimbJob){left, right, whole->limbs, rest->limbs}))
+        return;
     bool signs_differ = left.is_negative != right.is_negative;
     whole->limbs[count] = 0;
     if (signs_differ && !mpn_zero_p(rest->limbs, right.count)) {
@@ -199,15 +216,32 @@ static bool is_exact_in_double(Value number) {
     return is_small_int(number) && magnitude_of(small_int_value(number)) <= UINT64_C(1) << 53;
 }
 
+typedef struct Ratio {
+    Value top, bottom;
+    double quotient;
+    NumberStatus status;
+} Ratio;
+
+static void run_true_division(void *context) {
+    Ratio *ratio = context;
+    ratio->status = big_true_divide(AS_MPZ(ratio->top), AS_MPZ(ratio->bottom), &ratio->quotient);
+}
+
 Value int_true_divide(Value left, Value right) {
     if (is_exact_in_double(left) && is_exact_in_double(right) && right != small_int(0))
         return float_from((double)small_int_value(left) / (double)small_int_value(right));
-    if (!big_has_room((double)(LIMBS(left).count + LIMBS(right).count))) return FAILURE;
-    double quotient;
-    NumberStatus status = big_true_divide(AS_MPZ(left), AS_MPZ(right), &quotient);
-    if (status == NUMBER_OK) return float_from(quotient);
-    if (status == NUMBER_ZERO_DIVISION) return raise_error(ZeroDivisionError, "division by zero");
+    Ratio ratio = {left, right};
+    if (!big_run((double)(LIMBS(left).count + LIMBS(right).count), run_true_division, &ratio))
+        return FAILURE;
+    if (ratio.status == NUMBER_OK) return float_from(ratio.quotient);
+    if (ratio.status == NUMBER_ZERO_DIVISION)
+        return raise_error(ZeroDivisionError, "division by zero");
     return raise_error(OverflowError, "integer division result too large for a float");
+}
+
+static void find_power(mpz_ptr result, const void *operands) {
+    const Value *pair = operands;
+    mpz_pow_ui(result, AS_MPZ(pair[0]), int_low_bits(pair[1]));
 }
 
 Value int_power(Value base, Value exponent) {
@@ -222,10 +256,8 @@ Value int_power(Value base, Value exponent) {
     if (bits <= 1) return int_exact(base);
     if (times.count > 1) return raise_memory_error();
     if (base == small_int(2)) return int_shift_left(small_int(1), exponent);
-    if (!big_has_room((double)bits * (double)times.data[0] / LIMB_BITS)) return FAILURE;
-    SCRATCH_MPZ(power);
-    mpz_pow_ui(power, AS_MPZ(base), times.data[0]);
-    return int_from_mpz(power);
+    return big_compute((double)bits * (double)times.data[0] / LIMB_BITS, find_power,
+                       (Value[]){base, exponent});
 }
 
 /* For a modulus below 2^32, where GMP's preparations cost more than the work. */
@@ -234,6 +266,22 @@ static uint64_t short_modular_power(uint64_t base, uint64_t exponent, uint64_t m
     for (; exponent; exponent >>= 1, base = base * base % modulus)
         if (exponent & 1) result = result * base % modulus;
     return result;
+}
+
+/* Zero if there is none. */
+static void find_inverse(mpz_ptr result, const void *operands) {
+    const Value *pair = operands;
+    if (!mpz_invert(result, AS_MPZ(pair[0]), AS_MPZ(pair[1]))) mpz_set_ui(result, 0);
+}
+
+/* The exponent's sign is ignored. */
+static void find_modular_power(mpz_ptr result, const void *operands) {
+    const Value *triple = operands;
+    Limbs times = LIMBS(triple[1]);
+    times.is_negative = false;
+    mpz_srcptr modulus = AS_MPZ(triple[2]);
+    mpz_powm(result, AS_MPZ(triple[0]), limbs_as_mpz(times, (mpz_t){0}), modulus);
+    if (mpz_sgn(modulus) < 0 && mpz_sgn(result)) mpz_add(result, result, modulus);
 }
 
 Value int_modular_power(Value base, Value exponent, Value modulus) {
@@ -247,16 +295,12 @@ Value int_modular_power(Value base, Value exponent, Value modulus) {
             (int64_t)short_modular_power((uint64_t)reduced, times.data[0], size.data[0]));
     }
     /* GMP keeps a table of up to 512 powers. */
-    if (!big_has_room((double)LIMBS(base).count + 64.0 * (double)size.count)) return FAILURE;
-    SCRATCH_MPZ(power);
-    mpz_srcptr factor = AS_MPZ(base), divisor = AS_MPZ(modulus);
-    if (times.is_negative) {
-        if (!mpz_invert(power, factor, divisor))
-            return raise_error(ValueError, "base is not invertible for the given modulus");
-        factor = power;
-        times.is_negative = false;
-    }
-    mpz_powm(power, factor, limbs_as_mpz(times, (mpz_t){0}), divisor);
-    if (size.is_negative && mpz_sgn(power)) mpz_add(power, power, divisor);
-    return int_from_mpz(power);
+    double limbs = (double)(LIMBS(base).count + times.count + 64 * size.count);
+    OWNED Value factor = times.is_negative
+                             ? big_compute(limbs, find_inverse, (Value[]){base, modulus})
+                             : retain(base);
+    if (!factor) return FAILURE;
+    if (times.is_negative && factor == small_int(0))
+        return raise_error(ValueError, "base is not invertible for the given modulus");
+    return big_compute(limbs, find_modular_power, (Value[]){factor, exponent, modulus});
 }

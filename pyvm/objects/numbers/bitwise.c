@@ -1,14 +1,22 @@
 /* The bitwise operators of ints, which act as if on endless two's complement. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/numbers/limbs.h"
+#include "pyvm/objects/numbers/long_jobs.h"
 
 typedef void (*BitOperation)(mpz_ptr result, mpz_srcptr left, mpz_srcptr right);
 
+typedef struct Combination {
+    BitOperation operation;
+    Value left, right;
+} Combination;
+
+static void find_combination(mpz_ptr result, const void *operands) {
+    const Combination *combination = operands;
+    combination->operation(result, AS_MPZ(combination->left), AS_MPZ(combination->right));
+}
+
 static Value combine_signed(BitOperation operation, Value left, Value right) {
-    if (!big_has_room((double)(LIMBS(left).count + LIMBS(right).count))) return FAILURE;
-    SCRATCH_MPZ(result);
-    operation(result, AS_MPZ(left), AS_MPZ(right));
-    return int_from_mpz(result);
+    return big_compute((double)(LIMBS(left).count + LIMBS(right).count), find_combination,
+                       &(Combination){operation, left, right});
 }
 
 /* `mask` is not negative, so the result is no longer than it. */

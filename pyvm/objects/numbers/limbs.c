@@ -2,13 +2,9 @@
 #include "pyvm/objects/numbers/limbs.h"
 
 #include <endian.h>
-#include <stdlib.h>
 
 #include "lib/number/integer.h"
 #include "pyvm/objects/api.h"
-
-/* GMP's multiplication and division need up to this many times their result's size. */
-enum { WORKSPACE_FACTOR = 8 };
 
 Value big_shrink(BigInt *big, ssize_t count, bool is_negative) {
     if (count == 0) big->limbs[0] = 0;
@@ -29,14 +25,6 @@ Value int_from_mpz(mpz_srcptr number) {
     if (mpz_sgn(number) == 0) return small_int(0);
     return int_from_limbs(
         (Limbs){mpz_limbs_read(number), (ssize_t)mpz_size(number), mpz_sgn(number) < 0});
-}
-
-bool big_probe_memory(double limbs) {
-    if (!(limbs < MOST_LIMBS)) return raise_memory_error();
-    void *volatile probe = malloc((size_t)limbs * sizeof(mp_limb_t) * WORKSPACE_FACTOR);
-    if (!probe) return raise_memory_error();
-    free(probe);
-    return true;
 }
 
 Value int_from_int128(__int128 number) {

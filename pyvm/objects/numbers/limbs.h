@@ -111,11 +111,3 @@ Value int_from_mpz(mpz_srcptr number);
 static inline void scratch_mpz_clear(mpz_t *number) {
     mpz_clear(*number);
 }
-
-MUST_USE bool big_probe_memory(double limbs);
-
-/* GMP aborts when it runs out of memory. Call this before it works on, or makes, a number of so
- * many limbs. Raises MemoryError. */
-MUST_USE static inline bool big_has_room(double limbs) {
-    return LIKELY(limbs < 4096) || big_probe_memory(limbs);
-}

@@ -6,7 +6,7 @@
 
 #include "lib/number/parse.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/numbers/limbs.h"
+#include "pyvm/objects/numbers/long_jobs.h"
 #include "pyvm/objects/text/builder.h"
 
 #define LIMIT_EXCEEDED "Exceeds the limit (%d digits) for integer string conversion"
@@ -66,9 +66,7 @@ static Value parse_int(Text text, int base) {
                            int_digit_limit, scanned.digit_count);
     if (scanned.fits) return int_from(scanned.value);
     if (scanned.digit_count <= SHORT_DIGITS) return accumulate_digits(&scanned);
-    if (!big_has_room((double)scanned.digit_count / sizeof(mp_limb_t))) return FAILURE;
-    SCRATCH_MPZ(number);
-    return integer_text_to_mpz(&scanned, number) ? int_from_mpz(number) : raise_memory_error();
+    return big_from_digits(&scanned);
 }
 
 static Value raise_invalid_literal(Value text, int base) {
@@ -144,9 +142,9 @@ Value int_to_str(Value number, int base) {
     mpz_srcptr magnitude = limbs_as_mpz(limbs, (mpz_t){0});
     size_t most_digits = mpz_sizeinbase(magnitude, base); /* exact, or one too many */
     if (base == 10 && is_over_digit_limit(most_digits - 1)) return raise_too_many_digits();
-    if (!big_has_room((double)limbs.count)) return FAILURE;
     if (builder_reserve(&out, (ssize_t)most_digits + 2, 0)) {
-        size_t digits = strlen(mpz_get_str((char *)builder_end(&out), base, magnitude));
+        if (!big_write_digits(magnitude, base, (char *)builder_end(&out))) return FAILURE;
+        size_t digits = strlen((char *)builder_end(&out));
         if (base == 10 && is_over_digit_limit(digits)) return raise_too_many_digits();
         out.length += (ssize_t)digits;
     }

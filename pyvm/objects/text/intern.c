@@ -1,9 +1,6 @@
 /* The two tables beside the heap: interned strings, and the UTF-8 forms of strings that are not
  * ASCII. Neither keeps a string alive; a flag in the string says that it must be taken out. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
+#include "lib/base/reserve.h"
 #include "lib/unicode/utf8.h"
 #include "pyvm/memory/address_table.h"
 #include "pyvm/objects/api.h"
@@ -135,10 +132,8 @@ static Value intern_from_reserve(Text ascii) {
     static _Alignas(Str) char reserve[RESERVE_SIZE];
     static size_t used;
     size_t size = round_to_word(sizeof(Str) + ascii.length + 1);
-    if (size > sizeof reserve - used || interned.count + 1 >= interned.mask) {
-        fputs("pyvm: out of memory\n", stderr);
-        _exit(EXIT_FAILURE);
-    }
+    if (size > sizeof reserve - used || interned.count + 1 >= interned.mask)
+        die_for_lack_of_memory();
     Str *string = (Str *)(reserve + used);
     used += size;
     *string = (Str){STATIC_OBJECT(&str_type),

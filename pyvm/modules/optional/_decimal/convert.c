@@ -5,7 +5,7 @@
 #include "lib/base/buffer.h"
 #include "pyvm/modules/optional/_decimal/decimal.h"
 #include "pyvm/objects/containers/sequence.h"
-#include "pyvm/objects/numbers/limbs.h"
+#include "pyvm/objects/numbers/long_jobs.h"
 #include "pyvm/objects/numbers/numeral.h"
 
 Value decimal_from_int(Value number) {
@@ -17,10 +17,9 @@ Value decimal_from_int(Value number) {
         return take(&result);
     }
     mpz_srcptr big = AS_MPZ(number);
-    if (!big_has_room((double)LIMBS(number).count)) return FAILURE;
     FREED char *digits = memory_allocate(mpz_sizeinbase(big, 10) + 2);
-    if (!digits) return FAILURE;
-    mpd_qset_string(number_of(result), mpz_get_str(digits, 10, big), &exact_rules, &status);
+    if (!digits || !big_write_digits(big, 10, digits)) return FAILURE;
+    mpd_qset_string(number_of(result), digits, &exact_rules, &status);
     return status ? raise_memory_error() : take(&result);
 }
 
@@ -177,13 +176,12 @@ static Value signed_coefficient(const mpd_t *number) {
         DoubleLimb high = number->len == 2 ? (DoubleLimb)number->data[1] * MPD_RADIX : 0;
         return int_from_magnitude(high + number->data[0], mpd_isnegative(number));
     }
-    char *digits = big_has_room((double)number->len) ? coefficient_digits(number) : NULL;
+    char *digits = coefficient_digits(number);
     if (!digits) return FAILURE;
-    SCRATCH_MPZ(big);
-    mpz_set_str(big, digits, 10);
+    Text text = text_from_string(digits);
+    Value result = big_from_digits(&(IntegerText){text, text.length, 10, mpd_isnegative(number)});
     mpd_free(digits);
-    if (mpd_isnegative(number)) mpz_neg(big, big);
-    return int_from_mpz(big);
+    return result;
 }
 
 static bool check_finite(const mpd_t *number, const char *goal) {
@@ -211,10 +209,7 @@ Value decimal_to_ratio(Value self, const Arg *args) {
     if (number->exp >= 0 || mpd_iszero(number))
         return tuple_pair_steal(int_scaled(top, 10, number->exp), small_int(1));
     OWNED Value bottom = int_scaled(small_int(1), 10, -number->exp);
-    if (!bottom || !big_has_room((double)LIMBS(bottom).count)) return FAILURE;
-    SCRATCH_MPZ(divisor);
-    mpz_gcd(divisor, AS_MPZ(top), AS_MPZ(bottom));
-    OWNED Value common = int_from_mpz(divisor);
+    OWNED Value common = bottom ? big_greatest_common_divisor(top, bottom) : NULL;
     if (!common) return FAILURE;
     return tuple_pair_steal(value_binary(OPERATOR_FLOOR_DIVIDE, top, common),
                             value_binary(OPERATOR_FLOOR_DIVIDE, bottom, common));

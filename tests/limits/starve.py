@@ -1,0 +1,145 @@
+"""Fails allocations in the tools of a debug build, one in each run, and reports what goes wrong.
+
+A first run lists the allocations that come from a chain of C functions that has not been seen
+before. Each of those is then failed. No run may die of a signal, hang, or go wrong in silence.
+"""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+EXPLANATION = re.compile(rb"MemoryError|out of memory|allocate memory|start new thread")
+SECONDS = 20
+
+
+@dataclass
+class Case:
+    script: Path
+    command: list
+    switches: dict = field(default_factory=dict)
+    stdin: bytes = b""
+
+    def run(self, **switches):
+        """The status is None for a run that did not end."""
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copy(self.script, folder)
+            environment = {
+                "PATH": options.tools,
+                "LC_ALL": "C.UTF-8",
+                "TMPDIR": folder,
+                "PYTHONHASHSEED": "0",
+                "PYTHONDONTWRITEBYTECODE": "1",
+                "PYVM_POISON": "1",
+                "MALLOC_PERTURB_": "165",
+                "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1",
+                "UBSAN_OPTIONS": "abort_on_error=1",
+            }
+            try:
+                result = subprocess.run(
+                    self.command,
+                    input=self.stdin,
+                    capture_output=True,
+                    cwd=folder,
+                    env=environment | self.switches | switches,
+                    pass_fds=[listing.fileno()],
+                    timeout=SECONDS,
+                )
+            except subprocess.TimeoutExpired as late:
+                return None, late.stdout or b"", late.stderr or b""
+            return result.returncode, result.stdout, result.stderr
+
+
+def cases_for(script):
+    yield Case(script, ["pyvm", script.name])
+    if script.parent.name == "library":
+        return
+    yield Case(script, ["pyvm", script.name], {"PYVM_JIT": "eager,fail-guards"})
+    case = Case(script, ["pytok", script.name])
+    for tool in ["pyparse", "pyast", "pycomp", "pydis"]:
+        yield case
+        case = Case(script, [tool], stdin=case.run()[1])
+        if tool == "pycomp":
+            yield Case(script, ["pyvm"], stdin=case.stdin)
+    yield case
+
+
+def survey(case, seen):
+    """What the case prints, and the numbers of its allocations whose callers are new."""
+    listing.seek(0)
+    listing.truncate()
+    status, output, errors = case.run(PYVM_LIST_ALLOCATIONS=str(listing.fileno()))
+    listing.seek(0)
+    lines = listing.readlines()
+    if status != 0 or not lines:
+        sys.exit(f"{case.script}: {case.command[0]} failed, or is no debug build\n{errors.decode()}")
+    numbers = []
+    for number, callers in map(str.split, lines):
+        if (case.command[0], callers) not in seen:
+            seen.add((case.command[0], callers))
+            numbers.append(number)
+    return output, numbers
+
+
+def fault_in(case, expected, status, output, errors):
+    is_explained = EXPLANATION.search(output + errors)
+    if status is None:
+        # A program can wait for ever for a thread that MemoryError has ended.
+        return None if is_explained else "hangs"
+    if status < 0:
+        return f"dies of signal {-status}"
+    if b"without exception set" in output + errors:
+        return "loses the exception"
+    # A script can catch the error and print what it likes.
+    if case.command[0] == "pyvm" and not options.strict:
+        return None
+    if status == 0 and output != expected and not (is_explained and case.command[0] == "pyvm"):
+        pairs = zip_longest(output.splitlines(), expected.splitlines())
+        return "prints %.99r for %.99r" % next((a, b) for a, b in pairs if a != b)
+    return None if status == 0 or is_explained else "fails for another reason"
+
+
+def trials():
+    scripts = options.scripts or sorted(TESTS.glob("scripts/*/*.py"))
+    if options.sample:
+        scripts = chance.sample(scripts, min(len(scripts), options.sample // 50 + 1))
+    seen = set()
+    for script in scripts:
+        for case in cases_for(script):
+            expected, numbers = survey(case, seen)
+            yield from ((case, expected, number) for number in numbers)
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("tools", type=os.path.abspath, help="the bin folder of a debug build")
+parser.add_argument("scripts", nargs="*", type=Path)
+parser.add_argument("--sample", type=int, help="make only so many runs")
+parser.add_argument("--seed", type=int, default=1)
+parser.add_argument("--counts", default="1,1,3,1000000", help="how many may fail in a row")
+parser.add_argument("--strict", action="store_true", help="pyvm too must name the cause")
+options = parser.parse_intermixed_args()
+chance = random.Random(options.seed)
+listing = tempfile.TemporaryFile("w+")
+
+chosen = list(trials())
+if options.sample:
+    chosen = chance.sample(chosen, min(len(chosen), options.sample))
+faults = 0
+for case, expected, number in chosen:
+    failure = f"{number},{chance.choice(options.counts.split(','))}"
+    status, output, errors = case.run(PYVM_FAIL_ALLOCATION=failure)
+    if fault := fault_in(case, expected, status, output, errors):
+        faults += 1
+        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        print(f"{case.script}: {case.command} {case.switches} at {failure} {fault}: {last_words}")
+        sys.stdout.flush()
+print(f"{len(chosen)} runs, {faults} faults")
+sys.exit(faults > 0)
