@@ -3,9 +3,10 @@
 #include <stdlib.h>
 
 #include "pyvm/inspect/views.h"
-#include "pyvm/runtime/config.h"
-#include "pyvm/runtime/lifetime.h"
-#include "pyvm/runtime/program.h"
+#include "pyvm/runtime/program/program.h"
+#include "pyvm/runtime/program/shutdown.h"
+#include "pyvm/runtime/settings/config.h"
+#include "pyvm/startup.h"
 
 /* A shell stops a script only if the command it waited for died of the signal. */
 static int die_of_interrupt(void) {

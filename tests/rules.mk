@@ -30,5 +30,5 @@ bench:
 lint:
 	@lib/make/packages.sh install build modules lint
 	@$(MAKE) $(GENERATED_HEADERS)
-	@COMPILE_FLAGS='$(ALL_CPPFLAGS) $(OPTIONAL_CPPFLAGS) -std=gnu11 $(WARNINGS) -DDEBUG_BUILD=1' \
+	@BUILD=$(BUILD) COMPILE_FLAGS='$(ALL_CPPFLAGS) $(OPTIONAL_CPPFLAGS) -std=gnu11 $(WARNINGS) -DDEBUG_BUILD=1' \
 	    ABSENT='$(ABSENT_MODULES:%=$(OPTIONAL_FOLDER)/%/)' tests/lint $(LINTERS)

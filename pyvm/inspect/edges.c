@@ -7,7 +7,7 @@
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/traceback.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/classes/class.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 
 /* Fields that their types offer through properties rather than members. */

@@ -4,8 +4,8 @@
 #include "pyvm/inspect/edges.h"
 #include "pyvm/inspect/summary.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/runtime/signals.h"
 #include "pyvm/runtime/state.h"
+#include "pyvm/runtime/threads/signals.h"
 
 enum { MOST_TYPES = 20, MOST_PATHS = 5, MOST_DRAWN = 200 };
 

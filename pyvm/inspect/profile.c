@@ -14,7 +14,7 @@
 #include "pyvm/memory/address_table.h"
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/runtime/threads.h"
+#include "pyvm/runtime/threads/threads.h"
 
 enum {
     PERIOD_NANOSECONDS = 1000000,

@@ -7,7 +7,7 @@
 #include "pyvm/interp/routine.h"
 #include "pyvm/memory/generations.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/containers/set_table.h"
+#include "pyvm/objects/containers/set/set_table.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 #include "pyvm/runtime/state.h"
 

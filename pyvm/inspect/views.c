@@ -11,8 +11,8 @@
 #include "pyvm/interp/tracing/events.h"
 #include "pyvm/jit/report.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/runtime/lifetime.h"
-#include "pyvm/runtime/paths.h"
+#include "pyvm/runtime/program/shutdown.h"
+#include "pyvm/runtime/settings/paths.h"
 
 static const struct {
     const char *name, *formats;

@@ -6,7 +6,7 @@
 #include "lib/driver/output.h"
 #include "lib/json/writer.h"
 #include "pyvm/objects/functions/code.h"
-#include "pyvm/runtime/config.h"
+#include "pyvm/runtime/settings/config.h"
 
 typedef enum { FORMAT_TEXT, FORMAT_JSON, FORMAT_DOT, FORMAT_FOLDED } ViewFormat;
 

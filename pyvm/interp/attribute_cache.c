@@ -2,8 +2,8 @@
 #include "pyvm/interp/attribute_cache.h"
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/attribute.h"
-#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/attributes/attribute.h"
+#include "pyvm/objects/core/classes/class.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/functions/function.h"
 

@@ -1,8 +1,8 @@
 /* Remembers how an attribute of an object is reached, for all objects that look the same. */
 #pragma once
 
-#include "pyvm/objects/containers/dict.h"
-#include "pyvm/objects/core/shape.h"
+#include "pyvm/objects/containers/dict/dict.h"
+#include "pyvm/objects/core/attributes/shape.h"
 #include "pyvm/objects/functions/module.h"
 
 typedef enum {

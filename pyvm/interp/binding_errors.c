@@ -2,7 +2,7 @@
 #include "pyvm/interp/binding.h"
 #include "pyvm/interp/routine.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/suggestion.h"
+#include "pyvm/objects/core/attributes/suggestion.h"
 
 static const char *plural(ssize_t count) {
     return count == 1 ? "" : "s";

@@ -18,12 +18,3 @@ void interpreter_end_thread(Thread *thread);
 int interpreter_recursion_limit(void);
 /* Raises RecursionError if the running thread is already deeper. */
 MUST_USE bool interpreter_set_recursion_limit(int limit);
-
-/* The runtime above provides the rest. */
-
-/* Does what `safe_point_requests` asks for. */
-MUST_USE bool safe_point_serve(void);
-/* The steps of an import statement. */
-Value import_name(Frame *frame, Value name, Value from_list, Value level);
-Value import_from(Value module, Value name);
-MUST_USE bool import_star(Value module, Value locals);

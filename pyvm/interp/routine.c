@@ -39,7 +39,7 @@ const Catch *routine_catch(const Routine *routine, const Site *site) {
     return NULL;
 }
 
-void routine_free(Routine *routine) {
+static void routine_free(Routine *routine) {
     if (routine->profile) jit_forget(routine);
     memory_free(routine);
 }

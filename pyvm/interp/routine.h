@@ -50,7 +50,6 @@ enum { FIXED_UNBOUND, FIXED_NONE, FIXED_ASSERTION_ERROR, FIXED_CONSTANT_COUNT };
 
 /* Verifies and translates a code object. Raises SystemError if it is malformed. */
 Routine *routine_translate(Code *code);
-void routine_free(Routine *routine);
 
 /* Translates at the first use. */
 static inline Routine *code_routine(Code *code) {

@@ -7,7 +7,7 @@
 
 #include "pyvm/interp/attribute_cache.h"
 #include "pyvm/interp/frame.h"
-#include "pyvm/objects/containers/dict.h"
+#include "pyvm/objects/containers/dict/dict.h"
 
 /* A byte offset from the frame, or from the routine for a constant, with these bits added. */
 typedef int32_t Source;

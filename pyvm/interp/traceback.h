@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pyvm/interp/frame.h"
+#include "pyvm/objects/core/upcalls.h"
 
 typedef struct Traceback {
     Object header;
@@ -10,8 +11,6 @@ typedef struct Traceback {
     int offset;
     int line; /* -1 until asked for: use `traceback_line` */
 } Traceback;
-
-extern Type traceback_type;
 
 int traceback_line(Traceback *traceback);
 /* Adds a frame to the pending exception's traceback. */

@@ -5,8 +5,8 @@
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/memory/safe_point.h"
-#include "pyvm/objects/containers/dict_iterator.h"
-#include "pyvm/objects/containers/dict_table.h"
+#include "pyvm/objects/containers/dict/dict_iterator.h"
+#include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 
 void jit_destroy(Object *object) {

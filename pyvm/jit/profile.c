@@ -6,7 +6,7 @@
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/watch.h"
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
 
 /* Observing is slow, so a step gets its quick handlers back after a while, until compiled code
  * finds that too little was seen. A callee is observed only for a call that is not rare. */

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "pyvm/memory/upcalls.h"
 #include "pyvm/memory/value.h"
 
 enum {
@@ -59,9 +60,6 @@ typedef struct Heap {
 } Heap;
 
 extern Heap heap;
-
-/* The object layer provides this. */
-COLD void *raise_memory_error(void);
 
 /* Finds another pool for a class that has run out, and allocates. Raises MemoryError. */
 MUST_USE void *pool_refill(Space space, size_t size_class);

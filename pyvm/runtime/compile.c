@@ -9,8 +9,8 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/marshal/marshal.h"
 #include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/paths.h"
-#include "pyvm/runtime/warnings.h"
+#include "pyvm/runtime/reports/warnings.h"
+#include "pyvm/runtime/settings/paths.h"
 
 static Type *class_of(const Diagnostic *diagnostic) {
     static Type *const classes[] = {

@@ -79,7 +79,7 @@ Value generator_get_code(Value self) {
     return retain_object(as_generator(self)->code);
 }
 
-Value generator_get_running(Value self) {
+static Value generator_get_running(Value self) {
     return bool_from(as_generator(self)->state == GENERATOR_RUNNING);
 }
 

@@ -94,7 +94,7 @@ Value generator_get_name(Value self), generator_get_qualified_name(Value self);
 bool generator_set_name(Value self, Value name),
     generator_set_qualified_name(Value self, Value name);
 Value generator_get_frame(Value self), generator_get_code(Value self);
-Value generator_get_running(Value self), generator_get_suspended(Value self);
+Value generator_get_suspended(Value self);
 Value generator_get_delegate(Value self);
 
 #define GENERATOR_PROPERTIES(prefix, delegate)                                                     \

@@ -2,7 +2,8 @@
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/interpreter.h"
-#include "pyvm/objects/containers/set_table.h"
+#include "pyvm/interp/upcalls.h"
+#include "pyvm/objects/containers/set/set_table.h"
 
 static bool pay_attention(Frame *frame, Step *step) {
     if (((JumpStep *)step)->runs >= jit_warmth) jit_consider(frame, (JumpStep *)step);

@@ -3,8 +3,8 @@
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/known.h"
 #include "pyvm/interp/operations/operations.h"
-#include "pyvm/objects/core/class.h"
-#include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/core/classes/class.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 /* The compiler spells out no more than this in one call. */

@@ -2,7 +2,7 @@
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/operations/operations.h"
-#include "pyvm/objects/containers/dict_table.h"
+#include "pyvm/objects/containers/dict/dict_table.h"
 
 #define ITEM_FORMS(X, name)                                                                        \
     RESULT_FORMS(X, name, lent, register)                                                          \

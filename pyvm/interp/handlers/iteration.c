@@ -1,7 +1,7 @@
 /* Loops. FOR_ITER only borrows its iterator, which the code after the loop drops. */
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/forms.h"
-#include "pyvm/objects/containers/dict_iterator.h"
+#include "pyvm/objects/containers/dict/dict_iterator.h"
 #include "pyvm/objects/containers/walk.h"
 
 Step *run_get_iter(Frame *frame, Step *step) {

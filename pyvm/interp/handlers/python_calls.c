@@ -2,9 +2,9 @@
 #include "pyvm/interp/handlers/calls.h"
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
-#include "pyvm/objects/containers/dict_table.h"
-#include "pyvm/objects/core/class.h"
-#include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/containers/dict/dict_table.h"
+#include "pyvm/objects/core/classes/class.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 static ALWAYS_INLINE void move_arguments(Value *parameters, const Frame *frame, const Source *items,

@@ -3,6 +3,7 @@
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/operations/operations.h"
+#include "pyvm/interp/upcalls.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/typing/typing.h"
 

@@ -4,6 +4,7 @@
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/tracing/watch.h"
+#include "pyvm/interp/upcalls.h"
 #include "pyvm/memory/safe_point.h"
 
 static Step *handle_awake(Frame *frame, Step *step);

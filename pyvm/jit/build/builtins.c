@@ -2,8 +2,8 @@
 #include "pyvm/interp/known.h"
 #include "pyvm/jit/build/builder.h"
 #include "pyvm/jit/watch.h"
-#include "pyvm/objects/containers/iterators.h"
-#include "pyvm/objects/core/attribute.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
+#include "pyvm/objects/core/attributes/attribute.h"
 
 typedef struct Arguments {
     Node **nodes;

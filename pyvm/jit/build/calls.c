@@ -3,7 +3,7 @@
 #include "pyvm/jit/build/builder.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
-#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/classes/class.h"
 
 enum {
     MOST_INLINE_DEPTH = 6,

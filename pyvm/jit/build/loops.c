@@ -2,8 +2,8 @@
 #include "pyvm/jit/build/builder.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
-#include "pyvm/objects/containers/dict_iterator.h"
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/dict/dict_iterator.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
 
 static const struct {
     Type *sequence, *iterator;

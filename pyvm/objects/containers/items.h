@@ -4,7 +4,7 @@
 #pragma once
 
 #include "lib/number/hash.h"
-#include "pyvm/objects/containers/tuple.h"
+#include "pyvm/objects/containers/tuple/tuple.h"
 #include "pyvm/objects/core/protocols.h"
 #include "pyvm/objects/core/singletons.h"
 #include "pyvm/objects/text/builder.h"

@@ -3,9 +3,9 @@
 
 #include <limits.h>
 
-#include "pyvm/objects/containers/list.h"
+#include "pyvm/objects/containers/list/list.h"
 #include "pyvm/objects/containers/slice.h"
-#include "pyvm/objects/containers/tuple.h"
+#include "pyvm/objects/containers/tuple/tuple.h"
 #include "pyvm/objects/exceptions/error.h"
 
 static ALWAYS_INLINE bool is_exact_sequence(Value value) {

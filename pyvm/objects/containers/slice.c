@@ -1,7 +1,7 @@
 /* slice. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
-#include "pyvm/objects/containers/range.h"
+#include "pyvm/objects/containers/range/range.h"
 
 #include <limits.h>
 

@@ -5,9 +5,9 @@
  *     if (error_pending()) return FAILURE; */
 #pragma once
 
-#include "pyvm/objects/containers/iterators.h"
-#include "pyvm/objects/containers/list.h"
-#include "pyvm/objects/containers/tuple.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
+#include "pyvm/objects/containers/list/list.h"
+#include "pyvm/objects/containers/tuple/tuple.h"
 #include "pyvm/objects/core/protocols.h"
 #include "pyvm/objects/exceptions/error.h"
 

@@ -1,7 +1,7 @@
 /* Acquiring, releasing and copying views. A view with no shape or strides is one contiguous
  * dimension, and one with a shape but no strides is in C order. */
-#include "pyvm/objects/core/memoryview.h"
 #include "pyvm/objects/exceptions/error.h"
+#include "pyvm/objects/memoryview/memoryview.h"
 
 bool view_acquire(Value value, BufferView *view, int flags) {
     view->owner = NULL;

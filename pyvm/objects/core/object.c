@@ -1,7 +1,7 @@
 /* object: the base of every class. */
 #include "lib/number/hash.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
 
 static Value object_repr(Value self) {
     OWNED Value name = type_full_name(type_of(self));

@@ -1,6 +1,6 @@
 /* Operators: which operand's slot is asked first, and what is raised when neither answers. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/dispatch.h"
+#include "pyvm/objects/core/special/dispatch.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 #define X(constant, method, symbol) symbol,
@@ -32,7 +32,8 @@ static COLD Value refuse_operands(Operator operation, bool in_place, Value left,
                        operator_symbols[operation], suffix, left, right, hint);
 }
 
-Value repeat_by_value(Value (*repeat)(Value, ssize_t), Value sequence, Value count) {
+/* Applies a `repeat` slot to a count that is still a value. */
+static Value repeat_by_value(Value (*repeat)(Value, ssize_t), Value sequence, Value count) {
     if (is_small_int(count)) return repeat(sequence, small_int_value(count));
     if (!value_has_index(count))
         return raise_error(TypeError, "can't multiply sequence by non-int of type '%T'", count);

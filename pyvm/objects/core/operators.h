@@ -53,8 +53,6 @@ Value value_in_place(Operator operation, Value left, Value right);
 Value value_binary_declined(Operator operation, Value left, Value right, bool in_place);
 /* pow() with a modulus, which may be None. */
 Value value_power(Value base, Value exponent, Value modulus);
-/* Applies a `repeat` slot to a count that is still a value. */
-Value repeat_by_value(Value (*repeat)(Value, ssize_t), Value sequence, Value count);
 Value value_negative(Value value);
 Value value_positive(Value value);
 Value value_absolute(Value value);

@@ -144,7 +144,8 @@ bool value_delete_item(Value container, Value key) {
                        by_position ? "doesn't" : "does not");
 }
 
-int iterable_contains(Value iterable, Value item) {
+/* The same by iterating, whatever the class defines. */
+static int iterable_contains(Value iterable, Value item) {
     OWNED Value iterator = value_iter(iterable);
     if (!iterator) {
         if (error_catch(TypeError))

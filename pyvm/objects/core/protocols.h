@@ -38,8 +38,6 @@ int64_t object_hash(Value self);
 Value descriptor_bind(Value descriptor, Value instance);
 /* dir(value): a sorted list. */
 Value value_dir(Value value);
-/* object.__getstate__(value), whatever its class defines. */
-Value object_default_state(Value value);
 /* value.__getstate__(). */
 Value value_get_state(Value value);
 
@@ -52,8 +50,6 @@ int value_find_item(Value mapping, Value key, Value *result);
 MUST_USE bool value_set_item(Value container, Value key, Value item);
 MUST_USE bool value_delete_item(Value container, Value key);
 int value_contains(Value container, Value item);
-/* The same by iterating, whatever the class defines. */
-int iterable_contains(Value iterable, Value item);
 bool value_is_sequence(Value value);
 bool value_is_mapping(Value value);
 

@@ -1,6 +1,6 @@
 /* How pickle and copy take apart an object whose class says nothing about it. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 static Value copyreg_function(Value name) {
@@ -61,10 +61,6 @@ static Value default_state(Value self, bool must_be_whole) {
     OWNED Value values = slot_values(self, names);
     if (!values) return FAILURE;
     return dict_length(values) ? TUPLE(state, values) : take(&state);
-}
-
-Value object_default_state(Value value) {
-    return default_state(value, false);
 }
 
 Value object_getstate(Value self, const Arg *args) {

@@ -35,6 +35,8 @@ typedef struct Thread {
     struct Thread *next;
 } Thread;
 
+/* Static, so that an exception can be pending before anything is set up. */
+extern Thread first_thread;
 extern Thread *current_thread;
 /* Every thread, linked by `next`. */
 extern Thread *all_threads;

@@ -1,7 +1,7 @@
 /* Built-in types: registering them, inheriting their slots, and making their dicts on demand. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/hierarchy.h"
-#include "pyvm/objects/core/special.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
+#include "pyvm/objects/core/special/special.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 typedef struct TypeTable {

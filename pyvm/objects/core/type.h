@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pyvm/memory/collector.h"
-#include "pyvm/objects/core/native.h"
+#include "pyvm/objects/core/native/native.h"
 #include "pyvm/objects/core/operators.h"
 
 typedef struct Shape Shape;

@@ -4,6 +4,8 @@
 
 #include "pyvm/objects/core/type.h"
 
+extern Type traceback_type;
+
 /* The `call` slot of functions. */
 Value interpreter_call(Value function, const Call *call);
 Value interpreter_call_with_self(Value function, Value self, const Call *call);

@@ -4,9 +4,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
 
-/* Defined by the interpreter. */
-extern Type traceback_type;
-
 /* Defines a class. Whatever follows its doc are more fields of its Type. */
 #define DEFINE_EXCEPTION(name, base_, doc_, ...)                                                   \
     REGISTER_TYPE(name, name);                                                                     \

@@ -5,6 +5,7 @@
  * returns a Value, a pointer or a bool. */
 #pragma once
 
+#include "pyvm/memory/upcalls.h"
 #include "pyvm/objects/core/thread_state.h"
 #include "pyvm/objects/core/type.h"
 #include "pyvm/objects/exceptions/classes.h"
@@ -34,7 +35,6 @@ COLD void *raise_error_from_pending(Type *type, const char *format, ...);
 /* Raises `type(argument)`, or `type()` for NULL. */
 void *raise_with(Type *type, Value argument);
 void *raise_exception_steal(Value exception);
-COLD void *raise_memory_error(void);
 /* The OSError for `errno`. File names may be NULL. */
 COLD void *raise_os_error(Value filename, Value second_filename);
 /* An AttributeError with its `name` and `obj`. */

@@ -94,7 +94,8 @@ Value code_new(const Code *parts) {
     return as_value(take(&code));
 }
 
-Value code_names_of_kind(Code *code, int kinds) {
+/* The local names whose kind has one of these LocalKind bits. */
+static Value code_names_of_kind(Code *code, int kinds) {
     if (!code_load(code)) return FAILURE;
     Text local_kinds = bytes_text(code->local_kinds);
     Value names = tuple_new(count_kinds(local_kinds, kinds));

@@ -14,9 +14,6 @@ MUST_USE bool code_set_body(Code *code, const Code *parts);
 const char *code_body_problem(const Code *parts, size_t bytecode_size, size_t name_count,
                               Text local_kinds);
 
-/* The local names whose kind has one of these LocalKind bits. */
-Value code_names_of_kind(Code *code, int kinds);
-
 /* The constructor and `replace`. */
 Value code_create(Value type, const Arg *args);
 Value code_replace(Value self, const Arg *args);

@@ -1,6 +1,6 @@
 /* module, and filling one in from a native definition. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/attribute.h"
+#include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 static Value module_allocate(Type *type) {

@@ -1,7 +1,7 @@
 /* builtin_function_or_method: a built-in function, or a built-in method bound to an instance. */
 #include "lib/number/hash.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/signature.h"
+#include "pyvm/objects/core/native/signature.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 typedef struct KnownNative {

@@ -1,6 +1,6 @@
 /* The methods in a built-in type's dict: plain ones, class methods and the wrappers of slots. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/special.h"
+#include "pyvm/objects/core/special/special.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/functions/function.h"
 

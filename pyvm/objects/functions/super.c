@@ -1,7 +1,7 @@
 /* super: attributes from the part of an MRO that follows a class. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/attribute.h"
-#include "pyvm/objects/core/hierarchy.h"
+#include "pyvm/objects/core/attributes/attribute.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 typedef struct Super {

@@ -1,9 +1,9 @@
 /* Walking an object's references, inline so that the collector's visitors are too. */
 #pragma once
 
-#include "pyvm/objects/containers/list.h"
-#include "pyvm/objects/containers/tuple.h"
-#include "pyvm/objects/core/shape.h"
+#include "pyvm/objects/containers/list/list.h"
+#include "pyvm/objects/containers/tuple/tuple.h"
+#include "pyvm/objects/core/attributes/shape.h"
 
 static ALWAYS_INLINE void visit_run(const Value *items, size_t count, Visit visit, void *context) {
     for (size_t i = 0; i < count; i++)

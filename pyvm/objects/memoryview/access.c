@@ -1,5 +1,5 @@
 /* Reading, writing, slicing and casting a memoryview. */
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/memoryview/internal.h"
 #include "pyvm/objects/text/span.h"
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/memoryview.h"
+#include "pyvm/objects/memoryview/memoryview.h"
 
 enum { MAX_DIMENSIONS = 64 };
 

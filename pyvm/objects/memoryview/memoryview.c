@@ -80,13 +80,6 @@ Value memoryview_new(Value value, int flags) {
     return view_acquire(value, &view, flags) ? memoryview_from_view_steal(&view) : FAILURE;
 }
 
-Value memoryview_from_memory(void *data, ssize_t length, bool read_only) {
-    BufferView view;
-    return view_fill(&view, NULL, data, length, read_only, VIEW_SIMPLE)
-               ? memoryview_from_view_steal(&view)
-               : FAILURE;
-}
-
 Value memoryview_restricted(const BufferView *view) {
     BufferView unowned = *view;
     unowned.owner = NULL;

@@ -120,4 +120,3 @@ void builder_append_repeated(Builder *builder, uint32_t character, ssize_t count
 void builder_append_integer(Builder *builder, int64_t number);
 /* The format is that of `str_printf`. False if showing a value raised. */
 bool builder_printf(Builder *builder, const char *format, ...);
-bool builder_vprintf(Builder *builder, const char *format, va_list arguments);

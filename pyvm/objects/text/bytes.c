@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "lib/constant/repr.h"
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/text/format.h"
 #include "pyvm/objects/text/hash.h"
 #include "pyvm/objects/text/shared/binary.h"

@@ -109,7 +109,7 @@ static bool append_directive(Builder *out, const Directive *directive, va_list *
     }
 }
 
-bool builder_vprintf(Builder *builder, const char *format, va_list arguments) {
+static bool builder_vprintf(Builder *builder, const char *format, va_list arguments) {
     va_list rest;
     va_copy(rest, arguments);
     bool succeeded = true;

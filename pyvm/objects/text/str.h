@@ -101,11 +101,6 @@ static ALWAYS_INLINE Value str_from_character(uint32_t character) {
     return retain_object(&single_character_strs[character]);
 }
 
-/* `string[index]`, for an index within it. */
-static ALWAYS_INLINE Value str_item(Value string, ssize_t index) {
-    return str_from_character(str_character(string, index));
-}
-
 /* The string itself, or for an instance of a subclass a plain copy. */
 Value str_exact(Value string);
 /* os.fsdecode() and os.fsencode(), the latter giving bytes. */

@@ -1,7 +1,7 @@
 /* str as Python sees it: its slots, its constructor and the methods that bytes does not share. */
 #include "lib/constant/repr.h"
 #include "lib/unicode/properties.h"
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/text/format.h"
 #include "pyvm/objects/text/lanes.h"
 #include "pyvm/objects/text/search.h"

@@ -1,5 +1,5 @@
 /* str.maketrans and str.translate. */
-#include "pyvm/objects/containers/dict_table.h"
+#include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/text/shared/methods.h"
 
 static bool add_entry(Value table, Value key, Value value) {

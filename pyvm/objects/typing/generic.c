@@ -3,7 +3,7 @@
  * The typing module supplies its behaviour. Without the standard library such classes still work:
  * subscripting one gives a plain GenericAlias, whose arguments nothing checks. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/classes/class.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/functions/function.h"
 #include "pyvm/objects/typing/substitution.h"

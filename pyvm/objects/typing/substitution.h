@@ -10,8 +10,6 @@ Value parameters_of(Value arguments, Value *cache);
 /* The arguments of `self[item]`. */
 Value substitute_parameters(Value self, Value arguments, Value parameters, Value item);
 
-/* Calls a function of the standard library's typing module. */
-Value typing_call(const char *name, const Call *call);
 /* The __name__ of the running code's module, or None. */
 Value calling_module_name(void);
 

@@ -16,7 +16,8 @@ static TypeParameter *as_parameter(Value value) {
     return (TypeParameter *)value;
 }
 
-Value typing_call(const char *name, const Call *call) {
+/* Calls a function of the standard library's typing module. */
+static Value typing_call(const char *name, const Call *call) {
     OWNED Value function = import_attribute("typing", name);
     return function ? value_call(function, call) : FAILURE;
 }

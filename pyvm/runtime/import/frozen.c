@@ -1,9 +1,9 @@
 /* Frozen modules. Ours are not in the executable: they are read from the library, but by name and
  * before sys.path is asked, so that a program's own io.py or stat.py cannot hide them. */
 #include "pyvm/objects/api.h"
-#include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
-#include "pyvm/runtime/paths.h"
+#include "pyvm/runtime/settings/config.h"
+#include "pyvm/runtime/settings/paths.h"
 
 const Frozen frozen_modules[] = {
     {"_frozen_importlib", "importlib._bootstrap", .is_essential = true},

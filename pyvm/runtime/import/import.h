@@ -13,8 +13,6 @@ MUST_USE bool import_start(void);
 
 /* The body of __import__. */
 Value builtin_import(Value module, const Arg *args);
-/* Imports by absolute name, a str, and returns the innermost module. */
-Value import_absolute(Value name);
 /* A module in sys.modules, or NULL with nothing raised. */
 Value imported_module_peek(Value name);
 

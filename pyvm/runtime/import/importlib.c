@@ -4,12 +4,12 @@
 #include "pyvm/interp/traceback.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
-#include "pyvm/runtime/paths.h"
-#include "pyvm/runtime/stand_in.h"
+#include "pyvm/runtime/import/stand_in.h"
+#include "pyvm/runtime/settings/config.h"
+#include "pyvm/runtime/settings/paths.h"
 #include "pyvm/runtime/state.h"
-#include "pyvm/runtime/threads.h"
+#include "pyvm/runtime/threads/threads.h"
 
 static enum { NATIVE, STARTING, ACTIVE } phase;
 static Value bootstrap, external, zip_importer;

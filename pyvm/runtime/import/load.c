@@ -6,10 +6,10 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
-#include "pyvm/runtime/site.h"
-#include "pyvm/runtime/sources.h"
+#include "pyvm/runtime/program/site.h"
+#include "pyvm/runtime/reports/sources.h"
+#include "pyvm/runtime/settings/config.h"
 #include "pyvm/runtime/state.h"
 
 static Value load_by_either(Value name) {

@@ -10,7 +10,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
-#include "pyvm/runtime/paths.h"
+#include "pyvm/runtime/settings/paths.h"
 
 enum {
     SEARCHES_BEFORE_LISTING = 8,

@@ -1,5 +1,5 @@
 /* The global import lock, which importlib holds briefly and a fork holds throughout. */
-#include "pyvm/runtime/lock.h"
+#include "pyvm/runtime/threads/lock.h"
 
 #include <pthread.h>
 

@@ -3,7 +3,7 @@
 
 #include "lib/marshal/pyc.h"
 #include "pyvm/runtime/import/import.h"
-#include "pyvm/runtime/usage.h"
+#include "pyvm/runtime/settings/usage.h"
 
 typedef enum {
     ORIGIN_NOWHERE,

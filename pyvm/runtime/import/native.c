@@ -6,7 +6,7 @@
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
-#include "pyvm/runtime/paths.h"
+#include "pyvm/runtime/settings/paths.h"
 #include "pyvm/runtime/state.h"
 
 Loading *innermost_loading;

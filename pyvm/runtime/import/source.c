@@ -10,8 +10,8 @@
 #include "pyvm/objects/marshal/marshal.h"
 #include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/compile.h"
-#include "pyvm/runtime/config.h"
 #include "pyvm/runtime/import/machinery.h"
+#include "pyvm/runtime/settings/config.h"
 
 Value source_cache_path(Value file) {
     OWNED Value encoded = str_to_path(file);

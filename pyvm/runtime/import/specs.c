@@ -3,7 +3,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
-#include "pyvm/runtime/stand_in.h"
+#include "pyvm/runtime/import/stand_in.h"
 
 /* The items of a spec's details. The last two may be None. */
 enum { SPEC_NAME, SPEC_ORIGIN, SPEC_LOADER, SPEC_FILE, SPEC_FOLDERS };

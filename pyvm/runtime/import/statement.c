@@ -1,5 +1,6 @@
 /* The import statement and __import__: names, levels and from-lists. */
 #include "pyvm/interp/interpreter.h"
+#include "pyvm/interp/upcalls.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/exceptions/details.h"
@@ -7,13 +8,14 @@
 #include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/state.h"
-#include "pyvm/runtime/threads.h"
+#include "pyvm/runtime/threads/threads.h"
 
 Value imported_module_peek(Value name) {
     return dict_peek_name(runtime.modules, name);
 }
 
-Value import_absolute(Value name) {
+/* Imports by absolute name, a str, and returns the innermost module. */
+static Value import_absolute(Value name) {
     OWNED Value module = retain_optional(imported_module_peek(name));
     if (!module || module == NONE) return import_load(name);
     return !lock_is_shared() || importlib_await_module(module, name) ? take(&module) : FAILURE;

@@ -1,5 +1,5 @@
 /* _bz2: the streams of libbz2. */
-#include "pyvm/modules/compression/stream.h"
+#include "pyvm/modules/formats/compression/stream.h"
 
 #include <bzlib.h>
 

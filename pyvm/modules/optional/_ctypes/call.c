@@ -1,6 +1,6 @@
 /* Calling a C function through libffi. */
 #include "pyvm/modules/optional/_ctypes/ctypes.h"
-#include "pyvm/runtime/lock.h"
+#include "pyvm/runtime/threads/lock.h"
 
 __thread int private_errno;
 __thread Caller foreign_caller;

@@ -1,9 +1,9 @@
 /* C functions that call Python ones. C may call them on any thread, even one that has never run
  * Python, and an exception has nowhere to go but sys.unraisablehook. */
 #include "pyvm/modules/optional/_ctypes/ctypes.h"
-#include "pyvm/runtime/lock.h"
 #include "pyvm/runtime/state.h"
-#include "pyvm/runtime/threads.h"
+#include "pyvm/runtime/threads/lock.h"
+#include "pyvm/runtime/threads/threads.h"
 
 typedef struct Callback {
     Object header;

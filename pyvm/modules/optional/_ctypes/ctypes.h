@@ -6,7 +6,7 @@
 #include <ffi.h>
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/class.h"
+#include "pyvm/objects/core/classes/class.h"
 
 typedef enum {
     SCALAR_SIGNED,

@@ -1,6 +1,6 @@
 /* What all classes of C data have in common: their metaclasses' base. */
 #include "pyvm/modules/optional/_ctypes/ctypes.h"
-#include "pyvm/objects/core/memoryview.h"
+#include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/builder.h"
 
 /* The root classes are static, and have no room for a layout. */

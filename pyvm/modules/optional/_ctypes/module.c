@@ -4,7 +4,7 @@
 #include <wchar.h>
 
 #include "pyvm/modules/optional/_ctypes/ctypes.h"
-#include "pyvm/objects/core/convert.h"
+#include "pyvm/objects/core/native/convert.h"
 #include "pyvm/objects/text/raw.h"
 
 Type *argument_error;

@@ -3,7 +3,7 @@
 
 #include "pyvm/modules/optional/_curses/screen.h"
 #include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/lock.h"
+#include "pyvm/runtime/threads/lock.h"
 
 enum { LONGEST_LINE = 2047 };
 

@@ -2,8 +2,8 @@
 #include <limits.h>
 
 #include "pyvm/modules/optional/_curses/screen.h"
-#include "pyvm/objects/containers/struct_sequence.h"
-#include "pyvm/runtime/lock.h"
+#include "pyvm/objects/containers/tuple/struct_sequence.h"
+#include "pyvm/runtime/threads/lock.h"
 
 Started curses_started;
 Type *curses_error;

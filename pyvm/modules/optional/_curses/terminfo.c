@@ -1,6 +1,6 @@
 /* What a terminal can do, from the terminfo database. */
 #include "pyvm/modules/optional/_curses/screen.h"
-#include "pyvm/objects/core/convert.h"
+#include "pyvm/objects/core/native/convert.h"
 #include "pyvm/objects/text/raw.h"
 
 #include <term.h>

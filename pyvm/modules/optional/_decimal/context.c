@@ -1,5 +1,5 @@
 /* A context's settings, and which context is current. */
-#include "pyvm/modules/contextvars.h"
+#include "pyvm/modules/concurrency/contextvars.h"
 #include "pyvm/modules/optional/_decimal/decimal.h"
 
 static Value current_variable;

@@ -3,7 +3,7 @@
 
 #include <openssl/evp.h>
 
-#include "pyvm/modules/hashing/hasher.h"
+#include "pyvm/modules/formats/hashing/hasher.h"
 
 /* Fetching one from OpenSSL costs more than hashing a short text, so each is kept for good. */
 typedef struct Algorithm {

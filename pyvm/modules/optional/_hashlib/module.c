@@ -1,8 +1,8 @@
 /* _hashlib: the constructors of hashes, and key derivation. */
-#include "pyvm/modules/operator/operator.h"
+#include "pyvm/modules/data/operator/operator.h"
 #include "pyvm/modules/optional/_hashlib/algorithms.h"
-#include "pyvm/objects/containers/mapping_proxy.h"
-#include "pyvm/runtime/lock.h"
+#include "pyvm/objects/containers/dict/mapping_proxy.h"
+#include "pyvm/runtime/threads/lock.h"
 
 #define NAMED_HASHES(X)                                                                            \
     X(md5)                                                                                         \

@@ -1,5 +1,5 @@
 /* _lzma: the streams of liblzma. */
-#include "pyvm/modules/compression/stream.h"
+#include "pyvm/modules/formats/compression/stream.h"
 #include "pyvm/modules/optional/_lzma/filters.h"
 
 enum { FORMAT_AUTO, FORMAT_XZ, FORMAT_ALONE, FORMAT_RAW };

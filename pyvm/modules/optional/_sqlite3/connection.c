@@ -1,8 +1,8 @@
 /* Connection: opening and closing, making cursors, and the table of its methods. */
 #include "pyvm/modules/optional/_sqlite3/connection.h"
-#include "pyvm/objects/core/convert.h"
+#include "pyvm/objects/core/native/convert.h"
 #include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/warnings.h"
+#include "pyvm/runtime/reports/warnings.h"
 
 bool connection_check_open(const Connection *self) {
     if (!self->database)

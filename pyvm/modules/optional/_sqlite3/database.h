@@ -7,9 +7,9 @@
 
 #include <sqlite3.h>
 
-#include "pyvm/modules/thread/latch.h"
+#include "pyvm/modules/concurrency/thread/latch.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/runtime/lock.h"
+#include "pyvm/runtime/threads/lock.h"
 
 typedef struct Database {
     Object header;

@@ -1,6 +1,6 @@
 /* _SSLSocket: setting a connection up, and what can be asked about it. */
 #include "pyvm/modules/optional/_ssl/tls.h"
-#include "pyvm/modules/socket/socket.h"
+#include "pyvm/modules/system/socket/socket.h"
 #include "pyvm/objects/lifecycle/weakref.h"
 
 static SSL *native_of(Value self) {

@@ -11,10 +11,10 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
-#include "pyvm/modules/thread/latch.h"
+#include "pyvm/modules/concurrency/thread/latch.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/lock.h"
+#include "pyvm/runtime/threads/lock.h"
 
 enum {
     PROTOCOL_TLS = 2,

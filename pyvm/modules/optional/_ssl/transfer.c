@@ -1,6 +1,6 @@
 /* Handshakes, reads, writes and shutdowns, and the waiting between their steps. */
 #include "pyvm/modules/optional/_ssl/tls.h"
-#include "pyvm/modules/socket/socket.h"
+#include "pyvm/modules/system/socket/socket.h"
 #include "pyvm/objects/lifecycle/weakref.h"
 
 static int socket_bio_read(BIO *bio, char *data, int size) {

@@ -1,6 +1,6 @@
 /* Loads a context's own certificate and key, and the authorities that it trusts. */
 #include "pyvm/modules/optional/_ssl/tls.h"
-#include "pyvm/objects/core/convert.h"
+#include "pyvm/objects/core/native/convert.h"
 
 /* Sets `*path` to a bytes, or leaves it NULL for None. */
 static bool read_path(Value value, const char *name, Value *path) {

@@ -4,7 +4,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "pyvm/modules/compression/stream.h"
+#include "pyvm/modules/formats/compression/stream.h"
 
 /* It must not move once it has started, because zlib's state points back at it. */
 typedef struct Engine {

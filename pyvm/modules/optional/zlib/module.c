@@ -1,5 +1,5 @@
 /* zlib: the functions that work in one go, and checksums. */
-#include "pyvm/modules/binascii/binascii.h"
+#include "pyvm/modules/formats/binascii/binascii.h"
 #include "pyvm/modules/optional/zlib/engine.h"
 
 enum {

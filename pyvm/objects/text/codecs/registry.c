@@ -1,5 +1,5 @@
 /* The registries of codecs and of error handlers, each filled at first use. */
-#include "pyvm/objects/core/memoryview.h"
+#include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/codecs/recovery.h"
 

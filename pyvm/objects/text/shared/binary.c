@@ -5,7 +5,7 @@
 
 #include "lib/number/parse.h"
 #include "pyvm/objects/containers/walk.h"
-#include "pyvm/objects/core/memoryview.h"
+#include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/lanes.h"
 

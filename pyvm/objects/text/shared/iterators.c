@@ -1,5 +1,5 @@
 /* Iterators over str, bytes and bytearray. */
-#include "pyvm/objects/containers/iterators.h"
+#include "pyvm/objects/containers/iterators/iterators.h"
 
 #include "pyvm/objects/text/shared/methods.h"
 

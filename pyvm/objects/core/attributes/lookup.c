@@ -1,0 +1,93 @@
+/* Finding a name along an MRO, the cache in front of that, and the versions that keep it right.
+ *
+ * A class has a version only if all its bases have one, so invalidation can stop at any class that
+ * has none. */
+#include "pyvm/objects/api.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
+
+LookupEntry lookup_cache[LOOKUP_CACHE_SIZE];
+void (*type_watcher)(Type *type);
+
+bool type_is_subtype(const Type *type, const Type *base) {
+    if (type->mro) {
+        const Tuple *mro = as_tuple(type->mro);
+        for (ssize_t index = 0; index < mro->length; index++)
+            if (mro->items[index] == as_value(base)) return true;
+        return false;
+    }
+    while (type && type != base)
+        type = type->base;
+    return type != NULL;
+}
+
+static NOINLINE Value dict_made_quietly(Type *type) {
+    Value pending = error_take();
+    Value dict = type_dict_peek(type);
+    error_restore_steal(pending);
+    return dict;
+}
+
+static ALWAYS_INLINE Value search_own_peek(Type *type, Value name) {
+    Value dict = LIKELY(type->dict) ? type->dict : dict_made_quietly(type);
+    return dict ? dict_peek_name(dict, name) : NULL;
+}
+
+Value mro_search_peek(Value mro, ssize_t start, Value name) {
+    /* A key's __eq__ could replace the MRO. */
+    OWNED Value held = retain(mro);
+    for (ssize_t index = start; index < tuple_length(held); index++) {
+        Value class = tuple_peek(held, index);
+        Value found = class ? search_own_peek(as_type(class), name) : NULL;
+        if (found) return found;
+    }
+    return NULL;
+}
+
+Value type_search_peek(Type *type, Value name) {
+    if (type->mro) return mro_search_peek(type->mro, 0, name);
+    Value found = NULL;
+    for (; type && !found; type = type->base)
+        found = search_own_peek(type, name);
+    return found;
+}
+
+static bool bases_have_versions(Type *type) {
+    if (!(type->flags & TYPE_HEAP)) return !type->base || type_version(type->base);
+    const HeapType *heap = as_heap_type(type);
+    if (!type->mro || !heap->links || type->flags & TYPE_UNVERSIONED) return false;
+    for (ssize_t index = 0; index < heap->link_count; index++)
+        if (!type_version(heap->links[index].base)) return false;
+    return true;
+}
+
+uint32_t type_version(Type *type) {
+    static uint32_t last_version;
+    if (!type->version && bases_have_versions(type) && last_version < UINT32_MAX)
+        type->version = ++last_version;
+    return type->version;
+}
+
+void type_modified(Type *type) {
+    if (!type->version) return;
+    for (SubclassLink *link = type->newest_subclass; link; link = link->older)
+        type_modified(link->subclass);
+    if (type_watcher) type_watcher(type);
+    type->version = 0;
+}
+
+Value type_lookup_and_remember_peek(Type *type, Value name) {
+    uint32_t version = type_version(type);
+    Value found = type_search_peek(type, name);
+    if (!version || type->version != version || !as_str(name)->is_interned) return found;
+    if (class_variable_entry(type, name, found)) return found;
+    LookupEntry *entry = lookup_entry(version, name);
+    entry->version = version;
+    entry->found = found;
+    replace(&entry->name, name);
+    return found;
+}
+
+void lookup_cache_clear(void) {
+    for (LookupEntry *entry = lookup_cache; entry < lookup_cache + LOOKUP_CACHE_SIZE; entry++)
+        release(take(&entry->name));
+}
