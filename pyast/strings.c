@@ -92,12 +92,12 @@ static void add_field(Converter *converter, Pieces *pieces, const CstNode *field
     bool is_shown = (*next)->symbol == TOKEN_EQUAL;
     if (is_shown)
         add_shown_expression(converter, pieces, cst_first_token(field), cst_first_token(*++next));
-    int conversion = -1;
+    int conversion = AST_NO_CONVERSION;
     if ((*next)->symbol == RULE_FSTRING_CONVERSION)
         conversion = (unsigned char)text_of(converter, (*next++)->children[1]).data[0];
     AstNode *spec =
         (*next)->symbol == TOKEN_RBRACE ? NULL : convert_format_spec(converter, *next, fstring);
-    if (is_shown && conversion < 0 && !spec) conversion = 'r';
+    if (is_shown && conversion == AST_NO_CONVERSION && !spec) conversion = 'r';
     end_text(converter, pieces);
     VECTOR_PUSH(converter->arena, &pieces->values,
                 ast_formatted_value(converter->arena, span_of_node(converter, field), value,

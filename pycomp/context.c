@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "lib/base/spread.h"
+
 typedef struct {
     Compiler compiler;
     AstNode *tree;
@@ -106,14 +108,8 @@ Atom intern_text(Compiler *compiler, Text text) {
 }
 
 static uint64_t pool_hash(const Constant *constant) {
-    if (constant->kind == CONSTANT_STR) return text_hash(constant->text);
-    uint64_t hash = constant->kind == CONSTANT_CODE
-                        ? text_hash(constant->code->line_table) + text_hash(constant->code->name) +
-                              (uint64_t)constant->code->first_line
-                        : (uint64_t)constant_hash(constant);
-    /* Python's hashes of numbers are far from random in their low bits. */
-    hash *= UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 32;
+    return constant->kind == CONSTANT_STR ? text_hash(constant->text)
+                                          : hash_spread((uint64_t)constant_hash(constant));
 }
 
 const Constant *intern_constant(Compiler *compiler, const Constant *constant) {

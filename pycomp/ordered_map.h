@@ -3,6 +3,7 @@
 #pragma once
 
 #include "lib/base/arena.h"
+#include "lib/base/spread.h"
 
 typedef struct MapEntry {
     const void *key;
@@ -17,8 +18,7 @@ typedef struct OrderedMap {
 } OrderedMap;
 
 static inline uint32_t ordered_map_first_slot(const OrderedMap *map, const void *key) {
-    uint32_t hash = (uint32_t)((uintptr_t)key * UINT64_C(0x9E3779B97F4A7C15) >> 32);
-    return hash & (2 * (uint32_t)map->capacity - 1);
+    return hash_spread((uintptr_t)key) & (2 * (uint32_t)map->capacity - 1);
 }
 
 /* The key's number, or -1. */

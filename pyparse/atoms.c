@@ -61,9 +61,8 @@ static bool parse_rest_of_display(Parser *parser) {
     return more_items(parser, parse_star_or_named);
 }
 
-/* testlist_comp: (namedexpr_test | star_expr) (comp_for | (',' (namedexpr_test | star_expr))*
- * [','])
- */
+/* testlist_comp: (namedexpr_test | star_expr)
+ *     (comp_for | (',' (namedexpr_test | star_expr))* [',']) */
 static bool parse_testlist_comp(Parser *parser) {
     Mark start = mark(parser);
     return finish(parser, start, RULE_TESTLIST_COMP,

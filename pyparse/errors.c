@@ -1,80 +1,5 @@
-/* Raising and reporting errors. The places of layout tokens are odd because Python's are, and
- * programs that read SyntaxError.offset rely on them. */
+/* Raising errors, and choosing between the parser's own and the faults that the tokenizer left. */
 #include "pyparse/errors.h"
-
-static bool is_fragment(const Parser *parser) {
-    return parser->options.mode != PARSE_EXEC;
-}
-
-bool parser_lacks_line_end(const Parser *parser) {
-    Text text = parser->source->text;
-    return is_fragment(parser) && !text_ends_with(text, TEXT("\n")) &&
-           !text_ends_with(text, TEXT("\r"));
-}
-
-/* Whether the token stands for the end of the text. */
-static bool is_past_text(const Parser *parser, const Token *token) {
-    if (token->start < parser->source->text.length) return false;
-    return token->symbol == TOKEN_ENDMARKER || token->symbol == TOKEN_DEDENT ||
-           (token->symbol == TOKEN_NEWLINE && is_fragment(parser));
-}
-
-static Span span_of_text_end(const Parser *parser) {
-    const Source *source = parser->source;
-    if (source->text.length == 0) return (Span){0, 0, 0, -1};
-    uint32_t line = source_line_at(source, source->text.length - 1);
-    Text text = text_without_line_end(source_line(source, line));
-    int column = source_column(source, line, source_line_start(source, line) + text.length);
-    return (Span){(int)line, column + !parser_lacks_line_end(parser), (int)line, -1};
-}
-
-/* A NEWLINE takes in the comment before it. */
-static Span span_of_newline(const Parser *parser, const Token *token) {
-    uint32_t start = token > parser->list->tokens.items ? token[-1].end : 0;
-    const char *comment = memchr(parser->source->text.data + start, '#', token->start - start);
-    Span span = source_span(
-        parser->source, comment ? comment - parser->source->text.data : token->start, token->start);
-    span.end_column++;
-    return span;
-}
-
-static bool has_no_place(const Parser *parser, const Token *token) {
-    return token->symbol == TOKEN_INDENT || token->symbol == TOKEN_DEDENT ||
-           is_past_text(parser, token);
-}
-
-Span span_of_token(const Parser *parser, const Token *token) {
-    if (has_no_place(parser, token)) {
-        int line = is_past_text(parser, token) ? span_of_text_end(parser).line : (int)token->line;
-        return (Span){line, 0, line, 0};
-    }
-    if (token->symbol == TOKEN_NEWLINE) return span_of_newline(parser, token);
-    return source_span(parser->source, token->start, token->end);
-}
-
-Span span_of_range(const Parser *parser, const CstNode *first, const CstNode *last) {
-    Span start = span_of_token(parser, cst_first_token(without_parentheses(first)));
-    Span end = span_of_token(parser, cst_last_token(without_parentheses(last)));
-    return (Span){start.line, start.column, end.end_line, end.end_column};
-}
-
-static const Token *furthest_token(const Parser *parser) {
-    return parser->token > parser->furthest && !parser->stopped ? parser->token : parser->furthest;
-}
-
-Span span_of_furthest(const Parser *parser) {
-    const Token *token = furthest_token(parser);
-    if (is_past_text(parser, token)) return span_of_text_end(parser);
-    if (!has_no_place(parser, token)) return span_of_token(parser, token);
-    int line = (int)token->line;
-    return (Span){line, source_column(parser->source, token->line, token->end), line, -1};
-}
-
-Span span_to_furthest(const Parser *parser, const CstNode *first) {
-    Span start = span_of(parser, first), end = span_of_furthest(parser);
-    return (Span){start.line, start.column, end.end_line,
-                  end.end_column < 0 ? end.column : end.end_column - 1};
-}
 
 bool parser_raise(Parser *parser, DiagnosticType type, Span span, const char *format, ...) {
     if (parser->stopped) return false;
@@ -98,52 +23,6 @@ bool refuse_nesting(Parser *parser) {
     parser->is_error_final |= !parser->stopped;
     return parser_raise(parser, DIAGNOSTIC_MEMORY_ERROR, NO_SPAN,
                         "Parser stack overflowed - Python source too complex to parse");
-}
-
-bool quietly(Parser *parser, Rule *rule) {
-    Pass outer = parser->pass;
-    parser->pass = PASS_QUIET;
-    bool matched = rule(parser);
-    parser->pass = outer;
-    return matched;
-}
-
-typedef struct Memo {
-    const CstNode *node; /* NULL if the rule failed */
-    const Token *end;    /* NULL if the rule has not been tried */
-} Memo;
-
-static Memo *memos_at(const Parser *parser, const Token *token) {
-    return &parser->memos[(token - parser->list->tokens.items) * MEMO_SLOT_COUNT];
-}
-
-void forget_ahead(Parser *parser) {
-    for (Memo *memo = memos_at(parser, parser->token);
-         memo < memos_at(parser, furthest_token(parser) + 1); memo++)
-        *memo = (Memo){0};
-}
-
-bool remembered(Parser *parser, MemoSlot slot, Rule *rule) {
-    if (parser->stopped) return false;
-    Memo *memo = &memos_at(parser, parser->token)[slot];
-    if (!memo->end) {
-        bool matched = nested(parser, rule);
-        *memo = (Memo){matched ? last_node(parser) : NULL, parser->token};
-        return matched;
-    }
-    if (!memo->node) return false;
-    *parser->top++ = memo->node;
-    parser->token = memo->end;
-    return true;
-}
-
-static void explain_failure(Parser *parser, Rule *rule) {
-    if (!parser->memos)
-        parser->memos =
-            ARENA_ARRAY(parser->arena, Memo, parser->list->tokens.count * MEMO_SLOT_COUNT);
-    parser->pass = PASS_EXPLAIN;
-    look_for(parser, rule);
-    parser->pass = PASS_FAST;
 }
 
 /* Tokens that were read from JSON have no faults. */
@@ -191,14 +70,21 @@ static const Diagnostic *prefer_fault_on_line(const Parser *parser) {
     return fault ? &fault->error : &parser->error;
 }
 
+static void raise_incomplete_input(Parser *parser, const Token *stuck) {
+    parser->stopped = false;
+    const TokenFault *cut = fault_of(parser, stuck);
+    Span span = cut ? span_of_text_end(parser) : span_of_furthest(parser);
+    if (cut && cut->kind == FAULT_END_IN_STRING) {
+        span = cut->error.span;
+        span.end_column = -1;
+    }
+    parser_raise(parser, DIAGNOSTIC_INCOMPLETE_INPUT_ERROR, span, "incomplete input");
+}
+
 static const Diagnostic *choose_error(Parser *parser, Rule *rule) {
     const Token *stuck = parser->furthest = furthest_token(parser);
     if (parser->options.allow_incomplete_input && ran_out_of_text(parser, stuck)) {
-        parser->stopped = false;
-        const TokenFault *cut = fault_of(parser, stuck);
-        Span span = cut ? span_of_text_end(parser) : span_of_furthest(parser);
-        if (cut && cut->kind == FAULT_END_IN_STRING) span = cut->error.span, span.end_column = -1;
-        parser_raise(parser, DIAGNOSTIC_INCOMPLETE_INPUT_ERROR, span, "incomplete input");
+        raise_incomplete_input(parser, stuck);
         return &parser->error;
     }
     if (rule && !parser->stopped && stuck->symbol != TOKEN_ERRORTOKEN)

@@ -3,15 +3,22 @@
 
 #include "pyparse/state.h"
 
-/* Places, as Python gives them. An expression's leaves out the parentheses around it. */
+/* places.c. As Python gives them. An expression's leaves out the parentheses around it. */
 Span span_of_token(const Parser *parser, const Token *token);
 Span span_of_range(const Parser *parser, const CstNode *first, const CstNode *last);
+Span span_of_text_end(const Parser *parser);
 Span span_of_furthest(const Parser *parser);
 Span span_to_furthest(const Parser *parser, const CstNode *first);
 
 static inline Span span_of(const Parser *parser, const CstNode *node) {
     return span_of_range(parser, node, node);
 }
+
+/* Whether the token stands for the end of the text. */
+bool is_past_text(const Parser *parser, const Token *token);
+
+/* Whether the last line lacks its end, in a mode that does not imply one. */
+bool parser_lacks_line_end(const Parser *parser);
 
 /* Stops the parser with an error, unless it has one. Always returns false. */
 COLD bool parser_raise(Parser *parser, DiagnosticType type, Span span, const char *format, ...)
@@ -40,11 +47,13 @@ static inline bool take_required(Parser *parser, Symbol symbol) {
                                               "expected '%s'", token_spelling(symbol));
 }
 
+/* explain.c. Reads the line again by `rule`, in PASS_EXPLAIN. */
+void explain_failure(Parser *parser, Rule *rule);
+
 /* Runs `rule` in PASS_QUIET. */
 bool quietly(Parser *parser, Rule *rule);
 
-/* Explaining reads the same tokens many times over. These rules remember their results, which keeps
- * it linear. */
+/* The rules that remember their results while a line is explained. */
 typedef enum MemoSlot { MEMO_TEST, MEMO_OR_TEST, MEMO_ATOM, MEMO_SLOT_COUNT } MemoSlot;
 bool remembered(Parser *parser, MemoSlot slot, Rule *rule);
 
@@ -55,9 +64,6 @@ void forget_ahead(Parser *parser);
  * raised, or else that the furthest token is invalid. Only a tolerant parser may go on afterwards,
  * and only then is the result true. */
 COLD bool parser_report(Parser *parser, Rule *rule);
-
-/* Whether the last line lacks its end, in a mode that does not imply one. */
-bool parser_lacks_line_end(const Parser *parser);
 
 /* mistakes.c: searches for look_for(). */
 Rule find_expression_mistake, find_named_expression_mistake, find_bracket_mistake,

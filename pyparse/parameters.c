@@ -157,8 +157,8 @@ static bool explain_bound(Parser *parser, const char *kind) {
                  is_tuple ? "constraints" : "bound", kind);
 }
 
-/* type_param: NAME [':' test] ['=' test] | '*' NAME ['=' (test | star_expr)] | '**' NAME ['=' test]
- */
+/* type_param: NAME [':' test] ['=' test] | '*' NAME ['=' (test | star_expr)]
+ *     | '**' NAME ['=' test] */
 static bool parse_type_param(Parser *parser) {
     Mark start = mark(parser);
     bool is_tuple = take_if(parser, TOKEN_STAR);

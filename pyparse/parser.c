@@ -1,5 +1,4 @@
-/* The four kinds of input. Each root ends with the ENDMARKER, whose prefix is the end of the text.
- */
+/* The four kinds of input. Each root ends with the ENDMARKER, whose prefix ends the text. */
 #include "pyparse/errors.h"
 
 /* file_input: stmt* ENDMARKER */

@@ -57,6 +57,10 @@ static inline bool step_back(Parser *parser, Mark start) {
     return false;
 }
 
+static inline const Token *furthest_token(const Parser *parser) {
+    return parser->token > parser->furthest && !parser->stopped ? parser->token : parser->furthest;
+}
+
 /* For when what follows an already complete part does not parse. */
 static inline bool settle_for(Parser *parser, Mark end_of_part) {
     step_back(parser, end_of_part);

@@ -1,6 +1,5 @@
 /* Source decoding. UTF-8 is not copied. As in Python, only a file that is run must be valid UTF-8
- * throughout: elsewhere a comment may hold anything, and names and strings are checked when read.
- */
+ * throughout: elsewhere a comment may hold anything, and only names and strings are checked. */
 #include "pytok/decode.h"
 
 #include "lib/base/ascii.h"

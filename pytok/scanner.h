@@ -95,9 +95,11 @@ static inline OpenFString *scanner_fstring(Tokenizer *tokenizer) {
 /* layout.c */
 void scan_line_start(Tokenizer *tokenizer);
 void scan_line_end(Tokenizer *tokenizer);
-void scan_comment(Tokenizer *tokenizer);
 bool scan_continuation(Tokenizer *tokenizer);
 void scan_end_of_input(Tokenizer *tokenizer);
+
+/* comments.c */
+void scan_comment(Tokenizer *tokenizer);
 
 /* numbers.c */
 void scan_number(Tokenizer *tokenizer);

@@ -92,6 +92,12 @@ static OpenFString *fstring_of_innermost_bracket(Tokenizer *tokenizer) {
     return fstring && tokenizer->depth - fstring->outer_depth == fstring->fields ? fstring : NULL;
 }
 
+/* Takes one more character into an operator. */
+static inline Symbol lengthen(Tokenizer *tokenizer, Symbol longer) {
+    tokenizer->cursor++;
+    return longer;
+}
+
 static inline void scan_operator(Tokenizer *tokenizer) {
     char first = *tokenizer->cursor++;
     Symbol symbol = single_operators[(unsigned char)first];
@@ -103,12 +109,12 @@ static inline void scan_operator(Tokenizer *tokenizer) {
     if (symbol == TOKEN_COLON && (fstring = fstring_of_innermost_bracket(tokenizer))) {
         fstring->in_text = fstring->in_format_spec = true;
     } else if (symbol == TOKEN_MINUS && *tokenizer->cursor == '>') {
-        symbol = TOKEN_RARROW, tokenizer->cursor++;
+        symbol = lengthen(tokenizer, TOKEN_RARROW);
     } else {
         if (*tokenizer->cursor == first && when_doubled[symbol])
-            symbol = when_doubled[symbol], tokenizer->cursor++;
+            symbol = lengthen(tokenizer, when_doubled[symbol]);
         if (*tokenizer->cursor == '=' && before_equals[symbol])
-            symbol = before_equals[symbol], tokenizer->cursor++;
+            symbol = lengthen(tokenizer, before_equals[symbol]);
     }
     scanner_emit(tokenizer, symbol);
 }

@@ -5,7 +5,10 @@
  *
  * A member that would be a C keyword ends in an underscore (`if_`). Operators and contexts are
  * kinds without a node. A node is only as large as its kind needs, so never copy one by value.
- * Everything lives in the arena that the tree was built in. */
+ * Everything lives in the arena that the tree was built in.
+ *
+ * Fields lie in the order of the ASDL file. So where kinds start with fields of the same types, as
+ * For and AsyncFor or List and Tuple do, the members of one serve for the others. */
 #pragma once
 
 #include <limits.h>
@@ -34,6 +37,9 @@ typedef struct {
 
 /* An absent node is NULL, an absent name or string has no data, and an absent int is this. */
 enum { AST_NO_INT = INT_MIN };
+
+/* FormattedValue.conversion, when it is none of 's', 'r' and 'a'. */
+enum { AST_NO_CONVERSION = -1 };
 
 #define AST_SIZE(member) (offsetof(AstNode, member) + sizeof(((AstNode *)0)->member))
 

@@ -89,10 +89,10 @@ static bool read_field(Place owner, AstNode *node, const AstField *field) {
     return true;
 }
 
-/* What is left out comes from the parent, but a node never ends before it starts on that account.
- */
+/* What is left out comes from the parent, but never so that a node ends before it starts. */
 static bool read_span(Place place, AstNode *node) {
     JsonFields fields = {place.value, place.path, place.diagnostics};
+    enum { END_LINE = 2, END_COLUMN = 3 };
     int64_t given[AST_POSITION_COUNT] = {-1, -1, -1, -1};
     node->span = place.span;
     for (int i = 0; i < AST_POSITION_COUNT; i++) {
@@ -101,8 +101,8 @@ static bool read_span(Place place, AstNode *node) {
         if (given[i] >= 0) *ast_position(node, i) = (int)given[i];
     }
     AstSpan *span = &node->span;
-    if (given[2] < 0 && span->end_line < span->line) span->end_line = span->line;
-    if (given[3] < 0 && span->end_line == span->line && span->end_column < span->column)
+    if (given[END_LINE] < 0 && span->end_line < span->line) span->end_line = span->line;
+    if (given[END_COLUMN] < 0 && span->end_line == span->line && span->end_column < span->column)
         span->end_column = span->column;
     return true;
 }

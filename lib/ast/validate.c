@@ -31,12 +31,13 @@ static const char *check_span(Validator *validator, const AstNode *node) {
     return NULL;
 }
 
-/* The context of an expression that has one; otherwise AST_KIND_COUNT. */
+#define NO_CONTEXT ((AstKind)AST_KIND_COUNT)
+
 static AstKind context_of(const AstNode *node) {
     AST_EACH_FIELD (field, node)
         if (field->type == AST_FIELD_PLAIN && field->group == AST_GROUP_EXPR_CONTEXT)
             return ast_field_get(node, field, 0).plain;
-    return (AstKind)AST_KIND_COUNT;
+    return NO_CONTEXT;
 }
 
 static AstKind wanted_context(const AstNode *parent, const AstField *field) {
@@ -61,8 +62,8 @@ static AstKind wanted_context(const AstNode *parent, const AstField *field) {
 
 static const char *check_context(Validator *validator, const AstNode *node, AstKind wanted) {
     AstKind actual = context_of(node);
-    if (actual == wanted || (actual == (AstKind)AST_KIND_COUNT && wanted == AST_LOAD)) return NULL;
-    if (actual == (AstKind)AST_KIND_COUNT)
+    if (actual == wanted || (actual == NO_CONTEXT && wanted == AST_LOAD)) return NULL;
+    if (actual == NO_CONTEXT)
         return COMPLAINT(validator, "expression which can't be assigned to in %s context",
                          ast_kinds[wanted].name);
     return COMPLAINT(validator, "expression must have %s context but has %s instead",
@@ -185,7 +186,8 @@ static const char *check_expression(Validator *validator, const AstNode *node) {
         return require_name(validator, node->named_expr.target, "NamedExpr target must be a Name");
     case AST_FORMATTED_VALUE: {
         int conversion = node->formatted_value.conversion;
-        if (conversion == -1 || conversion == 's' || conversion == 'r' || conversion == 'a')
+        if (conversion == AST_NO_CONVERSION || conversion == 's' || conversion == 'r' ||
+            conversion == 'a')
             return NULL;
         return COMPLAINT(validator, "Unrecognized conversion character %d", conversion);
     }

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "lib/base/spread.h"
+
 int text_compare(Text a, Text b) {
     size_t shared = a.length < b.length ? a.length : b.length;
     int order = shared ? memcmp(a.data, b.data, shared) : 0;
@@ -10,7 +12,7 @@ int text_compare(Text a, Text b) {
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word) {
-    unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15U;
+    unsigned __int128 product = (unsigned __int128)(hash ^ word) * GOLDEN_MULTIPLIER;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 

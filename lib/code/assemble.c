@@ -77,8 +77,8 @@ static const char *overrun_list(const CodeUnit *code, const Step *step) {
     case OPERAND_LOCAL:
     case OPERAND_CELL: return argument < code->local_count ? NULL : "locals";
     case OPERAND_LOCAL_PAIR:
-        return argument >> 4 < code->local_count && (argument & 15) < code->local_count ? NULL
-                                                                                        : "locals";
+        if (pair_first_slot(argument) >= code->local_count) return "locals";
+        return pair_second_slot(argument) < code->local_count ? NULL : "locals";
     default: return NULL;
     }
 }
@@ -115,16 +115,18 @@ static bool read_step(Assembler *assembler, JsonFields fields, size_t index) {
                            backward ? "backward" : "forward");
 }
 
+static JsonFields list_item(JsonFields list, const JsonPath *path) {
+    return (JsonFields){json_array_get(list.object, path->index), path, list.diagnostics};
+}
+
 static bool read_steps(Assembler *assembler, JsonFields list) {
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t index = 0; index < assembler->count; index++) {
-            JsonFields item = {json_array_get(list.object, index), JSON_INDEX(list.path, index),
-                               list.diagnostics};
-            if (pass == 0 ? !json_expect_object(item) || !define_label(assembler, item, index)
-                          : !read_step(assembler, item, index))
-                return false;
-        }
+    for (size_t index = 0; index < assembler->count; index++) {
+        JsonFields item = list_item(list, JSON_INDEX(list.path, index));
+        if (!json_expect_object(item) || !define_label(assembler, item, index)) return false;
     }
+    for (size_t index = 0; index < assembler->count; index++)
+        if (!read_step(assembler, list_item(list, JSON_INDEX(list.path, index)), index))
+            return false;
     return !opcode_falls_through(assembler->steps[assembler->count - 1].opcode) ||
            json_path_error(list.diagnostics, list.path, "the last must return, raise or jump");
 }

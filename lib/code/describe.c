@@ -84,9 +84,9 @@ void instruction_describe(Buffer *out, const CodeUnit *code, const Labels *label
     case OPERAND_LOCAL:
     case OPERAND_CELL: describe_local(out, code, argument); break;
     case OPERAND_LOCAL_PAIR:
-        describe_local(out, code, argument >> 4);
+        describe_local(out, code, pair_first_slot(argument));
         buffer_append_string(out, ", ");
-        describe_local(out, code, argument & 15);
+        describe_local(out, code, pair_second_slot(argument));
         break;
     case OPERAND_FORWARD:
     case OPERAND_BACKWARD: {

@@ -83,6 +83,17 @@ enum { UNARY_INTRINSICS(X) INTRINSIC_1_LIMIT };
 enum { BINARY_INTRINSICS(X) INTRINSIC_2_LIMIT };
 #undef X
 
+/* The instructions that name two local slots, each below this. */
+enum { PAIR_SLOT_LIMIT = 16 };
+
+static inline unsigned pair_first_slot(unsigned argument) {
+    return argument / PAIR_SLOT_LIMIT;
+}
+
+static inline unsigned pair_second_slot(unsigned argument) {
+    return argument % PAIR_SLOT_LIMIT;
+}
+
 /* CONVERT_VALUE */
 enum { CONVERT_STR = 1, CONVERT_REPR, CONVERT_ASCII };
 

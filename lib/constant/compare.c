@@ -13,8 +13,7 @@ static bool all_related(const Constant *const *a, const Constant *const *b, size
     return true;
 }
 
-/* Searches from the item's own position on, so sets that are written alike compare in linear time.
- */
+/* Starts at the item's own position, so that sets written alike compare in linear time. */
 static bool has_member(const Constant *set, const Constant *item, size_t start, Relation *related) {
     for (size_t step = 0; step < set->count; step++)
         if (related(set->items[(start + step) % set->count], item)) return true;

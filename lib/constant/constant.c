@@ -2,6 +2,7 @@
 #include "lib/constant/constant.h"
 
 #include "lib/base/ascii.h"
+#include "lib/base/spread.h"
 
 const Constant CONSTANT_NONE_VALUE = {CONSTANT_NONE};
 const Constant CONSTANT_ELLIPSIS_VALUE = {CONSTANT_ELLIPSIS};
@@ -77,8 +78,7 @@ const Constant *constant_frozenset(Arena *arena, const Constant *const *items, s
     const Constant **slots = ARENA_ARRAY(arena, const Constant *, slot_count);
     const Constant **members = ARENA_ARRAY(arena, const Constant *, count);
     for (size_t index = 0; index < count; index++) {
-        int64_t hash = constant_hash(items[index]);
-        size_t slot = text_hash((Text){(const char *)&hash, sizeof hash}) % slot_count;
+        size_t slot = hash_spread((uint64_t)constant_hash(items[index])) % slot_count;
         while (slots[slot] && !constant_equal(slots[slot], items[index]))
             slot = (slot + 1) % slot_count;
         if (!slots[slot]) members[kept++] = slots[slot] = items[index];

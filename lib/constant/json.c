@@ -1,5 +1,4 @@
-/* Constants in JSON. A value that jq would change is an object with one key, which names its type.
- */
+/* Constants in JSON. A value that jq would change is an object whose one key names its type. */
 #include "lib/constant/json.h"
 
 #include <math.h>

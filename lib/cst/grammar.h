@@ -22,8 +22,7 @@ Places grammar_leading_to(Symbol rule, Places places, Places following);
 /* The symbol that the rule names at the first of `places`. */
 Symbol grammar_symbol_at(Symbol rule, Places places);
 
-/* The only child that `rule` has on the way down to `descendant`, which it must be able to reach.
- */
+/* The only child that `rule` has on the way down to `descendant`, which must be in its reach. */
 Symbol grammar_only_child(Symbol rule, Symbol descendant);
 
 /* Appends what may follow `places`, as in "'+' or '-' or no more children". */

@@ -1,5 +1,4 @@
-/* The walk recurses only on the nodes that exist, whose depth the parser or the reader has bounded.
- */
+/* The walk recurses only on real nodes, whose depth the parser or the reader has bounded. */
 #include "lib/cst/walk.h"
 
 #include "lib/cst/grammar.h"

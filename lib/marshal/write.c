@@ -1,6 +1,7 @@
 /* Writing constants. Only a value that is referred to gets MARSHAL_REMEMBER, so that readers keep
  * few. Which those are is known only at the end, when the tags and references are patched. */
 #include "lib/base/ascii.h"
+#include "lib/base/spread.h"
 #include "lib/base/stack.h"
 #include "lib/marshal/marshal.h"
 
@@ -38,7 +39,7 @@ static void grow_slots(Writer *writer) {
 /* Writes a reference if the value was written before. Otherwise notes that it is about to be. */
 static bool write_reference(Writer *writer, const Constant *value, bool interned) {
     if (2 * writer->written.count >= writer->slot_count) grow_slots(writer);
-    uint32_t hash = (uint32_t)((uint64_t)constant_hash(value) * 0x9e3779b97f4a7c15U >> 32);
+    uint32_t hash = hash_spread((uint64_t)constant_hash(value));
     size_t slot = hash;
     for (; writer->slots[slot &= writer->slot_count - 1]; slot++) {
         uint32_t index = writer->slots[slot] - 1;

@@ -11,7 +11,10 @@
 
 #include "lib/number/powers.h"
 
-enum { FRACTION_BITS = 52, LOWEST_EXPONENT = -1074, MAX_EXACT_POWER = 22, MAX_WORD_DIGITS = 19 };
+enum { FRACTION_BITS = 52, LOWEST_EXPONENT = -1074, HIGHEST_EXPONENT = 971 };
+enum { MAX_EXACT_POWER = 22, MAX_WORD_DIGITS = 19 };
+/* Logarithms in fixed point. */
+enum { LOG_BITS = 22, LOG10_OF_2 = 1262611, LOG10_OF_4_THIRDS = 524031 };
 #define HIDDEN_BIT (UINT64_C(1) << FRACTION_BITS)
 
 static const double EXACT_POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
@@ -69,7 +72,7 @@ void decimal_shortest(Decimal *decimal, double value) {
         return;
     }
     bool lopsided = binary.significand == HIDDEN_BIT && binary.exponent > LOWEST_EXPONENT;
-    int power = (binary.exponent * 1262611 - (lopsided ? 524031 : 0)) >> 22;
+    int power = (binary.exponent * LOG10_OF_2 - (lopsided ? LOG10_OF_4_THIRDS : 0)) >> LOG_BITS;
     int shift = binary.exponent + binary_exponent_of_ten(-power) + 1;
     uint64_t low = scale_to_odd((quarters - 2 + lopsided) << shift, -power) + open;
     uint64_t high = scale_to_odd((quarters + 2) << shift, -power) - open;
@@ -157,7 +160,8 @@ static bool scale_in_integers(uint64_t significand, int64_t exponent, double *re
     int dropped = (product >> 127 ? 128 : 127) - (FRACTION_BITS + 1);
     Wide half = (Wide)1 << (dropped - 1), rest = product & (2 * half - 1);
     int binary_exponent = binary_exponent_of_ten((int)exponent) - 63 - zeros + dropped;
-    if (rest - half + 2 <= 4 || binary_exponent < LOWEST_EXPONENT || binary_exponent > 970)
+    if (rest - half + 2 <= 4 || binary_exponent < LOWEST_EXPONENT ||
+        binary_exponent >= HIGHEST_EXPONENT)
         return false;
     uint64_t bits = ((uint64_t)(binary_exponent - LOWEST_EXPONENT) << FRACTION_BITS) +
                     (uint64_t)(product >> dropped) + (rest > half);

@@ -2,9 +2,6 @@
 #include "lib/unicode/utf8.h"
 #include "pycomp/codegen/generator.h"
 
-/* The flags in the argument of LOAD_ATTR and LOAD_SUPER_ATTR. */
-enum { AS_METHOD = 1, SUPER_HAS_ARGUMENTS = 2 };
-
 AstSpan span_from_attribute(AstSpan span, const AstNode *attribute) {
     if (span.line == attribute->span.end_line) return span;
     int length = (int)utf8_count(attribute->attribute.attr);

@@ -178,7 +178,7 @@ static void generate_inlined(Generator *generator, const AstNode *node, const Sc
     if (!inlining.saved.count) return;
     region_leave(generator);
     emit(generator, NOWHERE, OP_POP_BLOCK);
-    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
+    emit_glue_jump(generator, end);
     label_place(generator, on_error);
     emit_with(generator, NOWHERE, OP_SWAP, 2);
     emit(generator, NOWHERE, OP_POP_TOP);
@@ -217,5 +217,8 @@ void generate_comprehension(Generator *generator, const AstNode *node) {
         outer != UNIT_COMPREHENSION && !allows_top_level_await(generator))
         generator_fail(generator, node->span,
                        "asynchronous comprehension outside of an asynchronous function");
-    (scope->is_inlined ? generate_inlined : generate_as_function)(generator, node, scope);
+    if (scope->is_inlined)
+        generate_inlined(generator, node, scope);
+    else
+        generate_as_function(generator, node, scope);
 }

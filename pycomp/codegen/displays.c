@@ -145,7 +145,7 @@ void generate_joined_string(Generator *generator, const AstNode *node) {
     AstList parts = node->joined_str.values;
     if (parts.count > MOST_STACKED_ITEMS) {
         emit_text(generator, node->span, TEXT(""));
-        emit_named(generator, node->span, OP_LOAD_ATTR, TEXT("join"), 1);
+        emit_named(generator, node->span, OP_LOAD_ATTR, TEXT("join"), AS_METHOD);
         emit(generator, node->span, OP_BUILD_LIST);
         AST_EACH (part, parts) {
             generate_expression(generator, part);
@@ -162,7 +162,7 @@ void generate_joined_string(Generator *generator, const AstNode *node) {
 void generate_formatted_value(Generator *generator, const AstNode *node) {
     const AstFormattedValueFields *field = &node->formatted_value;
     generate_expression(generator, field->value);
-    if (field->conversion != -1)
+    if (field->conversion != AST_NO_CONVERSION)
         emit_with(generator, node->span, OP_CONVERT_VALUE,
                   field->conversion == 's'   ? CONVERT_STR
                   : field->conversion == 'r' ? CONVERT_REPR

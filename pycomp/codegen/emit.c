@@ -39,6 +39,15 @@ void emit_named(Generator *generator, AstSpan span, Opcode opcode, Text name, in
     emit_with(generator, span, opcode, number << opcode_name_shift(opcode) | flags);
 }
 
+void emit_sink(Generator *generator, AstSpan span, size_t depth) {
+    for (; depth > 1; depth--)
+        emit_with(generator, span, OP_SWAP, (int)depth);
+}
+
+void emit_glue_jump(Generator *generator, Label target) {
+    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, target);
+}
+
 Label label_new(Generator *generator) {
     VECTOR_PUSH(generator->arena, &generator->labels, 0);
     return (Label)(generator->labels.count - 1 - generator->unit->first_label);

@@ -23,10 +23,6 @@ static void emit_restoring_handler(Generator *generator, Label label) {
     emit_with(generator, NOWHERE, OP_RERAISE, 1);
 }
 
-static void emit_glue_jump(Generator *generator, Label target) {
-    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, target);
-}
-
 static void generate_in_region(Generator *generator, Region region, AstList body) {
     region_enter(generator, &region);
     generate_statements(generator, body);
@@ -50,10 +46,10 @@ static void generate_clause_body(Generator *generator, const AstNode *clause, La
         emit_name(generator, clause->span, name, AST_STORE);
     else
         emit(generator, clause->span, OP_POP_TOP);
-    if (on_error >= 0) emit_with(generator, clause->span, OP_SETUP_CLEANUP, on_error);
+    if (on_error != NO_LABEL) emit_with(generator, clause->span, OP_SETUP_CLEANUP, on_error);
     generate_in_region(generator, (Region){REGION_HANDLER, clause->span, .name = name},
                        clause->except_handler.body);
-    if (on_error >= 0) emit(generator, NOWHERE, OP_POP_BLOCK);
+    if (on_error != NO_LABEL) emit(generator, NOWHERE, OP_POP_BLOCK);
 }
 
 static void unbind_exception(Generator *generator, const AstNode *clause) {
@@ -63,7 +59,7 @@ static void unbind_exception(Generator *generator, const AstNode *clause) {
 
 static void generate_except_clause(Generator *generator, const AstNode *clause, Label end) {
     Label no_match = label_new(generator);
-    Label on_error = clause->except_handler.name.data ? label_new(generator) : -1;
+    Label on_error = clause->except_handler.name.data ? label_new(generator) : NO_LABEL;
     if (clause->except_handler.type) {
         generate_expression(generator, clause->except_handler.type);
         emit(generator, clause->span, OP_CHECK_EXC_MATCH);
@@ -73,7 +69,7 @@ static void generate_except_clause(Generator *generator, const AstNode *clause, 
     end_handling(generator);
     unbind_exception(generator, clause);
     emit_glue_jump(generator, end);
-    if (on_error >= 0) {
+    if (on_error != NO_LABEL) {
         label_place(generator, on_error);
         unbind_exception(generator, clause);
         emit_with(generator, NOWHERE, OP_RERAISE, 1);

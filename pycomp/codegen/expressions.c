@@ -1,4 +1,4 @@
-/* Expressions: as values, as targets and as conditions. */
+/* Expressions, as values and as targets. */
 #include "pycomp/codegen/generator.h"
 
 static int binary_operator(AstKind op) {
@@ -20,130 +20,6 @@ static int binary_operator(AstKind op) {
     return numbers[op];
 }
 
-void emit_comparison(Generator *generator, AstSpan span, AstKind op) {
-    static const uint8_t numbers[AST_KIND_COUNT] = {
-        [AST_EQ] = CMP_EQ,  [AST_NOT_EQ] = CMP_NE, [AST_LT] = CMP_LT,
-        [AST_LTE] = CMP_LE, [AST_GT] = CMP_GT,     [AST_GTE] = CMP_GE,
-    };
-    if (op == AST_IS || op == AST_IS_NOT)
-        emit_with(generator, span, OP_IS_OP, op == AST_IS_NOT);
-    else if (op == AST_IN || op == AST_NOT_IN)
-        emit_with(generator, span, OP_CONTAINS_OP, op == AST_NOT_IN);
-    else
-        emit_with(generator, span, OP_COMPARE_OP, (int)comparison_argument(numbers[op]));
-}
-
-static void emit_branch(Generator *generator, AstSpan span, bool outcome, Label target) {
-    emit(generator, span, OP_TO_BOOL);
-    emit_with(generator, span, outcome ? OP_POP_JUMP_IF_TRUE : OP_POP_JUMP_IF_FALSE, target);
-}
-
-/* Goes to `target` with the value still on the stack, or else drops it. */
-static void emit_short_circuit(Generator *generator, AstSpan span, bool outcome, Label target) {
-    emit_with(generator, span, OP_COPY, 1);
-    emit_branch(generator, span, outcome, target);
-    emit(generator, span, OP_POP_TOP);
-}
-
-/* Leaves the result of the last comparison. An earlier one that fails goes to `on_false`, with its
- * right operand on the stack, and then its result if that is wanted. */
-static void generate_chain(Generator *generator, const AstNode *node, Label on_false,
-                           bool wants_result) {
-    const AstCompareFields *compare = &node->compare;
-    size_t last = compare->ops.count - 1;
-    warn_about_expression(generator, node);
-    generate_expression(generator, compare->left);
-    for (size_t i = 0; i < last; i++) {
-        generate_expression(generator, compare->comparators.items[i]);
-        emit_with(generator, node->span, OP_SWAP, 2);
-        emit_with(generator, node->span, OP_COPY, 2);
-        emit_comparison(generator, node->span, compare->ops.items[i]);
-        (wants_result ? emit_short_circuit : emit_branch)(generator, node->span, false, on_false);
-    }
-    generate_expression(generator, compare->comparators.items[last]);
-    emit_comparison(generator, node->span, compare->ops.items[last]);
-}
-
-static void generate_comparison(Generator *generator, const AstNode *node) {
-    Label on_false = label_new(generator);
-    generate_chain(generator, node, on_false, true);
-    if (node->compare.ops.count == 1) return;
-    Label end = label_new(generator);
-    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
-    label_place(generator, on_false);
-    emit_with(generator, node->span, OP_SWAP, 2);
-    emit(generator, node->span, OP_POP_TOP);
-    label_place(generator, end);
-}
-
-static void jump_on_chain(Generator *generator, const AstNode *node, bool outcome, Label target) {
-    Label on_false = label_new(generator), end = label_new(generator);
-    generate_chain(generator, node, on_false, false);
-    emit_branch(generator, node->span, outcome, target);
-    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
-    label_place(generator, on_false);
-    emit(generator, node->span, OP_POP_TOP);
-    if (!outcome) emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, target);
-    label_place(generator, end);
-}
-
-static void jump_on_bool_op(Generator *generator, const AstNode *node, bool outcome, Label target) {
-    AstList values = node->bool_op.values;
-    bool decisive = node->bool_op.op == AST_OR;
-    Label end = label_new(generator);
-    for (size_t i = 0; i + 1 < values.count; i++)
-        generate_jump_if(generator, values.items[i], decisive, decisive == outcome ? target : end);
-    generate_jump_if(generator, values.items[values.count - 1], outcome, target);
-    label_place(generator, end);
-}
-
-static void jump_on_conditional(Generator *generator, const AstNode *node, bool outcome,
-                                Label target) {
-    Label otherwise = label_new(generator), end = label_new(generator);
-    generate_jump_if(generator, node->if_exp.test, false, otherwise);
-    generate_jump_if(generator, node->if_exp.body, outcome, target);
-    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
-    label_place(generator, otherwise);
-    generate_jump_if(generator, node->if_exp.orelse, outcome, target);
-    label_place(generator, end);
-}
-
-void generate_jump_if(Generator *generator, const AstNode *test, bool outcome, Label target) {
-    compiler_check_depth(generator->compiler);
-    if (test->kind == AST_UNARY_OP && test->unary_op.op == AST_NOT) {
-        generate_jump_if(generator, test->unary_op.operand, !outcome, target);
-    } else if (test->kind == AST_BOOL_OP) {
-        jump_on_bool_op(generator, test, outcome, target);
-    } else if (test->kind == AST_IF_EXP) {
-        jump_on_conditional(generator, test, outcome, target);
-    } else if (test->kind == AST_COMPARE && test->compare.ops.count > 1) {
-        jump_on_chain(generator, test, outcome, target);
-    } else {
-        generate_expression(generator, test);
-        emit_branch(generator, test->span, outcome, target);
-    }
-}
-
-static void generate_bool_op(Generator *generator, const AstNode *node) {
-    AstList values = node->bool_op.values;
-    Label end = label_new(generator);
-    for (size_t i = 0; i < values.count; i++) {
-        if (i) emit_short_circuit(generator, node->span, node->bool_op.op == AST_OR, end);
-        generate_expression(generator, values.items[i]);
-    }
-    label_place(generator, end);
-}
-
-static void generate_conditional(Generator *generator, const AstNode *node) {
-    Label otherwise = label_new(generator), end = label_new(generator);
-    generate_jump_if(generator, node->if_exp.test, false, otherwise);
-    generate_expression(generator, node->if_exp.body);
-    emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
-    label_place(generator, otherwise);
-    generate_expression(generator, node->if_exp.orelse);
-    label_place(generator, end);
-}
-
 static void generate_unary_op(Generator *generator, const AstNode *node) {
     generate_expression(generator, node->unary_op.operand);
     switch (node->unary_op.op) {
@@ -152,7 +28,10 @@ static void generate_unary_op(Generator *generator, const AstNode *node) {
     case AST_UADD:
         emit_with(generator, node->span, OP_CALL_INTRINSIC_1, INTRINSIC_UNARY_POSITIVE);
         break;
-    default: emit(generator, node->span, OP_TO_BOOL); emit(generator, node->span, OP_UNARY_NOT);
+    default:
+        emit(generator, node->span, OP_TO_BOOL);
+        emit(generator, node->span, OP_UNARY_NOT);
+        break;
     }
 }
 
@@ -196,38 +75,39 @@ static void generate_subscript(Generator *generator, const AstNode *node) {
     emit(generator, node->span, subscript_opcode(node->subscript.ctx, operands));
 }
 
+/* Pushes what a target needs for its load, and again for its store. Returns how many values that
+ * is. */
+static int generate_target_operands(Generator *generator, const AstNode *target) {
+    if (target->kind == AST_NAME) return 0;
+    if (target->kind == AST_SUBSCRIPT) return generate_subscript_operands(generator, target);
+    generate_expression(generator, target->attribute.value);
+    return 1;
+}
+
+static void emit_target_access(Generator *generator, AstSpan span, const AstNode *target,
+                               AstKind context, int operands) {
+    if (target->kind == AST_NAME)
+        emit_name(generator, span, target->name.id, context);
+    else if (target->kind == AST_ATTRIBUTE)
+        emit_named(generator, span, context == AST_LOAD ? OP_LOAD_ATTR : OP_STORE_ATTR,
+                   target->attribute.attr, 0);
+    else
+        emit(generator, span, subscript_opcode(context, operands));
+}
+
 void generate_augmented_assignment(Generator *generator, const AstNode *node) {
     const AstNode *target = node->aug_assign.target;
     AstSpan span = target->span;
-    int operands = 0; /* these stay on the stack for the store */
-    if (target->kind == AST_ATTRIBUTE) {
-        generate_expression(generator, target->attribute.value);
-        operands = 1;
-    } else if (target->kind == AST_SUBSCRIPT) {
-        operands = generate_subscript_operands(generator, target);
-    }
+    int operands = generate_target_operands(generator, target);
     for (int i = 0; i < operands; i++)
         emit_with(generator, span, OP_COPY, operands);
-    if (operands == 1) span = span_from_attribute(span, target);
-    if (operands == 0)
-        emit_name(generator, span, target->name.id, AST_LOAD);
-    else if (operands == 1)
-        emit_named(generator, span, OP_LOAD_ATTR, target->attribute.attr, 0);
-    else
-        emit(generator, span, subscript_opcode(AST_LOAD, operands));
-
+    if (target->kind == AST_ATTRIBUTE) span = span_from_attribute(span, target);
+    emit_target_access(generator, span, target, AST_LOAD, operands);
     generate_expression(generator, node->aug_assign.value);
     emit_with(generator, node->span, OP_BINARY_OP,
               NB_INPLACE + binary_operator(node->aug_assign.op));
-
-    for (int depth = operands + 1; depth > 1; depth--)
-        emit_with(generator, span, OP_SWAP, depth);
-    if (operands == 0)
-        emit_name(generator, span, target->name.id, AST_STORE);
-    else if (operands == 1)
-        emit_named(generator, span, OP_STORE_ATTR, target->attribute.attr, 0);
-    else
-        emit(generator, span, subscript_opcode(AST_STORE, operands));
+    emit_sink(generator, span, (size_t)operands + 1);
+    emit_target_access(generator, span, target, AST_STORE, operands);
 }
 
 /* List and Tuple */

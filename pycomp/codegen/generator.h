@@ -9,7 +9,11 @@
 /* A display or call with more operands than this is built piece by piece, to keep frames small. */
 enum { MOST_STACKED_ITEMS = 30 };
 
+/* The flags in the argument of LOAD_ATTR and LOAD_SUPER_ATTR. */
+enum { AS_METHOD = 1, SUPER_HAS_ARGUMENTS = 2 };
+
 typedef int Label;
+enum { NO_LABEL = -1 };
 
 typedef enum UnitKind {
     UNIT_MODULE,
@@ -56,7 +60,7 @@ typedef struct Unit {
     int inlined_depth;            /* how many inlined comprehensions enclose this point */
     OrderedMap inlined_variables; /* outside functions: the names that are in slots just now */
     OrderedMap self_attributes;   /* of a class: those its methods assign through `self` */
-    Label on_stop_iteration;      /* of a generator or coroutine; otherwise -1 */
+    Label on_stop_iteration;      /* of a generator or coroutine; otherwise NO_LABEL */
 } Unit;
 
 typedef struct Generator {
@@ -83,6 +87,10 @@ void emit_text(Generator *generator, AstSpan span, Text text);
 void emit_texts(Generator *generator, AstSpan span, const Text *texts, size_t count); /* a tuple */
 /* The argument is the mangled name's number, with `flags` in the bits below it. */
 void emit_named(Generator *generator, AstSpan span, Opcode opcode, Text name, int flags);
+/* Moves the top of the stack down to place number `depth`. */
+void emit_sink(Generator *generator, AstSpan span, size_t depth);
+/* A jump that belongs to no line, and does not look for signals. */
+void emit_glue_jump(Generator *generator, Label target);
 Label label_new(Generator *generator);
 void label_place(Generator *generator, Label label);
 void emit_yield(Generator *generator, AstSpan span);
@@ -119,8 +127,13 @@ void check_distinct(Generator *generator, AstNames names, AstList places, const 
 /* expressions.c */
 void generate_expression(Generator *generator, const AstNode *node);
 void generate_expressions(Generator *generator, AstList nodes);
-void generate_jump_if(Generator *generator, const AstNode *test, bool outcome, Label target);
 void generate_augmented_assignment(Generator *generator, const AstNode *node);
+
+/* conditions.c */
+void generate_jump_if(Generator *generator, const AstNode *test, bool outcome, Label target);
+void generate_comparison(Generator *generator, const AstNode *node);
+void generate_bool_op(Generator *generator, const AstNode *node);
+void generate_conditional(Generator *generator, const AstNode *node);
 void emit_comparison(Generator *generator, AstSpan span, AstKind op);
 
 /* displays.c */
@@ -145,12 +158,25 @@ AstSpan span_from_attribute(AstSpan span, const AstNode *attribute);
 /* comprehensions.c */
 void generate_comprehension(Generator *generator, const AstNode *node);
 
-/* definitions.c */
+/* functions.c */
 void generate_function(Generator *generator, const AstNode *node);
 void generate_lambda(Generator *generator, const AstNode *node);
-void generate_class(Generator *generator, const AstNode *node);
 void generate_type_alias(Generator *generator, const AstNode *node);
+/* Returns the line on which the definition starts. */
+int generate_decorators(Generator *generator, const AstNode *node, AstList decorators);
+void decorate_and_store(Generator *generator, AstSpan span, AstList decorators, Text name);
+
+/* classes.c */
+void generate_class(Generator *generator, const AstNode *node);
+
+/* types.c */
 void generate_annotation(Generator *generator, AstSpan span, const AstNode *annotation);
+/* Opens the hidden function of a generic definition. */
+void open_generic(Generator *generator, Unit *unit, Text name, const AstList *parameters, int line);
+/* Binds each parameter, and pushes a tuple of them. */
+void generate_type_parameters(Generator *generator, AstList parameters);
+/* Calls the hidden function, with `arguments` values from the stack. */
+void close_generic(Generator *generator, AstSpan span, int arguments);
 
 /* docstrings.c: NULL if the body has none, or under -OO */
 const Constant *docstring_of(Generator *generator, AstList body);

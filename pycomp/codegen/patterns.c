@@ -59,12 +59,6 @@ static void place_failures(const Matcher *matcher, AstSpan span) {
     }
 }
 
-/* Moves the top of the stack down to place number `depth`. */
-static void emit_sink(Generator *generator, AstSpan span, size_t depth) {
-    for (; depth > 1; depth--)
-        emit_with(generator, span, OP_SWAP, (int)depth);
-}
-
 static ptrdiff_t find_capture(const Matcher *matcher, Atom name) {
     for (size_t i = 0; i < matcher->captures.count; i++)
         if (matcher->captures.items[i] == name) return (ptrdiff_t)i;

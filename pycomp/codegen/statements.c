@@ -5,7 +5,7 @@ static void generate_if(Generator *generator, const AstNode *node) {
     Label otherwise = label_new(generator), end = label_new(generator);
     generate_jump_if(generator, node->if_.test, false, otherwise);
     generate_statements(generator, node->if_.body);
-    if (node->if_.orelse.count) emit_with(generator, NOWHERE, OP_JUMP_NO_INTERRUPT, end);
+    if (node->if_.orelse.count) emit_glue_jump(generator, end);
     label_place(generator, otherwise);
     generate_statements(generator, node->if_.orelse);
     label_place(generator, end);

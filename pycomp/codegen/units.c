@@ -71,6 +71,12 @@ static void declare_variables(Generator *generator, Draft *draft, const Scope *s
     gather_names(arena, &draft->frees, scope, BINDING_FREE, SYMBOL_PASSED_THROUGH);
 }
 
+/* Whether a StopIteration that would leave the unit becomes a RuntimeError. */
+static bool guards_stop_iteration(UnitKind kind, const Scope *scope) {
+    if (is_function(kind)) return scope->is_generator || scope->is_coroutine;
+    return kind == UNIT_COMPREHENSION && scope->is_generator;
+}
+
 void unit_open(Generator *generator, Unit *unit, UnitKind kind, Text name, const void *key,
                int first_line) {
     Scope *scope = generator_scope(generator, key);
@@ -79,7 +85,7 @@ void unit_open(Generator *generator, Unit *unit, UnitKind kind, Text name, const
                    generator->unit,
                    .first_step = generator->steps.count,
                    .first_label = generator->labels.count,
-                   .on_stop_iteration = -1};
+                   .on_stop_iteration = NO_LABEL};
     generator->unit = unit;
     CodeUnit *code = unit->draft.code = ARENA_NEW(generator->arena, CodeUnit);
     code->filename = generator->compiler->options->file_name;
@@ -87,8 +93,7 @@ void unit_open(Generator *generator, Unit *unit, UnitKind kind, Text name, const
     code->qualified_name = qualify(generator, unit, name);
     code->first_line = first_line;
     declare_variables(generator, &unit->draft, scope);
-    if (is_function(kind) ? scope->is_generator || scope->is_coroutine
-                          : kind == UNIT_COMPREHENSION && scope->is_generator) {
+    if (guards_stop_iteration(kind, scope)) {
         unit->on_stop_iteration = label_new(generator);
         emit_with(generator, NOWHERE, OP_SETUP_CLEANUP, unit->on_stop_iteration);
     }
@@ -112,7 +117,7 @@ CodeUnit *unit_close(Generator *generator) {
     Unit *unit = generator->unit;
     Draft *draft = &unit->draft;
     emit(generator, NOWHERE, OP_RETURN_VALUE);
-    if (unit->on_stop_iteration >= 0) {
+    if (unit->on_stop_iteration != NO_LABEL) {
         label_place(generator, unit->on_stop_iteration);
         emit_with(generator, NOWHERE, OP_CALL_INTRINSIC_1, INTRINSIC_STOPITERATION_ERROR);
         emit_with(generator, NOWHERE, OP_RERAISE, 1);

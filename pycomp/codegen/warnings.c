@@ -84,9 +84,8 @@ void warn_about_expression(Generator *generator, const AstNode *node) {
 
 void warn_about_assertion(Generator *generator, const AstNode *node) {
     const AstNode *test = node->assert_.test;
-    bool is_filled_tuple = test->kind == AST_TUPLE ? test->tuple.elts.count
-                                                   : ast_is_constant(test, CONSTANT_TUPLE) &&
-                                                         test->constant.value->count;
+    bool is_filled_tuple = (test->kind == AST_TUPLE && test->tuple.elts.count) ||
+                           (ast_is_constant(test, CONSTANT_TUPLE) && test->constant.value->count);
     if (is_filled_tuple && !generator->repeating)
         compiler_warn(generator->compiler, node->span,
                       "assertion is always true, perhaps remove parentheses?");

@@ -44,8 +44,7 @@ void graph_remove_nops_and_jumps(FlowGraph *graph) {
     }
 }
 
-/* Marks the blocks that the work list leads to without an exception, and that no earlier call has.
- */
+/* Marks the unvisited blocks that the work list leads to without an exception. */
 static void mark_reachable(WorkList *work, bool is_cold) {
     for (FlowBlock *block; (block = work_pop(work));) {
         block->is_cold = is_cold;
@@ -81,10 +80,14 @@ void graph_move_handlers_last(FlowGraph *graph) {
         bridge->is_cold = true;
     }
     FlowBlock *cold = NULL, **cold_link = &cold, **warm_link = &graph->entry;
-    for (FlowBlock *block = graph->entry; block; block = block->next) {
-        FlowBlock ***link = block->is_cold ? &cold_link : &warm_link;
-        **link = block;
-        *link = &block->next;
+    EACH_BLOCK (block, graph) {
+        if (block->is_cold) {
+            *cold_link = block;
+            cold_link = &block->next;
+        } else {
+            *warm_link = block;
+            warm_link = &block->next;
+        }
     }
     *cold_link = NULL;
     *warm_link = cold;

@@ -122,10 +122,12 @@ static void simplify_step(FlowGraph *graph, FlowBlock *block, Step *step) {
         step_erase(next);
         break;
     case OP_UNARY_NOT:
-        if (next_opcode == OP_TO_BOOL) absorb_to_bool(step);
-        if (next_opcode != OP_UNARY_NOT) break;
-        step_erase(step);
-        step_erase(next);
+        if (next_opcode == OP_TO_BOOL) {
+            absorb_to_bool(step);
+        } else if (next_opcode == OP_UNARY_NOT) {
+            step_erase(step);
+            step_erase(next);
+        }
         break;
     case OP_COMPARE_OP:
     case OP_IS_OP:
@@ -170,8 +172,8 @@ void graph_simplify(FlowGraph *graph) {
         }
         if (has_swap) block_simplify_swaps(graph, block);
     }
-    while (remove_unused_pushes(graph)) {
-    }
+    while (remove_unused_pushes(graph))
+        continue;
 }
 
 static bool uses_constant(const Step *step) {
@@ -216,10 +218,12 @@ void graph_pair_variables(FlowGraph *graph) {
         for (int at = 1; at < block->count; at++) {
             Step *first = &block->steps[at - 1], *second = first + 1;
             Opcode pair = paired_opcode(first->opcode, second->opcode);
-            if (pair == OP_NOP || first->argument >= 16 || second->argument >= 16) continue;
+            if (pair == OP_NOP || first->argument >= PAIR_SLOT_LIMIT ||
+                second->argument >= PAIR_SLOT_LIMIT)
+                continue;
             int line = first->span.line, next_line = second->span.line;
             if (line >= 0 && next_line >= 0 && line != next_line) continue;
-            step_change(first, pair, first->argument << 4 | second->argument);
+            step_change(first, pair, first->argument * PAIR_SLOT_LIMIT + second->argument);
             step_erase(second);
         }
     }

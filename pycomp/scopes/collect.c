@@ -80,18 +80,22 @@ static void declare(Collector *collector, Text name, unsigned flag, const AstNod
     if (!symbol->declaration) symbol->declaration = &node->span;
 }
 
+/* Why a name with these flags cannot be declared, as a format for the name and the keyword. */
+static const char *declaration_problem(unsigned flags) {
+    if (flags & SYMBOL_PARAMETER) return "name '%.*s' is parameter and %s";
+    if (flags & SYMBOL_USED) return "name '%.*s' is used prior to %s declaration";
+    if (flags & SYMBOL_ANNOTATED) return "annotated name '%.*s' can't be %s";
+    if (flags & SYMBOL_ASSIGNED) return "name '%.*s' is assigned to before %s declaration";
+    return NULL;
+}
+
 /* Global and Nonlocal */
 static void visit_declaration(Collector *collector, const AstNode *node) {
     const char *word = node->kind == AST_GLOBAL ? "global" : "nonlocal";
     for (size_t i = 0; i < node->global.names.count; i++) {
         Text name = node->global.names.items[i];
         unsigned flags = flags_in(collector, collector->scope, name);
-        const char *problem = flags & SYMBOL_PARAMETER ? "name '%.*s' is parameter and %s"
-                              : flags & SYMBOL_USED ? "name '%.*s' is used prior to %s declaration"
-                              : flags & SYMBOL_ANNOTATED ? "annotated name '%.*s' can't be %s"
-                              : flags & SYMBOL_ASSIGNED
-                                  ? "name '%.*s' is assigned to before %s declaration"
-                                  : NULL;
+        const char *problem = declaration_problem(flags);
         if (problem) compiler_fail(collector->compiler, node->span, problem, TEXT_ARG(name), word);
         declare(collector, name, node->kind == AST_GLOBAL ? SYMBOL_GLOBAL : SYMBOL_NONLOCAL, node);
     }
@@ -360,6 +364,18 @@ static void visit_yield(Collector *collector, const AstNode *node) {
                       comprehension_kinds[comprehension->kind - AST_LIST_COMP].description);
 }
 
+static void visit_await(Collector *collector, const AstNode *node) {
+    refuse_in_type_scope(collector, node, "await expression");
+    visit(collector, node->await.value);
+    collector->scope->is_coroutine = true;
+}
+
+static void visit_handler(Collector *collector, const AstNode *node) {
+    visit(collector, node->except_handler.type);
+    note_optional_target(collector, node->except_handler.name, node);
+    visit_all(collector, node->except_handler.body);
+}
+
 static void visit_iterable(Collector *collector, const AstNode *clause) {
     collector->iterable_depth++;
     visit(collector, clause->comprehension.iter);
@@ -424,20 +440,12 @@ static void visit_compound(Collector *collector, const AstNode *node) {
     case AST_SET_COMP:
     case AST_DICT_COMP:
     case AST_GENERATOR_EXP: visit_comprehension(collector, node); break;
-    case AST_AWAIT:
-        refuse_in_type_scope(collector, node, "await expression");
-        visit(collector, node->await.value);
-        collector->scope->is_coroutine = true;
-        break;
+    case AST_AWAIT: visit_await(collector, node); break;
     case AST_IMPORT_FROM:
         visit_children(collector, node);
         check_future_is_leading(collector->compiler, node);
         break;
-    case AST_EXCEPT_HANDLER:
-        visit(collector, node->except_handler.type);
-        note_optional_target(collector, node->except_handler.name, node);
-        visit_all(collector, node->except_handler.body);
-        break;
+    case AST_EXCEPT_HANDLER: visit_handler(collector, node); break;
     case AST_MATCH_STAR: note_optional_target(collector, node->match_star.name, node); break;
     case AST_MATCH_AS:
         visit_children(collector, node);

@@ -2,8 +2,7 @@
  * Coming up, comprehensions merge into their parents, and captured variables become cells. */
 #include "pycomp/scopes/scope.h"
 
-/* Atoms whose value is non-null. Nothing is ever taken out of a map, so removal clears the value.
- */
+/* Atoms whose value is non-null. A map cannot lose a key, so removal clears the value. */
 typedef OrderedMap NameSet;
 
 static void name_set_add(Arena *arena, NameSet *set, Atom name) {

@@ -166,9 +166,9 @@ void summarize_argument(Buffer *out, const Code *code, Instruction instruction) 
         append_str(out, tuple_peek(code->names, argument >> opcode_name_shift(instruction.opcode)));
         break;
     case OPERAND_LOCAL_PAIR:
-        append_str(out, tuple_peek(code->local_names, argument >> 4));
+        append_str(out, tuple_peek(code->local_names, pair_first_slot(argument)));
         buffer_append_string(out, ", ");
-        append_str(out, tuple_peek(code->local_names, argument & 15));
+        append_str(out, tuple_peek(code->local_names, pair_second_slot(argument)));
         break;
     case OPERAND_LOCAL:
     case OPERAND_CELL: append_str(out, tuple_peek(code->local_names, argument)); break;

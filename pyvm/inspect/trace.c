@@ -103,9 +103,9 @@ static void add_changes(Record *record, Instruction instruction, const Value *to
     case OP_DELETE_GLOBAL: add_change(record, tuple_peek(names, argument), NULL); break;
     case OP_STORE_FAST_LOAD_FAST:
     case OP_STORE_FAST_STORE_FAST:
-        add_change(record, tuple_peek(variables, argument >> 4), top[-1]);
+        add_change(record, tuple_peek(variables, pair_first_slot(argument)), top[-1]);
         if (instruction.opcode == OP_STORE_FAST_STORE_FAST)
-            add_change(record, tuple_peek(variables, argument & 15), top[-2]);
+            add_change(record, tuple_peek(variables, pair_second_slot(argument)), top[-2]);
         break;
     default: break;
     }

@@ -132,8 +132,9 @@ static void put_part(Unparser *unparser, const AstNode *node, bool is_spec) {
     } else if (node->kind == AST_FORMATTED_VALUE) {
         put_replacement_field(unparser, node);
     } else { /* only an edited tree has a bare expression here */
-        put_replacement_field(unparser, ast_formatted_value(unparser->out->arena, node->span,
-                                                            (AstNode *)node, -1, NULL));
+        put_replacement_field(unparser,
+                              ast_formatted_value(unparser->out->arena, node->span, (AstNode *)node,
+                                                  AST_NO_CONVERSION, NULL));
     }
 }
 
@@ -145,7 +146,7 @@ void put_replacement_field(Unparser *unparser, const AstNode *node) {
     unparser->out = out;
     put(unparser, text_starts_with(buffer_text(&value), TEXT("{")) ? "{ " : "{");
     put_text(unparser, buffer_text(&value));
-    if (field->conversion != -1) buffer_format(out, "!%c", field->conversion);
+    if (field->conversion != AST_NO_CONVERSION) buffer_format(out, "!%c", field->conversion);
     if (field->format_spec) {
         put(unparser, ":");
         put_part(unparser, field->format_spec, true);

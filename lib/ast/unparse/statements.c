@@ -37,7 +37,10 @@ static void put_documented(Unparser *unparser, AstList body) {
 
 static void put_indented(Unparser *unparser, AstList body, bool is_documented) {
     unparser->indent++;
-    (is_documented ? put_documented : put_statements)(unparser, body);
+    if (is_documented)
+        put_documented(unparser, body);
+    else
+        put_statements(unparser, body);
     unparser->indent--;
 }
 

@@ -36,8 +36,8 @@ static void add(Translator *translator, Opcode opcode, uint32_t argument, int of
 }
 
 static void add_pair(Translator *translator, Opcode first, Opcode second, Instruction pair) {
-    add(translator, first, pair.argument >> 4, pair.offset);
-    add(translator, second, pair.argument & 15, pair.offset);
+    add(translator, first, pair_first_slot(pair.argument), pair.offset);
+    add(translator, second, pair_second_slot(pair.argument), pair.offset);
 }
 
 static void add_instruction(Translator *translator, Instruction instruction) {
