@@ -5,6 +5,7 @@
 #include "lib/code/describe.h"
 #include "lib/code/exception_table.h"
 #include "lib/code/line_table.h"
+#include "lib/output/dot.h"
 #include "lib/unicode/utf8.h"
 
 enum { LONGEST_MEANING = 40 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/code/describe.h"
-#include "lib/driver/output.h"
+#include "lib/output/output.h"
 
 /* Columns and rows to add to the usual ones. */
 typedef struct ListingOptions {

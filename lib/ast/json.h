@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/ast/ast.h"
-#include "lib/driver/output.h"
 #include "lib/json/reader.h"
+#include "lib/output/output.h"
 
 #define AST_FORMAT "ast/1"
 

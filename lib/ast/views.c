@@ -5,6 +5,7 @@
 #include "lib/ast/unparse/unparse.h"
 #include "lib/base/stack.h"
 #include "lib/constant/repr.h"
+#include "lib/output/dot.h"
 #include "lib/unicode/utf8.h"
 
 enum { INDENT = 3, MOST_FIELDS_ON_ONE_LINE = 3, LONGEST_LABEL_VALUE = 60 };

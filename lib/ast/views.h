@@ -3,7 +3,7 @@
 
 #include "lib/ast/ast.h"
 #include "lib/base/diagnostic.h"
-#include "lib/driver/output.h"
+#include "lib/output/output.h"
 
 /* As `python -m ast`. */
 MUST_USE bool ast_write_dump(Output *output, const AstNode *tree, bool shows_positions,

@@ -3,6 +3,7 @@
 
 #include "lib/constant/repr.h"
 #include "lib/cst/walk.h"
+#include "lib/output/dot.h"
 #include "lib/tokens/place.h"
 #include "lib/tokens/views.h"
 #include "lib/unicode/utf8.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lib/cst/tree.h"
-#include "lib/driver/output.h"
+#include "lib/output/output.h"
 
 /* A node on each line, indented by its depth. */
 void cst_write_text(Output *output, Arena *arena, const Cst *tree, bool full);

@@ -6,8 +6,8 @@
 
 #include "lib/base/file.h"
 #include "lib/base/scan.h"
-#include "lib/driver/output.h"
 #include "lib/json/writer.h"
+#include "lib/output/output.h"
 #include "lib/unicode/utf8.h"
 
 /* The source, from the job or else from the file that it names, as for a tree from a pipe. */

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "lib/driver/options.h"
-#include "lib/driver/output.h"
 #include "lib/driver/stage.h"
+#include "lib/output/output.h"
 
 typedef enum ViewKind {
     VIEW_TEXT,   /* for people, or for programs other than the stages */

@@ -1,9 +1,9 @@
 /* Tokens as JSON: the stream `tokens/1`, and the pieces of it that `cst/1` shares. */
 #pragma once
 
-#include "lib/driver/output.h"
 #include "lib/json/reader.h"
 #include "lib/json/writer.h"
+#include "lib/output/output.h"
 #include "lib/tokens/place.h"
 
 #define TOKENS_FORMAT "tokens/1"

@@ -1,7 +1,7 @@
 /* Tokens for people, and as the file that they came from. */
 #pragma once
 
-#include "lib/driver/output.h"
+#include "lib/output/output.h"
 #include "lib/tokens/list.h"
 
 /* As `python -m tokenize -e`. */

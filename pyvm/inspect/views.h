@@ -3,8 +3,8 @@
 #pragma once
 
 #include "lib/base/arena.h"
-#include "lib/driver/output.h"
 #include "lib/json/writer.h"
+#include "lib/output/output.h"
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/runtime/settings/config.h"
 

@@ -1,12 +1,11 @@
-/* Flushing, colour and Graphviz labels. */
-#include "lib/driver/output.h"
+/* Flushing and colour. */
+#include "lib/output/output.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/base/file.h"
-#include "lib/unicode/utf8.h"
 
 Output output_to(int descriptor) {
     const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -30,25 +29,6 @@ void output_switch_style(Output *output, Style style) {
 #undef X
     };
     buffer_append_string(&output->buffer, codes[style]);
-}
-
-void dot_append_escaped(Buffer *out, Text text) {
-    SCOPED_BUFFER valid = {0};
-    utf8_append_replacing(&valid, text);
-    out->failed |= valid.failed;
-    for (size_t at = 0; at < valid.length; at++) {
-        unsigned char c = (unsigned char)valid.data[at];
-        if (c == '\n')
-            buffer_append_string(out, "\\l");
-        else if (c == '"' || c == '\\')
-            buffer_append(out, (char[]){'\\', (char)c}, 2);
-        else if (c == '&')
-            buffer_append_string(out, "&amp;");
-        else if (c < ' ' || c == 0x7F)
-            buffer_format(out, "\\\\x%02x", c);
-        else
-            buffer_append_byte(out, c);
-    }
 }
 
 void output_start_file(Output *output, const char *name) {

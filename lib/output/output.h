@@ -56,7 +56,3 @@ static inline void output_styled(Output *output, Style style, Text text) {
     buffer_append_text(&output->buffer, text);
     output_style(output, STYLE_PLAIN);
 }
-
-/* Appends text for the inside of a quoted Graphviz label, so that it shows as it is. A newline ends
- * a left-justified line. */
-void dot_append_escaped(Buffer *out, Text text);
