@@ -172,6 +172,13 @@ import t'
     [ "$output" = $'42\n43' ]
 }
 
+@test "the prompt refuses a NUL in a comment, and goes on" {
+    printf '#a\0b\n6 * 7\n' >typed
+    run -0 --separate-stderr pyvm -qi <typed
+    [ "$output" = 42 ]
+    [[ $stderr == *"cannot contain null bytes"* ]]
+}
+
 @test "a virtual environment has its own site-packages, and obeys .pth files" {
     pyvm -m venv --without-pip env
     echo 'WORD = "inside"' > env/lib/python3.13/site-packages/mine.py

@@ -60,10 +60,12 @@ typedef struct Session {
     bool has_ended;
 } Session;
 
-static bool is_blank(Value text) {
-    const char *rest = str_text(text).data;
-    rest += rest ? strspn(rest, " \t\f\r\n") : 0;
-    return rest && (*rest == '\0' || (*rest == '#' && !strchr(rest, '\n')[1]));
+/* Whether there is at most a comment, on one line. The compiler is left to refuse a NUL. */
+static bool is_blank(Value source) {
+    Text text = str_text(source);
+    if (!text.data || strlen(text.data) != text.length) return false;
+    const char *rest = text.data + strspn(text.data, " \t\f\r\n");
+    return *rest == '\0' || (*rest == '#' && strcspn(rest, "\n") + 1 >= strlen(rest));
 }
 
 static Value parse_only(Compilation *compilation) {

@@ -41,15 +41,18 @@ const char *config_variable(const char *name) {
     return value && *value ? value : NULL;
 }
 
-const char *config_extra_option(const char *name) {
+/* What follows `NAME=`, "" after a bare NAME, or NULL for another option. */
+static const char *value_of_option(const char *option, const char *name) {
     size_t length = strlen(name);
-    for (int index = 0; index < config.extra_options.count; index++) {
-        const char *option = config.extra_options.items[index];
-        if (strncmp(option, name, length) != 0) continue;
-        if (option[length] == '=') return option + length + 1;
-        if (option[length] == '\0') return "";
-    }
-    return NULL;
+    if (strncmp(option, name, length) != 0) return NULL;
+    return option[length] == '=' ? option + length + 1 : option[length] ? NULL : "";
+}
+
+const char *config_extra_option(const char *name) {
+    const char *value = NULL;
+    for (int index = 0; !value && index < config.extra_options.count; index++)
+        value = value_of_option(config.extra_options.items[index], name);
+    return value;
 }
 
 typedef struct Parser {
@@ -126,13 +129,6 @@ static int parse_hash_check(Parser *parser) {
                       "--check-hash-based-pycs");
     config.check_hash_based_pycs = mode;
     return GO_ON;
-}
-
-/* What follows `NAME=`, "" after a bare NAME, or NULL for another option. */
-static const char *value_of_option(const char *option, const char *name) {
-    size_t length = strlen(name);
-    if (strncmp(option, name, length) != 0) return NULL;
-    return option[length] == '=' ? option + length + 1 : option[length] ? NULL : "";
 }
 
 static int parse_view_option(Parser *parser, const char *option) {
@@ -239,7 +235,7 @@ static void read_switches(void) {
     int *switches[] = {&config.isolated,     &config.ignore_environment,
                        &config.no_user_site, &config.debug,
                        &config.no_site,      &config.dont_write_bytecode};
-    for (size_t index = 0; index < sizeof switches / sizeof *switches; index++)
+    for (size_t index = 0; index < COUNT_OF(switches); index++)
         *switches[index] = *switches[index] > 0;
 }
 
