@@ -1,7 +1,10 @@
 #!/usr/bin/env bats
-# The `console` blocks of the manual are run, and must print what they show.
+# The manual: its `console` blocks must print what they show, and what it names must exist.
 
 bats_require_minimum_version 1.5.0
+
+ROOT=$(realpath "$BATS_TEST_DIRNAME/..")
+PAGES=("$ROOT"/README.md "$ROOT"/docs/*.md "$ROOT"/*/README.md)
 
 # In a block, "$ " starts a command, and "> " goes on with it until its output has begun.
 split_session() {
@@ -15,43 +18,58 @@ split_session() {
 }
 
 check_page() {
-    cd "$BATS_TEST_TMPDIR" || return
-    split_session "$BATS_TEST_DIRNAME/../$1"
+    split_session "$1"
     LC_ALL=C.UTF-8 bash commands >actual 2>&1 </dev/null || true
-    diff expected actual
+    diff --unified=1 --label "$1" expected actual
 }
 
-@test "the README's examples print what they show" {
-    check_page README.md
+# As GitHub makes them from headings.
+anchors() {
+    sed -n 's/^#\+ //p' "$1" | tr -d '`:,.' | tr 'A-Z ' a-z-
 }
 
-@test "the cookbook's recipes print what they show" {
-    check_page docs/cookbook.md
+complain() {
+    echo "$1"
+    false
 }
 
-@test "the examples of the tools print what they show" {
-    check_page docs/tools.md
-}
-
-@test "the examples of the formats print what they show" {
-    check_page docs/formats.md
-}
-
-@test "the examples of the views print what they show" {
-    check_page docs/inspecting.md
-}
-
-@test "the examples of the architecture print what they show" {
-    check_page docs/architecture.md
-}
-
-@test "every option of a front-end tool is in the manual" {
-    for tool in pytok pyparse pyast pycomp pydis; do
-        for option in $("$tool" --help | grep -oE '^ +(-., )?--[a-z-]+' | grep -oE -- '--.*'); do
-            grep -q -- "\`$option" "$BATS_TEST_DIRNAME/../docs/tools.md" || {
-                echo "$tool $option"
-                false
-            }
-        done
+@test "every example prints what it shows" {
+    for page in "${PAGES[@]}"; do
+        grep -q '^```console' "$page" || continue
+        [[ $(uname -m) == x86_64 ]] || ! grep -qE 'compiled at|inlined in' "$page" || continue
+        mkdir "$BATS_TEST_TMPDIR/${page##*/}"
+        (cd "$BATS_TEST_TMPDIR/${page##*/}" && check_page "$page")
     done
+}
+
+@test "every link leads to a file, and to a heading in it" {
+    for page in "${PAGES[@]}"; do
+        while IFS='#' read -r file heading; do
+            target=${file:+${page%/*}/$file}
+            [[ -e ${target:=$page} ]] || complain "$page: there is no $file"
+            [[ -z $heading ]] || anchors "$target" | grep -qxF -- "$heading" ||
+                complain "$page: there is no $file#$heading"
+        done < <(grep -oP '\]\(\K[^):]+(?=\))' "$page")
+    done
+}
+
+@test "every file and folder that a page names exists" {
+    cd "$ROOT"
+    # shellcheck disable=SC2016 # these are Markdown's quotes
+    grep -ohP '`\K(lib|py[a-z]+|tests|docs|interp|jit|objects|modules)/[a-z_/.-]*(?=`)' "${PAGES[@]}" | while read -r path; do
+        [[ -e $path || -e pyvm/$path || $path == lib/pyvm ]] || complain "there is no $path"
+    done
+}
+
+@test "the README lists every page" {
+    for page in "$ROOT"/docs/*.md; do
+        grep -qF "(docs/${page##*/})" "$ROOT/README.md" || complain "$page is not listed"
+    done
+}
+
+@test "the manual and --help have the same long options" {
+    tools=$(for tool in pytok pyparse pyast pycomp pydis pyvm; do "$tool" --help; done |
+        grep -oP '^ +(-., )?\K--[a-z-]+' | sort -u)
+    manual=$(grep -ohP '`\K--[a-z][a-z-]+' "$ROOT"/docs/{tools,inspecting}.md | sort -u)
+    diff <(echo "$tools") <(echo "$manual")
 }
