@@ -4,7 +4,7 @@
 #   make run [FILE=x.py]   install what is missing, build, and send a program through the pipeline
 #   make test              install what is missing, build, and run the tests
 #   make conformance       run CPython's own tests
-#   make bench             time the tools against CPython
+#   make bench             time the tools and programs against CPython and PyPy
 #   make lint              check the format, and run the linters
 #   make install           also uninstall, dist and deb
 #

@@ -21,7 +21,7 @@ conformance:
 	+@$(call set_up,build modules test)
 	@BUILD=$(BUILD) tests/conformance/run $(MODULES)
 
-BENCHMARKS ?= tools core sweep
+BENCHMARKS ?= tools programs
 
 bench:
 	+@$(call set_up,build modules bench)

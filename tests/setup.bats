@@ -86,8 +86,8 @@ fake_command() {
     fake_command apt-cache 'echo "  Candidate: 1.0"'
     fake_command sudo 'exec "$@"'
     run -1 on_machine "$SCRIPTS/packages.sh" check bench
-    [[ $output == *"missing: hyperfine jq"* && ! -e requests ]]
+    [[ $output == *"missing: hyperfine jq time"* && ! -e requests ]]
     run -0 on_machine "$SCRIPTS/packages.sh" install bench
-    [[ $output == *"Installing with apt-get: hyperfine jq" ]]
-    grep -q '^install .* hyperfine jq$' requests
+    [[ $output == *"Installing with apt-get: hyperfine jq time" ]]
+    grep -q '^install .* hyperfine jq time$' requests
 }

@@ -14,11 +14,9 @@ if [[ ! -x $prefix/bin/$program ]]; then
         type -P "$program"
         exit
     fi
-    if ! conda=$(type -P micromamba || type -P conda); then
+    if ! "$(dirname "$0")/conda.sh" "$prefix" "$@"; then
         echo "$program is needed: put it on the PATH, or install micromamba to have it fetched." >&2
         exit 1
     fi
-    echo "Installing $* from conda-forge into $prefix." >&2
-    "$conda" create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$@" >&2
 fi
 echo "$prefix/bin/$program"

@@ -42,12 +42,9 @@ find_installed() {
     done < <(candidates || true)
 }
 
+# The free-threaded build keeps its library under another name.
 fetch_with_conda() {
-    local conda
-    conda=$(type -P micromamba || type -P conda) || return 1
-    echo "Fetching Python 3.13's standard library from conda-forge into $cache/conda."
-    "$conda" create --quiet --yes --prefix "$cache/conda" --override-channels -c conda-forge \
-        --no-deps python=3.13
+    "$(dirname "$0")/conda.sh" "$cache/conda" --no-deps 'python=3.13.*=*_cp313'
 }
 
 fetch_source_release() {

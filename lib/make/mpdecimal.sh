@@ -13,10 +13,7 @@ if [[ -n ${MPDECIMAL:-} ]]; then
 fi
 ${CC:-cc} -E -xc - <<<'#include <mpdecimal.h>' &>/dev/null && exit
 
-if [[ ! -f $prefix/include/mpdecimal.h && ${1:-} == --fetch ]] &&
-    conda=$(type -P micromamba || type -P conda); then
-    echo "Fetching libmpdec from conda-forge into $prefix." >&2
-    "$conda" create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge \
-        --no-deps libmpdec=4 libmpdec-devel=4 >&2 || true
+if [[ ! -f $prefix/include/mpdecimal.h && ${1:-} == --fetch ]]; then
+    "$(dirname "$0")/conda.sh" "$prefix" --no-deps libmpdec=4 libmpdec-devel=4 || true
 fi
 [[ ! -f $prefix/include/mpdecimal.h ]] || echo "$prefix"

@@ -39,14 +39,14 @@ needs_of_fuzz() {
 }
 
 needs_of_bench() {
-    printf '%s\n' 'hyperfine hyperfine' 'jq jq'
+    printf '%s\n' 'hyperfine hyperfine' 'jq jq' 'time time'
 }
 
 is_present() {
     case $1 in
     '<'*) ${CC:-cc} -E -xc - <<<"#include $1" &>/dev/null ;;
     /*) [[ -e $1 ]] ;;
-    *) command -v "${1%% *}" >/dev/null ;;
+    *) type -P "${1%% *}" >/dev/null ;;
     esac
 }
 

@@ -1,0 +1,11 @@
+#!/bin/bash
+# Installs packages from conda-forge into PREFIX, with micromamba or conda. Fails quietly without them.
+#
+#   conda.sh PREFIX [--no-deps] PACKAGE...
+set -euo pipefail
+
+prefix=$1
+shift
+conda=$(type -P micromamba || type -P conda)
+echo "Fetching from conda-forge into $prefix: ${*#--no-deps}" >&2
+"$conda" create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$@" >&2
