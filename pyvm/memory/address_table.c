@@ -4,12 +4,13 @@
 
 #include <stdlib.h>
 
+#include "lib/base/spread.h"
 #include "pyvm/memory/pool.h"
 
 enum { MINIMUM_CAPACITY = 64 };
 
 static size_t home_of(const AddressTable *table, const void *key) {
-    return ((uintptr_t)key * UINT64_C(0x9E3779B97F4A7C15) >> 32) & (table->capacity - 1);
+    return hash_spread((uintptr_t)key) & (table->capacity - 1);
 }
 
 /* The key's entry, or the empty one where it would go. */

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <signal.h>
 
+#include "lib/base/ascii.h"
 #include "pyvm/modules/system/posix/posix.h"
 #include "pyvm/runtime/state.h"
 
@@ -199,9 +200,8 @@ static const char *become_program(const Launch *launch) {
 
 __attribute__((noreturn)) static NOINLINE void run_child(const Launch *launch) {
     const char *detail = become_program(launch);
-    static const char DIGITS[] = "0123456789abcdef";
     const char *kind = errno ? "OSError:" : "SubprocessError:";
-    char number[] = {DIGITS[errno >> 4 & 15], DIGITS[errno & 15], ':'};
+    char number[] = {HEX_DIGITS[errno >> 4 & 15], HEX_DIGITS[errno & 15], ':'};
     struct iovec report[] = {
         {(void *)kind, strlen(kind)}, {number, sizeof number}, {(void *)detail, strlen(detail)}};
     while (writev((int)launch->args[REPORT_WRITE].integer, report, COUNT_OF(report)) == -1 &&

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <wchar.h>
 
+#include "lib/unicode/utf8.h"
 #include "pyvm/modules/system/posix/posix.h"
 #include "pyvm/objects/text/builder.h"
 
@@ -89,7 +90,7 @@ static Value locale_strxfrm(Value module, const Arg *args) {
     wcsxfrm(key, text, length + 1);
     STR_BUILDER(out);
     for (size_t i = 0; i < length; i++) {
-        if ((uint32_t)key[i] > 0x10FFFF)
+        if ((uint32_t)key[i] >= UNICODE_LIMIT)
             return raise_error(ValueError, "character U+%x is not in range [U+0000; U+10ffff]",
                                key[i]);
         builder_append_character(&out, (uint32_t)key[i]);

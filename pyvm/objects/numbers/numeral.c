@@ -4,6 +4,7 @@
 #include <float.h>
 #include <stdio.h>
 
+#include "lib/base/ascii.h"
 #include "lib/number/parse.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/numbers/long_jobs.h"
@@ -124,7 +125,7 @@ static Value limb_to_str(mp_limb_t magnitude, bool is_negative, int base) {
         while (magnitude /= 10);
     } else {
         do
-            *--start = "0123456789abcdef"[magnitude & (mp_limb_t)(base - 1)];
+            *--start = HEX_DIGITS[magnitude & (mp_limb_t)(base - 1)];
         while (magnitude >>= __builtin_ctz((unsigned)base));
         memcpy(start -= 2, prefix_of(base), 2);
     }

@@ -1,6 +1,7 @@
 /* str_printf: messages and reprs from C. */
 #include <stdio.h>
 
+#include "lib/base/ascii.h"
 #include "lib/unicode/utf8.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/builder.h"
@@ -17,7 +18,7 @@ static int read_count(const char **cursor, va_list *arguments) {
         return va_arg(*arguments, int);
     }
     int count = -1;
-    for (; **cursor >= '0' && **cursor <= '9'; ++*cursor)
+    for (; ascii_is_digit(**cursor); ++*cursor)
         count = (count < 0 ? 0 : count * 10) + (**cursor - '0');
     return count;
 }

@@ -46,3 +46,20 @@ for attempt in (lambda: libc.strlen(1.5), lambda: c.POINTER(c.c_int)()[0], lambd
         attempt()
     except Exception as error:
         print(type(error).__name__, error)
+
+
+# Text stored through an anonymous field stays alive, however many other fields there are.
+class Label(c.Structure):
+    _fields_ = [("label", c.c_char_p)]
+
+
+class Wide(c.Structure):
+    _anonymous_ = ["inner"]
+    _fields_ = [("inner", Label)] + [(f"text{n}", c.c_char_p) for n in range(300)]
+
+
+wide = Wide()
+wide.label = bytes(bytearray(b"label"))
+for n in range(300):
+    setattr(wide, f"text{n}", b"%05d" % n)
+print(wide.label, len(wide._objects))

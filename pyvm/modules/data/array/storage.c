@@ -1,11 +1,10 @@
 /* The items of an array: converting them, and making room for them. */
 #include <limits.h>
 
+#include "lib/unicode/utf8.h"
 #include "pyvm/modules/data/array/array.h"
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/numbers/limbs.h"
-
-enum { LAST_CHARACTER = 0x10FFFF };
 
 const Element array_elements[] = {
     {"b", "b", sizeof(char), ELEMENT_SIGNED, "signed char"},
@@ -46,7 +45,7 @@ Value element_load(const Element *element, const uint8_t *place) {
     }
     uint32_t number = *(const uint32_t *)place;
     if (element->kind == ELEMENT_UNSIGNED) return small_int(number);
-    if (number <= LAST_CHARACTER) return str_from_character(number);
+    if (number < UNICODE_LIMIT) return str_from_character(number);
     return raise_error(ValueError, "character U+%x is not in range [U+0000; U+10ffff]", number);
 }
 

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "lib/base/ascii.h"
 #include "lib/base/file.h"
 #include "pyvm/interp/frame.h"
 #include "pyvm/objects/lifecycle/collection.h"
@@ -22,7 +23,7 @@ static void dump_number(int descriptor, uint64_t number, unsigned base, size_t w
     char digits[24];
     size_t start = sizeof digits;
     for (; number > 0 || sizeof digits - start < width; number /= base)
-        digits[--start] = "0123456789abcdef"[number % base];
+        digits[--start] = HEX_DIGITS[number % base];
     dump_bytes(descriptor, digits + start, sizeof digits - start);
 }
 

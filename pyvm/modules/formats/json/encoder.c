@@ -1,4 +1,5 @@
 /* Encoding JSON, straight into one string. */
+#include "lib/base/ascii.h"
 #include "lib/number/format.h"
 #include "pyvm/modules/formats/json/json.h"
 #include "pyvm/objects/containers/items.h"
@@ -27,7 +28,7 @@ static ALWAYS_INLINE ssize_t skip_plain(Span text, ssize_t index, bool only_asci
 static void append_coded_escape(Builder *out, uint32_t code) {
     char escape[] = "\\u0000";
     for (int place = 5; code; place--, code >>= 4)
-        escape[place] = "0123456789abcdef"[code & 15];
+        escape[place] = HEX_DIGITS[code & 15];
     builder_append_ascii(out, escape);
 }
 

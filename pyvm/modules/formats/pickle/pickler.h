@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lib/base/buffer.h"
+#include "lib/base/spread.h"
 #include "pyvm/modules/formats/pickle/format.h"
 
 typedef struct MemoEntry {
@@ -30,7 +31,7 @@ typedef struct Pickler {
 
 /* The object's entry, or the empty one where it belongs. */
 static inline MemoEntry *memo_place(const Memo *memo, Value object) {
-    size_t position = (value_bits(object) >> 3) * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+    size_t position = hash_spread(value_bits(object) >> 3);
     for (;; position++) {
         MemoEntry *entry = &memo->entries[position & (memo->capacity - 1)];
         if (!entry->object || entry->object == object) return entry;

@@ -1,8 +1,9 @@
 /* Reads a struct format. */
 #include "pyvm/modules/formats/struct/layout.h"
 
-#include <ctype.h>
 #include <limits.h>
+
+#include "lib/base/ascii.h"
 
 typedef struct Letter {
     FieldKind kind;
@@ -64,8 +65,8 @@ static bool add_field(Layout *layout, char letter, ssize_t count) {
 static bool read_fields(Layout *layout, const char *cursor) {
     for (; *cursor; cursor++) {
         if (strchr(" \t\n\v\f\r", *cursor)) continue;
-        ssize_t count = !isdigit((uint8_t)*cursor);
-        for (; isdigit((uint8_t)*cursor); cursor++)
+        ssize_t count = !ascii_is_digit(*cursor);
+        for (; ascii_is_digit(*cursor); cursor++)
             if (__builtin_mul_overflow(count, 10, &count) ||
                 __builtin_add_overflow(count, *cursor - '0', &count))
                 return raise_too_long();

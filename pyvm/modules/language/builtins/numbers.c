@@ -1,4 +1,5 @@
 /* The built-in functions on numbers and character codes. */
+#include "lib/unicode/utf8.h"
 #include "pyvm/modules/language/builtins/builtins.h"
 #include "pyvm/objects/api.h"
 
@@ -43,7 +44,7 @@ static Value builtin_hex(Value module, const Arg *args) {
 static Value builtin_chr(Value module, const Arg *args) {
     ssize_t code = small_int_value(args[0].value);
     if (!is_small_int(args[0].value) && !value_to_ssize(args[0].value, NULL, &code)) return FAILURE;
-    if (code < 0 || code > 0x10FFFF)
+    if (code < 0 || code >= UNICODE_LIMIT)
         return raise_error(ValueError, "chr() arg not in range(0x110000)");
     return str_from_character((uint32_t)code);
 }

@@ -41,7 +41,7 @@ static ffi_type *promote(Parameter *parameter, Word *word) {
         memcpy(word, &(double){single}, sizeof(double));
         return &ffi_type_double;
     }
-    if (parameter->code == 'V' || type->size >= sizeof(int)) return type;
+    if (parameter->code == CODE_OF_STRUCTURE || type->size >= sizeof(int)) return type;
     if (type == &ffi_type_sint8) word->integer = (int8_t)word->integer;
     if (type == &ffi_type_sint16) word->integer = (int16_t)word->integer;
     return &ffi_type_sint;
@@ -69,7 +69,8 @@ static bool call_with(void *address, int flags, Value parameters, ssize_t fixed_
         words[index] = parameter->word;
         types[index] =
             index < fixed_count ? parameter->passed_as : promote(parameter, &words[index]);
-        values[index] = parameter->code == 'V' ? parameter->word.pointer : &words[index];
+        values[index] =
+            parameter->code == CODE_OF_STRUCTURE ? parameter->word.pointer : &words[index];
     }
     ffi_cif interface;
     ffi_status status = fixed_count < count

@@ -74,6 +74,9 @@ typedef struct Data {
     int64_t inline_memory[2];
 } Data;
 
+/* The index under which from_buffer() keeps its source. */
+enum { KEPT_BUFFER = -1 };
+
 typedef struct Field {
     Object header;
     Layout *layout;
@@ -89,12 +92,14 @@ typedef union Word {
     uint8_t bytes[sizeof(long double)];
 } Word;
 
+enum { CODE_OF_STRUCTURE = 'V' };
+
 /* An argument that is ready for libffi: what byref() and from_param() give. */
 typedef struct Parameter {
     Object header;
     Value kept;
     ffi_type *passed_as;
-    char code; /* a scalar's, or 'V' where `word` points to a structure */
+    char code; /* a scalar's, or CODE_OF_STRUCTURE where `word` points to one */
     Word word;
 } Parameter;
 

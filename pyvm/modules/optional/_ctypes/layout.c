@@ -79,7 +79,7 @@ static Value from_buffer(Value class, const Arg *args) {
     OWNED Value data = data_at(layout, view->data + args[1].integer);
     /* The dict is made now, or a later assignment could displace the buffer. */
     if (!data || !(as_data(data)->kept = dict_new())) return FAILURE;
-    return data_keep_steal(as_data(data), -1, take(&holder)) ? take(&data) : FAILURE;
+    return data_keep_steal(as_data(data), KEPT_BUFFER, take(&holder)) ? take(&data) : FAILURE;
 }
 
 static Value from_buffer_copy(Value class, const Arg *args) {

@@ -25,7 +25,7 @@ static Parameter *parameter_for_scalar(const Scalar *scalar, Value value) {
 static Parameter *parameter_for_data(Value value) {
     Layout *layout = layout_of(value);
     char *memory = as_data(value)->memory;
-    char code = layout->scalar ? layout->scalar->code : layout->fields ? 'V' : 'P';
+    char code = layout->scalar ? layout->scalar->code : layout->fields ? CODE_OF_STRUCTURE : 'P';
     Parameter *self = parameter_new(code, layout_passed_as(layout), value);
     if (self && (layout->fields || layout->kind == KIND_ARRAY))
         self->word.pointer = memory;

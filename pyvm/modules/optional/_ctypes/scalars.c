@@ -2,6 +2,7 @@
  * machine is little-endian. */
 #include <wchar.h>
 
+#include "lib/unicode/utf8.h"
 #include "pyvm/modules/optional/_ctypes/ctypes.h"
 #include "pyvm/objects/text/builder.h"
 
@@ -75,7 +76,7 @@ Value text_load(bool is_wide, const char *memory, ssize_t count, ssize_t step) {
     STR_BUILDER(out);
     for (ssize_t index = 0; index < count; index++) {
         uint32_t character = unit_at(units, width, index);
-        if (character > 0x10FFFF)
+        if (character >= UNICODE_LIMIT)
             return raise_error(ValueError, "character U+%x is not in range [U+0000; U+10ffff]",
                                character);
         builder_append_character(&out, character);

@@ -1,69 +1,13 @@
-/* Structures and unions. Setting a class's `_fields_` lays it out as the C compiler would; with
- * `_pack_`, a run of bit fields fills whole integers of the declared type. */
+/* Structures and unions. Setting a class's `_fields_` lays it out. */
 #include <limits.h>
 
-#include "pyvm/modules/optional/_ctypes/ctypes.h"
+#include "pyvm/modules/optional/_ctypes/placement.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/text/builder.h"
 
 /* Positions are counted in bits, and must not overflow. */
 #define LARGEST_SIZE (SSIZE_MAX / 32)
-
-typedef struct Placement {
-    ssize_t next_bit; /* the first that is free */
-    ssize_t end;      /* in bytes, with the whole of any bit field's integer */
-    ssize_t alignment;
-    ssize_t open_unit; /* where the integer of the last field starts, or -1 if it had no width */
-    int packing;
-    bool is_union, is_swapped, has_pointer, is_irregular;
-} Placement;
-
-static ssize_t round_up(ssize_t number, ssize_t step) {
-    return (number + step - 1) / step * step;
-}
-
-static ssize_t larger(ssize_t first, ssize_t second) {
-    return first > second ? first : second;
-}
-
-static void place_bits(Placement *at, Field *field, ssize_t alignment) {
-    ssize_t size = field->layout->size;
-    field->offset = at->next_bit / CHAR_BIT / alignment * alignment;
-    if (at->packing && at->open_unit >= 0) {
-        field->offset = at->open_unit;
-        size = larger(size, at->end - at->open_unit);
-    }
-    bool fits = at->next_bit + field->bit_count <= (field->offset + size) * CHAR_BIT;
-    if (!at->is_union && (!fits || (at->packing && at->open_unit < 0))) {
-        size = field->layout->size;
-        field->offset = at->packing ? round_up(at->end, alignment) : field->offset + alignment;
-        at->next_bit = field->offset * CHAR_BIT;
-    }
-    int first = (int)(at->next_bit - field->offset * CHAR_BIT);
-    field->unit_size = (int)size;
-    field->bit_offset = at->is_swapped ? (int)size * CHAR_BIT - first - field->bit_count : first;
-    at->next_bit += field->bit_count;
-    at->open_unit = field->offset;
-    at->end = larger(at->end, field->offset + size);
-}
-
-static void place(Placement *at, Field *field) {
-    ssize_t alignment = larger(field->layout->alignment, 1);
-    bool is_packed = at->packing && at->packing < alignment;
-    if (is_packed) alignment = at->packing;
-    at->alignment = larger(at->alignment, alignment);
-    at->has_pointer |= field->layout->has_pointer;
-    at->is_irregular |= field->layout->is_irregular || field->bit_count || is_packed;
-    if (at->is_union) at->next_bit = 0, at->open_unit = -1;
-    if (field->bit_count) return place_bits(at, field, alignment);
-    ssize_t start =
-        at->packing && !at->is_union ? at->end : round_up(at->next_bit, CHAR_BIT) / CHAR_BIT;
-    field->offset = round_up(start, alignment);
-    at->next_bit = (field->offset + field->layout->size) * CHAR_BIT;
-    at->open_unit = -1;
-    at->end = larger(at->end, field->offset + field->layout->size);
-}
 
 static bool read_width(Field *field, Value width) {
     const Layout *layout = field->layout;
@@ -93,29 +37,6 @@ static Field *field_from(Value entry, ssize_t index) {
     return length == 2 || read_width(field, tuple_peek(entry, 2)) ? take(&field) : NULL;
 }
 
-static bool read_count(Layout *layout, Value name, int *count) {
-    OWNED Value value = NULL;
-    if (!layout_read_attribute(layout, name, &value)) return false;
-    if (!value || (value_to_int32(value, count) && *count >= 0)) return true;
-    error_clear();
-    return raise_error(ValueError, "%U must be a non-negative integer", name);
-}
-
-static bool start_placement(Layout *layout, Placement *at) {
-    OWNED Value swapped = NULL;
-    int least_alignment = 0;
-    *at = (Placement){layout->size * CHAR_BIT, layout->size, .open_unit = -1,
-                      .is_union = layout->kind == KIND_UNION, .has_pointer = layout->has_pointer};
-    if (!layout_read_attribute(layout, NAME(_swappedbytes_), &swapped) ||
-        !read_count(layout, NAME(_pack_), &at->packing) ||
-        !read_count(layout, NAME(_align_), &least_alignment))
-        return false;
-    at->is_swapped = swapped != NULL;
-    at->is_irregular = layout->is_irregular || at->is_union || least_alignment > 1;
-    at->alignment = larger(larger(layout->alignment, least_alignment), 1);
-    return true;
-}
-
 static void append_padding(Builder *out, ssize_t size) {
     if (size > 1) builder_append_integer(out, size);
     if (size > 0) builder_append_character(out, 'x');
@@ -137,8 +58,15 @@ static Value describe_fields(Value fields, ssize_t size) {
     return builder_finish(&out);
 }
 
+/* A field's index names what is kept alive for it, so no two fields of a class may share one. Those
+ * of declared fields count up from zero. */
+static ssize_t adopted_index(void) {
+    static ssize_t last = KEPT_BUFFER;
+    return --last;
+}
+
 /* Gives a class a descriptor for each field within an anonymous one. */
-static bool adopt_fields(Layout *layout, const Field *outer, ssize_t offset, ssize_t index) {
+static bool adopt_fields(Layout *layout, const Field *outer, ssize_t offset) {
     Value fields = outer->layout->fields;
     if (!fields)
         return raise_error(AttributeError, "anonymous field '%U' has no _fields_", outer->name);
@@ -146,20 +74,15 @@ static bool adopt_fields(Layout *layout, const Field *outer, ssize_t offset, ssi
     for (ssize_t position = 0; position < list_length(fields); position++) {
         const Field *inner = (Field *)list_peek(fields, position);
         if (inner->is_anonymous) {
-            if (!adopt_fields(layout, inner, offset + inner->offset, index << 8 | position))
-                return false;
+            if (!adopt_fields(layout, inner, offset + inner->offset)) return false;
             continue;
         }
         OWNED Field *field = object_new(&c_field_type);
         if (!field) return false;
-        *field = (Field){field->header,
-                         retain_object(inner->layout),
-                         retain(inner->name),
-                         offset + inner->offset,
-                         (index + 1) << 8 | position,
-                         inner->unit_size,
-                         inner->bit_offset,
-                         inner->bit_count};
+        *field = (Field){field->header,       retain_object(inner->layout),
+                         retain(inner->name), offset + inner->offset,
+                         adopted_index(),     inner->unit_size,
+                         inner->bit_offset,   inner->bit_count};
         if (!value_set_attribute(as_value(layout), field->name, as_value(field))) return false;
     }
     return true;
@@ -178,7 +101,7 @@ static bool adopt_anonymous(Layout *layout) {
             return raise_error(AttributeError,
                                "'%U' is specified in _anonymous_ but not in _fields_", each.item);
         field->is_anonymous = true;
-        if (!adopt_fields(layout, field, field->offset, field->index)) return false;
+        if (!adopt_fields(layout, field, field->offset)) return false;
     }
     return true;
 }
@@ -188,19 +111,19 @@ static bool lay_out(Layout *layout, Value declared) {
     OWNED Value entries =
         sequence_from_iterable(declared, "'_fields_' must be a sequence of pairs");
     OWNED Value fields =
-        entries && start_placement(layout, &at) ? list_from_iterable(layout->fields) : NULL;
+        entries && placement_start(&at, layout) ? list_from_iterable(layout->fields) : NULL;
     if (!fields) return false;
     FOR_EACH (each, entries) {
         OWNED Field *field = field_from(each.item, list_length(fields));
         if (!field || !list_append(fields, as_value(field))) return false;
         if (field->layout->size > LARGEST_SIZE || at.end > LARGEST_SIZE)
             return raise_error(OverflowError, "structure too large");
-        place(&at, field);
+        placement_add(&at, field);
         if (!value_set_attribute(as_value(layout), field->name, as_value(field))) return false;
     }
     if (layout->is_final)
         return raise_error(AttributeError, "Structure or union cannot contain itself");
-    ssize_t size = round_up(at.end, at.alignment);
+    ssize_t size = placement_size(&at);
     Value format = at.is_union ? NAME(B) : describe_fields(fields, size);
     if (!format) return false;
     replace_steal(&layout->format, format);

@@ -34,6 +34,10 @@ static inline bool is_decimal(Value value) {
     return is_instance(value, &decimal_type);
 }
 
+static inline DecimalContext *as_decimal_context(Value value) {
+    return (DecimalContext *)value;
+}
+
 static inline mpd_t *number_of(Value decimal) {
     return &((Decimal *)decimal)->number;
 }
@@ -76,12 +80,15 @@ MUST_USE bool contexts_add_to(Value module);
 DecimalContext *context_current(void);
 /* From an argument that is a context, or None for the current one. */
 DecimalContext *context_from(Value argument);
-MUST_USE bool rounding_from(Value name, int *rounding);
 extern const NativeDef context_functions[];
-extern const PropertyDef context_properties[];
 Value context_create(Value type, const Arg *args);
-Value context_initialize(Value self, const Arg *args);
 Value context_copy(Value self, const Arg *args);
+
+/* A context's settings; see settings.c. */
+MUST_USE bool roundings_add_to(Value module);
+MUST_USE bool rounding_from(Value name, int *rounding);
+extern const PropertyDef context_properties[];
+Value context_initialize(Value self, const Arg *args);
 Value context_reduce(Value self, const Arg *args);
 Value context_repr(Value self);
 

@@ -32,11 +32,20 @@ static Signal signals[] = {
 
 static Value root_class, view_class;
 
+/* The earliest of the signals that any of these conditions raises. */
+static const Signal *signal_for(uint32_t conditions) {
+    const Signal *signal = signals;
+    while (!(signal->bits & conditions))
+        signal++;
+    return signal;
+}
+
 static Value make_class(Signal *signal) {
-    static const int base_order[] = {0, 6, 7, 5};
+    static const uint32_t base_order[] = {MPD_Invalid_operation, MPD_Inexact, MPD_Rounded,
+                                          MPD_Subnormal};
     OWNED Value bases = signal->bases ? list_new(0) : value_build("[v]", root_class);
     for (size_t index = 0; bases && index < COUNT_OF(base_order); index++) {
-        const Signal *base = &signals[base_order[index]];
+        const Signal *base = signal_for(base_order[index]);
         if (base->bits & signal->bases && !list_append(bases, base->class)) return FAILURE;
     }
     if (!bases || (signal->built_in_base && !list_append(bases, as_value(signal->built_in_base))))
@@ -60,13 +69,10 @@ Value signals_to_list(uint32_t bits) {
 bool raise_signal(uint32_t conditions) {
     if (conditions & MPD_Malloc_error) return raise_memory_error();
     OWNED Value list = signals_to_list(conditions & MPD_Invalid_operation);
-    const Signal *signal = signals;
-    while (!(signal->bits & conditions))
-        signal++;
     return list &&
            append_matches(list, signals + SIGNAL_COUNT, signals + COUNT_OF(signals), conditions) &&
            append_matches(list, signals + 1, signals + SIGNAL_COUNT, conditions) &&
-           raise_with(as_type(signal->class), list);
+           raise_with(as_type(signal_for(conditions)->class), list);
 }
 
 static void *raise_unknown_signal(void) {

@@ -14,8 +14,6 @@ static const struct {
     {"blake2b", NID_blake2b512},
 };
 
-enum { SPELLING_COUNT = sizeof spellings / sizeof *spellings };
-
 void *raise_openssl_error_as(Type *type) {
     unsigned long code = ERR_peek_last_error();
     const char *library = ERR_lib_error_string(code), *reason = ERR_reason_error_string(code);
@@ -32,13 +30,13 @@ void *raise_openssl_error(void) {
 
 static const char *python_name(const EVP_MD *digest) {
     int identifier = EVP_MD_get_type(digest);
-    for (int index = 0; index < SPELLING_COUNT; index++)
+    for (size_t index = 0; index < COUNT_OF(spellings); index++)
         if (spellings[index].identifier == identifier) return spellings[index].name;
     return identifier == NID_undef ? EVP_MD_get0_name(digest) : OBJ_nid2ln(identifier);
 }
 
 static const char *openssl_name(const char *name) {
-    for (int index = 0; index < SPELLING_COUNT; index++)
+    for (size_t index = 0; index < COUNT_OF(spellings); index++)
         if (strcmp(spellings[index].name, name) == 0)
             return OBJ_nid2sn(spellings[index].identifier);
     return name;

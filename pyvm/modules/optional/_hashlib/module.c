@@ -4,12 +4,11 @@
 #include "pyvm/objects/containers/dict/mapping_proxy.h"
 #include "pyvm/runtime/threads/lock.h"
 
-#define NAMED_HASHES(X)                                                                            \
-    X(md5)                                                                                         \
-    X(sha1)                                                                                        \
-    X(sha224)                                                                                      \
-    X(sha256)                                                                                      \
-    X(sha384) X(sha512) X(sha3_224) X(sha3_256) X(sha3_384) X(sha3_512) X(shake_128) X(shake_256)
+/* clang-format off */
+#define NAMED_HASHES(X) \
+    X(md5) X(sha1) X(sha224) X(sha256) X(sha384) X(sha512) \
+    X(sha3_224) X(sha3_256) X(sha3_384) X(sha3_512) X(shake_128) X(shake_256)
+/* clang-format on */
 
 #define DATA_PARAMETERS "data=?, *, usedforsecurity: bool = True, string=?)"
 

@@ -132,7 +132,9 @@ static int on_collation(void *callable, int left_length, const void *left, int r
     OWNED Value second = first ? str_from_utf8(right, (size_t)right_length) : FAILURE;
     OWNED Value order = second ? value_call(callable, ARGUMENTS(first, second)) : FAILURE;
     OWNED Value number = order ? value_to_index(order) : FAILURE;
-    return number ? int_sign(number) : 0;
+    if (number) return int_sign(number);
+    dismiss_error(callable);
+    return 0;
 }
 
 typedef enum { KIND_FUNCTION, KIND_AGGREGATE, KIND_WINDOW, KIND_COLLATION } CallbackKind;

@@ -1,8 +1,7 @@
 /* SSLError and its subclasses, made from OpenSSL's queue of errors. */
+#include "lib/base/ascii.h"
 #include "pyvm/modules/optional/_ssl/tls.h"
 #include "pyvm/objects/exceptions/details.h"
-
-#include <ctype.h>
 
 static Type *verification_error, *zero_return_error, *want_read_error, *want_write_error,
     *syscall_error, *end_error;
@@ -54,7 +53,7 @@ static const char *library_name(unsigned long error) {
         LIBRARY(OCSP), LIBRARY(UI),    LIBRARY(PROV),
     };
     size_t library = (size_t)ERR_GET_LIB(error);
-    return library < sizeof names / sizeof *names ? names[library] : NULL;
+    return library < COUNT_OF(names) ? names[library] : NULL;
 }
 
 /* OpenSSL's text for a reason is the name of its constant in lower case. */
@@ -67,7 +66,7 @@ static Value reason_name(unsigned long error) {
     snprintf(name, sizeof name, "%s%s", is_reworded ? "sslv3" : "",
              is_reworded ? text + strlen(reworded) : text);
     for (char *at = name; *at; at++)
-        *at = isalnum((uint8_t)*at) ? (char)toupper((uint8_t)*at) : '_';
+        *at = (char)(ascii_is_alphanumeric(*at) ? ascii_to_upper(*at) : '_');
     return str_from(name);
 }
 

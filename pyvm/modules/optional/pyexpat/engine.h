@@ -7,6 +7,7 @@
 
 #include <expat.h>
 
+#include "lib/unicode/utf8.h"
 #include "pyvm/objects/api.h"
 
 /* It came with Expat 2.6, and distributions have added it to older releases. */
@@ -36,7 +37,7 @@ static inline int engine_describe_encoding(void *unused, const char *name, XML_E
     *encoding = (XML_Encoding){.data = NULL};
     for (ssize_t byte = 0; byte < str_length(characters); byte++) {
         uint32_t character = str_character(characters, byte);
-        encoding->map[byte] = character == 0xFFFD ? -1 : (int)character;
+        encoding->map[byte] = character == UNICODE_REPLACEMENT ? -1 : (int)character;
     }
     return XML_STATUS_OK;
 }

@@ -1,6 +1,7 @@
 /* Suggestions by edit distance, in which a change of case costs half of any other edit. */
 #include "pyvm/objects/core/attributes/suggestion.h"
 
+#include "lib/base/ascii.h"
 #include "pyvm/objects/text/str.h"
 
 enum { EDIT_COST = 2, CASE_COST = 1, LONGEST_DIFFERENCE = 40, MOST_CANDIDATES = 750 };
@@ -11,8 +12,7 @@ static ssize_t smaller(ssize_t left, ssize_t right) {
 
 static ssize_t substitution_cost(uint32_t left, uint32_t right) {
     if (left == right) return 0;
-    bool is_letter = (left | 0x20) >= 'a' && (left | 0x20) <= 'z';
-    return is_letter && (left ^ right) == 0x20 ? CASE_COST : EDIT_COST;
+    return ascii_to_lower((int)left) == ascii_to_lower((int)right) ? CASE_COST : EDIT_COST;
 }
 
 static ssize_t edit_distance(Value left, Value right) {

@@ -1,9 +1,9 @@
 /* Reads the signature of a built-in function, and writes it out again for inspect. */
 #include "pyvm/objects/core/native/signature.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
+#include "lib/base/ascii.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/builder.h"
 
@@ -27,7 +27,7 @@ static bool skip(const char **cursor, const char *token) {
 static Text read_word(const char **cursor) {
     skip(cursor, "");
     const char *start = *cursor;
-    while (isalnum((unsigned char)**cursor) || **cursor == '_')
+    while (ascii_is_alphanumeric(**cursor) || **cursor == '_')
         ++*cursor;
     return (Text){start, (size_t)(*cursor - start)};
 }

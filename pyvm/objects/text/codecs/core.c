@@ -1,4 +1,5 @@
 /* UTF-8, ASCII and Latin-1. */
+#include "lib/base/ascii.h"
 #include "lib/unicode/utf8.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/codecs/recovery.h"
@@ -25,9 +26,8 @@ CoreCodec core_codec_named(const char *encoding) {
     if (!encoding || spells_utf8(encoding)) return CODEC_UTF8;
     char name[sizeof spellings->name] = {0};
     for (size_t index = 0; encoding[index]; index++) {
-        char letter = encoding[index];
+        int letter = ascii_to_lower(encoding[index]);
         if (index == sizeof name) return CODEC_OTHER;
-        if (letter >= 'A' && letter <= 'Z') letter = (char)(letter - 'A' + 'a');
         name[index] = (char)(letter == '-' || letter == ' ' ? '_' : letter);
     }
     for (size_t index = 0; index < COUNT_OF(spellings); index++) {

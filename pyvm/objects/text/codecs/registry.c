@@ -1,4 +1,5 @@
 /* The registries of codecs and of error handlers, each filled at first use. */
+#include "lib/base/ascii.h"
 #include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/codecs/recovery.h"
@@ -41,10 +42,8 @@ static Value normalized_name(const char *encoding) {
     STR_BUILDER(out);
     bool gap = false;
     for (; *encoding; encoding++) {
-        uint8_t letter = (uint8_t)*encoding;
-        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-        bool kept =
-            (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || letter == '.';
+        uint8_t letter = (uint8_t)ascii_to_lower(*encoding);
+        bool kept = ascii_is_alphanumeric(letter) || letter == '.';
         if (kept && gap && out.length > 0) builder_append_character(&out, '_');
         if (kept) builder_append_character(&out, letter);
         gap = !kept;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <wchar.h>
 
+#include "lib/base/ascii.h"
 #include "lib/number/format.h"
 #include "pyvm/objects/numbers/complex.h"
 #include "pyvm/objects/text/format/spec.h"
@@ -139,7 +140,7 @@ static int base_of(uint32_t type) {
 
 /* Writes backward from `end`. */
 static ALWAYS_INLINE Span word_digits(char *end, uint64_t magnitude, uint32_t type) {
-    const char *alphabet = type == 'X' ? "0123456789ABCDEF" : "0123456789abcdef";
+    const char *alphabet = type == 'X' ? "0123456789ABCDEF" : HEX_DIGITS;
     unsigned base = (unsigned)base_of(type);
     char *start = end;
     do {
@@ -216,7 +217,7 @@ bool format_append_int_checked(Builder *out, const FormatSpec *spec, Value numbe
 static ALWAYS_INLINE NumberParts split_real(const FormatSpec *spec, Text text) {
     Span span = ascii_span(text.data, (ssize_t)text.length);
     ssize_t start = text.data[0] == '-', end = start;
-    while (end < span.length && text.data[end] >= '0' && text.data[end] <= '9')
+    while (end < span.length && ascii_is_digit(text.data[end]))
         end++;
     bool has_point = end < span.length && text.data[end] == '.';
     return (NumberParts){sign_for(spec, start), "", span_slice(span, start, end), has_point,

@@ -1,6 +1,7 @@
 /* The % operator of str, bytes and bytearray. Each directive becomes a FormatSpec. */
 #include <limits.h>
 
+#include "lib/base/ascii.h"
 #include "pyvm/objects/text/format/spec.h"
 #include "pyvm/objects/text/search.h"
 #include "pyvm/objects/text/shared/methods.h"
@@ -76,7 +77,7 @@ static bool read_starred(Percent *self, ssize_t limit, ssize_t *count) {
 static ALWAYS_INLINE bool read_count(Percent *self, const char *what, ssize_t limit,
                                      ssize_t *count) {
     if (accept(self, '*')) return read_starred(self, limit, count);
-    for (*count = 0; peek(self) >= '0' && peek(self) <= '9'; self->position++) {
+    for (*count = 0; ascii_is_digit((int)peek(self)); self->position++) {
         ssize_t digit = peek(self) - '0';
         if (*count > (limit - digit) / 10) return raise_error(ValueError, "%s too big", what);
         *count = *count * 10 + digit;
