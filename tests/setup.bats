@@ -51,13 +51,16 @@ fake_command() {
 
 @test "an installed library is found: on the PATH, then pyenv's newest, then uv's" {
     make_library home/.local/share/uv/python/cpython-3.13.2-linux/lib/python3.13 uv
-    copy_library && [[ $(<copy/os.py) == uv ]]
+    copy_library
+    [[ $(<copy/os.py) == uv ]]
     make_library home/.pyenv/versions/3.13.9/lib/python3.13 older
     make_library home/.pyenv/versions/3.13.10/lib/python3.13 newer
-    copy_library && [[ $(<copy/os.py) == newer ]]
+    copy_library
+    [[ $(<copy/os.py) == newer ]]
     make_library lib/python3.13 path
     fake_command python3.13 'exit 1'
-    copy_library && [[ $(<copy/os.py) == path ]]
+    copy_library
+    [[ $(<copy/os.py) == path ]]
 }
 
 @test "conda-forge is asked when nothing is installed, but only with --fetch" {
