@@ -1,4 +1,6 @@
 /* Blocks and compound statements. */
+#include <stdlib.h>
+
 #include "pyast/converter.h"
 
 static bool is_layout(Symbol symbol) {
@@ -115,7 +117,8 @@ static AstNode *convert_compound(Converter *converter, const CstNode *whole) {
     case RULE_FUNCDEF: return convert_function(converter, node, whole);
     case RULE_CLASSDEF: return convert_class(converter, node);
     case RULE_DECORATED: return convert_decorated(converter, node);
-    default: return convert_match(converter, node);
+    case RULE_MATCH_STMT: return convert_match(converter, node);
+    default: abort();
     }
 }
 

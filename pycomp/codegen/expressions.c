@@ -1,4 +1,6 @@
 /* Expressions, as values and as targets. */
+#include <stdlib.h>
+
 #include "pycomp/codegen/generator.h"
 
 static int binary_operator(AstKind op) {
@@ -193,7 +195,11 @@ void generate_expression(Generator *generator, const AstNode *node) {
                        node->starred.ctx == AST_STORE
                            ? "starred assignment target must be in a list or tuple"
                            : "can't use starred expression here");
-    default: generate_comprehension(generator, node);
+    case AST_LIST_COMP:
+    case AST_SET_COMP:
+    case AST_DICT_COMP:
+    case AST_GENERATOR_EXP: generate_comprehension(generator, node); break;
+    case AST_OUTSIDE_EXPR: abort();
     }
 }
 

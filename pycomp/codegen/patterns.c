@@ -1,6 +1,8 @@
 /* `match`. A pattern consumes the subject on top of the stack. What it captures is tucked beneath
  * its working values, and stored only once the whole case has matched. A failed test jumps into a
  * run of POP_TOPs, at the place that clears just what is on the stack by then. */
+#include <stdlib.h>
+
 #include "pycomp/codegen/generator.h"
 
 typedef struct {
@@ -322,7 +324,8 @@ static void generate_pattern(Matcher *matcher, const AstNode *node) {
     case AST_MATCH_CLASS: match_class(matcher, node); break;
     case AST_MATCH_STAR: capture(matcher, node->span, node->match_star.name); break;
     case AST_MATCH_AS: match_as(matcher, node); break;
-    default: match_alternatives(matcher, node);
+    case AST_MATCH_OR: match_alternatives(matcher, node); break;
+    case AST_OUTSIDE_PATTERN: abort();
     }
 }
 

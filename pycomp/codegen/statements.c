@@ -1,4 +1,6 @@
 /* Simple statements, `if` and the loops. */
+#include <stdlib.h>
+
 #include "pycomp/codegen/generator.h"
 
 static void generate_if(Generator *generator, const AstNode *node) {
@@ -225,7 +227,9 @@ static void generate_statement(Generator *generator, const AstNode *node) {
         break;
     case AST_IMPORT_FROM: generate_import_from(generator, node); break;
     case AST_PASS: emit(generator, node->span, OP_NOP); break;
-    default: break; /* Global and Nonlocal have done their work in the scopes */
+    case AST_GLOBAL:
+    case AST_NONLOCAL: break; /* they have done their work in the scopes */
+    case AST_OUTSIDE_STMT: abort();
     }
 }
 

@@ -74,6 +74,18 @@ static Word member_of(const Kind *kind) {
     return member;
 }
 
+/* For `case AST_OUTSIDE_STMT:` in place of `default`, so that the compiler names a kind that a
+ * switch has left out. */
+static void write_outsiders(const Schema *schema) {
+    for (int group = 0; group < schema->group_count; group++) {
+        printf("#define AST_OUTSIDE_%s", upper(&schema->groups[group].name).text);
+        for (int i = 0, count = 0; i < schema->kind_count; i++)
+            if (schema->kinds[i].group != group)
+                printf("%s AST_%s", count++ ? ": case" : "", upper(&schema->kinds[i].name).text);
+        printf("\n");
+    }
+}
+
 static void write_enums(const Schema *schema) {
     printf("typedef enum {\n");
     for (int i = 0; i < schema->kind_count; i++)
@@ -127,6 +139,7 @@ void schema_write_header(const Schema *schema) {
     printf("/* Generated from lib/ast/python.asdl. Include lib/ast/ast.h instead. */\n");
     printf("#pragma once\n\n");
     write_enums(schema);
+    write_outsiders(schema);
     write_structs(schema);
     for (const Kind *kind = schema->kinds; kind < schema->kinds + schema->kind_count; kind++)
         if (!schema->groups[kind->group].is_plain) write_constructor(schema, kind);

@@ -1,4 +1,6 @@
 /* Expressions as source, with only the parentheses that Python's own unparser writes. */
+#include <stdlib.h>
+
 #include "lib/ast/unparse/unparser.h"
 
 static const struct {
@@ -219,11 +221,13 @@ static void put_atom(Unparser *unparser, const AstNode *node) {
     case AST_JOINED_STR: put_joined_string(unparser, node->joined_str.values); break;
     case AST_FORMATTED_VALUE: put_replacement_field(unparser, node); break;
     case AST_STARRED: put_after(unparser, "*", node->starred.value, BINDS_BIT_OR); break;
-    default:
+    case AST_SLICE:
         put_optional(unparser, "", node->slice.lower);
         put(unparser, ":");
         put_optional(unparser, "", node->slice.upper);
         put_optional(unparser, ":", node->slice.step);
+        break;
+    default: abort();
     }
 }
 

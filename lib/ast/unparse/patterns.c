@@ -1,4 +1,6 @@
 /* The patterns of `match` as source. */
+#include <stdlib.h>
+
 #include "lib/ast/unparse/unparser.h"
 
 static void put_patterns(Unparser *unparser, AstList patterns, const char *separator,
@@ -66,7 +68,8 @@ static void put_bare_pattern(Unparser *unparser, const AstNode *node) {
         }
         put_capture(unparser, node->match_as.name);
         break;
-    default: put_patterns(unparser, node->match_or.patterns, " | ", BINDS_BIT_XOR);
+    case AST_MATCH_OR: put_patterns(unparser, node->match_or.patterns, " | ", BINDS_BIT_XOR); break;
+    case AST_OUTSIDE_PATTERN: abort();
     }
 }
 

@@ -1,4 +1,6 @@
 /* Statements as source. Each one starts its own line, so the text ends without a newline. */
+#include <stdlib.h>
+
 #include "lib/ast/unparse/unparser.h"
 
 enum { INDENT = 4 };
@@ -249,7 +251,8 @@ static void put_simple(Unparser *unparser, const AstNode *node) {
     case AST_NONLOCAL: put_declaration(unparser, "nonlocal ", node->nonlocal.names); break;
     case AST_BREAK: put(unparser, "break"); break;
     case AST_CONTINUE: put(unparser, "continue"); break;
-    default: put(unparser, "pass");
+    case AST_PASS: put(unparser, "pass"); break;
+    default: abort();
     }
 }
 
