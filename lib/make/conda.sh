@@ -7,5 +7,6 @@ set -euo pipefail
 prefix=$1
 shift
 conda=$(type -P micromamba || type -P conda)
-echo "Fetching from conda-forge into $prefix: ${*#--no-deps}" >&2
+packages=$*
+echo "Fetching from conda-forge into $prefix: ${packages#--no-deps }" >&2
 "$conda" create --quiet --yes --prefix "$prefix" --override-channels -c conda-forge "$@" >&2

@@ -76,16 +76,20 @@ install_packages() {
         apt-get install -qq --yes --no-install-recommends "${available[@]}"
 }
 
+can_install() {
+    is_present apt-get && { ((EUID == 0)) || is_present sudo; }
+}
+
 action=$1
 shift
 mapfile -t missing < <(missing_packages "$@")
 ((${#missing[@]})) || exit 0
 
-if [[ $action == install ]] && command -v apt-get >/dev/null; then
+if [[ $action == install ]] && can_install; then
     install_packages "${missing[@]}"
 else
     echo "These packages are missing: ${missing[*]}" >&2
     [[ $action == install ]] && exit 0
-    echo "On Debian and Ubuntu, 'make run' installs them." >&2
+    echo "On Debian and its kin, 'make run' installs them, as root or with sudo." >&2
     exit 1
 fi
