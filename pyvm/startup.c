@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "pyvm/memory/vital.h"
 #include "pyvm/modules/system/io/streams.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
@@ -28,6 +29,7 @@ static void start_object_model(void) {
         hash_seed_with(config.hash_seed);
     else
         hash_seed_randomly();
+    vital_prepare();
     types_initialize();
     threads_start_main();
     int_digit_limit = config.int_max_str_digits;

@@ -30,6 +30,14 @@ static inline uint64_t load(const uint8_t *bytes, size_t size) {
     return le64toh(word);
 }
 
+/* Fewer than eight bytes, by loads that may overlap. */
+static inline uint64_t load_rest(const uint8_t *bytes, size_t size) {
+    if (size >= 4) return load(bytes, 4) | load(bytes + size - 4, 4) << 8 * (size - 4);
+    if (size == 0) return 0;
+    return bytes[0] | (uint64_t)bytes[size / 2] << 8 * (size / 2) |
+           (uint64_t)bytes[size - 1] << 8 * (size - 1);
+}
+
 static inline void absorb(State *state, uint64_t word) {
     state->d ^= word;
     mix(state);
@@ -42,9 +50,10 @@ uint64_t siphash13(uint64_t key_low, uint64_t key_high, const void *data, size_t
     const uint8_t *bytes = data;
     for (size_t words = size / 8; words > 0; words--, bytes += 8)
         absorb(&state, load(bytes, 8));
-    absorb(&state, load(bytes, size % 8) | (uint64_t)size << 56);
+    absorb(&state, load_rest(bytes, size % 8) | (uint64_t)size << 56);
     state.c ^= 0xFF;
-    for (int round = 0; round < 3; round++)
-        mix(&state);
+    mix(&state);
+    mix(&state);
+    mix(&state);
     return state.a ^ state.b ^ state.c ^ state.d;
 }

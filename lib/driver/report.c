@@ -83,7 +83,9 @@ static void finish(Output *output) {
 }
 
 void report_errors(const char *tool, Job *job) {
+    char storage[1024]; /* the error may be that memory ran out */
     Output output = output_to(STDERR_FILENO);
+    output.buffer = BUFFER_OVER(storage);
     for (const Diagnostic *error = job->diagnostics->error; error; error = error->next)
         append_error(&output, tool, job, error);
     finish(&output);

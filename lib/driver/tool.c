@@ -115,7 +115,9 @@ static void process_folder(Run *run, const char *folder) {
         SCOPED_BUFFER path = {0};
         buffer_format(&path, "%s%s%s", folder, separator, entries[index]->d_name);
         struct stat status;
-        if (lstat(buffer_string(&path), &status) == 0 && S_ISDIR(status.st_mode))
+        if (!*buffer_string(&path))
+            refuse_input(run, folder, DIAGNOSTIC_OS_ERROR, strerror(ENOMEM));
+        else if (lstat(path.data, &status) == 0 && S_ISDIR(status.st_mode))
             process_folder(run, path.data);
         else if (text_ends_with(buffer_text(&path), TEXT(".py")))
             process_file(run, path.data);

@@ -148,7 +148,7 @@ static void count_types(Snapshot *snapshot) {
         entry->size += object_footprint(node.object);
         if (node.parent != NODE_UNREACHED) entry->last_reached = (int32_t)i;
     }
-    memory_free(numbers.entries);
+    address_table_free(&numbers);
     qsort(snapshot->types.items, snapshot->types.count, sizeof(TypeCount), compare_types);
 }
 
@@ -172,7 +172,7 @@ bool snapshot_take(Snapshot *snapshot, Value subject) {
 }
 
 void snapshot_free(Snapshot *snapshot) {
-    memory_free(snapshot->indexes.entries);
+    address_table_free(&snapshot->indexes);
     arena_free(&snapshot->arena);
 }
 

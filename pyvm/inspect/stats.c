@@ -5,6 +5,7 @@
 #include "pyvm/inspect/jit_counts.h"
 #include "pyvm/inspect/sites.h"
 #include "pyvm/memory/arena.h"
+#include "pyvm/memory/system.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/lifecycle/collection.h"
 

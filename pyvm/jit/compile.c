@@ -5,7 +5,7 @@
 #include "pyvm/jit/ir/print.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/watch.h"
-#include "pyvm/memory/arena.h"
+#include "pyvm/memory/vital.h"
 #include "pyvm/objects/api.h"
 
 typedef struct Compilation {
@@ -44,7 +44,8 @@ static void compile(void *context) {
 
 Unit *unit_compile(Routine *routine, Step *entry) {
     report_event(JIT_COMPILING, routine, entry);
-    Unit *unit = arena_fill_reserve() ? calloc(1, sizeof(Unit)) : NULL;
+    vital_prepare();
+    Unit *unit = calloc(1, sizeof(Unit));
     if (!unit) return NULL;
     *unit = (Unit){routine, entry};
     Arena scratch = {0};

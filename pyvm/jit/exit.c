@@ -10,7 +10,7 @@
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/profile.h"
 #include "pyvm/jit/tiers.h"
-#include "pyvm/memory/arena.h"
+#include "pyvm/memory/vital.h"
 
 /* What is left to do once the frames stand. */
 typedef struct Resumption {
@@ -116,7 +116,7 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
     Resumption *resumption = must_have(reserve_allocate(sizeof(Resumption) + sizeof words));
     Rebuilding rebuilding = {exit, words, holders};
     Value pending = error_take();
-    arena_reserve_is_open = true;
+    vital_begin();
     make_holders(&rebuilding, activation->frame);
     *resumption = (Resumption){holders[exit->frame_count - 1], exit->resume};
     for (int index = 0; index < exit->recipe_count; index++) {
@@ -131,7 +131,7 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
     }
     for (int index = exit->frame_count; index < exit->holder_count; index++)
         release_object(holders[index]);
-    arena_reserve_is_open = false;
+    vital_end();
     error_restore_steal(pending);
     thread->calls_left -= exit->frame_count - 1 - exit->counted_frames;
     activation->frame->flags &= ~(uint64_t)FRAME_COMPILED;

@@ -7,7 +7,7 @@
 #include "lib/base/spread.h"
 #include "pyvm/memory/pool.h"
 
-enum { MINIMUM_CAPACITY = 64 };
+enum { MINIMUM_CAPACITY = 64, SMALLEST_TO_SHRINK = 1 << 16 };
 
 static size_t home_of(const AddressTable *table, const void *key) {
     return hash_spread((uintptr_t)key) & (table->capacity - 1);
@@ -21,15 +21,19 @@ static AddressEntry *probe(const AddressTable *table, const void *key) {
     return &table->entries[index];
 }
 
-static bool grow(AddressTable *table) {
-    size_t capacity = table->capacity ? 2 * table->capacity : MINIMUM_CAPACITY;
-    AddressTable grown = {calloc(capacity, sizeof(AddressEntry)), capacity, table->count};
-    if (!grown.entries) return raise_memory_error();
+static bool resize(AddressTable *table, size_t capacity) {
+    AddressTable resized = {calloc(capacity, sizeof(AddressEntry)), capacity, table->count};
+    if (!resized.entries) return false;
     for (size_t i = 0; i < table->capacity; i++)
-        if (table->entries[i].key) *probe(&grown, table->entries[i].key) = table->entries[i];
+        if (table->entries[i].key) *probe(&resized, table->entries[i].key) = table->entries[i];
     free(table->entries);
-    *table = grown;
+    *table = resized;
     return true;
+}
+
+static bool grow(AddressTable *table) {
+    return resize(table, table->capacity ? 2 * table->capacity : MINIMUM_CAPACITY) ||
+           raise_memory_error();
 }
 
 void *address_table_get(const AddressTable *table, const void *key) {
@@ -59,6 +63,12 @@ void *address_table_remove(AddressTable *table, const void *key) {
         gap = next;
     }
     entries[gap] = (AddressEntry){0};
-    table->count--;
+    if (--table->count == mask / 16 && table->capacity >= SMALLEST_TO_SHRINK)
+        resize(table, table->capacity / 4);
     return value;
+}
+
+void address_table_free(AddressTable *table) {
+    free(table->entries);
+    *table = (AddressTable){0};
 }

@@ -20,3 +20,5 @@ void *address_table_get(const AddressTable *table, const void *key);
 MUST_USE bool address_table_set(AddressTable *table, const void *key, void *value);
 /* Returns the value, or NULL if absent. */
 void *address_table_remove(AddressTable *table, const void *key);
+/* Leaves it empty. */
+void address_table_free(AddressTable *table);

@@ -1,33 +1,24 @@
 /* Blocks too large for the pools, and resizing. */
 #include "pyvm/memory/allocator.h"
 
-#include <limits.h>
 #include <malloc.h>
-#include <stdlib.h>
 
 #include "pyvm/memory/arena.h"
 #include "pyvm/memory/stress.h"
+#include "pyvm/memory/system.h"
 #include "pyvm/memory/watching.h"
 
-static void *count_or_raise(void *block, size_t size) {
-    if (!block) return raise_memory_error();
-    system_block_count++;
-    return memory_tell_allocated(block, size);
-}
-
 void *memory_allocate_large(size_t size) {
-    return count_or_raise(size > SSIZE_MAX ? NULL : malloc(size), size);
+    return memory_tell_allocated(system_allocate(size), size);
 }
 
 void memory_free_large(void *block) {
-    system_block_count--;
     memory_tell_released(block);
-    free(block);
+    system_free(block);
 }
 
 void *memory_allocate_zeroed(size_t size) {
-    if (size > POOL_SMALL_LIMIT)
-        return count_or_raise(size > SSIZE_MAX ? NULL : calloc(1, size), size);
+    if (size > POOL_SMALL_LIMIT) return memory_tell_allocated(system_allocate_zeroed(size), size);
     void *block = memory_allocate(size);
     return block ? memset(block, 0, size) : NULL;
 }
@@ -38,10 +29,8 @@ void *memory_allocate_array(size_t count, size_t item_size) {
 
 void *memory_resize(void *block, size_t size) {
     if (!block) return memory_allocate(size);
-    if (!is_pooled(block) && size > POOL_SMALL_LIMIT && !memory_watcher) {
-        void *resized = size > SSIZE_MAX ? NULL : realloc(block, size);
-        return resized ? resized : raise_memory_error();
-    }
+    if (!is_pooled(block) && size > POOL_SMALL_LIMIT && !memory_watcher)
+        return system_resize(block, size);
     size_t old_size = memory_usable_size(block);
     if (size <= old_size && size >= old_size - old_size / 4) return block;
     void *moved = memory_allocate(size);

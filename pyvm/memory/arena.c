@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 
 #include "pyvm/memory/stress.h"
+#include "pyvm/memory/vital.h"
 
 enum {
     POOLS_PER_ARENA = 64,
@@ -19,7 +20,6 @@ enum {
     FEWEST_SPARES = 2,
     MOST_SPARES = 16,
     PLACEMENT_ATTEMPTS = 8,
-    RESERVE_POOLS = 12,
 };
 
 #define ALL_FREE UINT64_MAX
@@ -29,15 +29,9 @@ typedef struct PoolArena {
     bool given_back;
 } PoolArena;
 
-size_t system_block_count;
-bool arena_reserve_is_open;
-
 static PoolArena *arenas;
 static size_t arena_count, first_with_room;
 static size_t spare_count, spare_limit = FEWEST_SPARES;
-
-static Pool *reserve[RESERVE_POOLS];
-static size_t reserve_count, reserve_debt;
 
 static char *arena_address(size_t index) {
     return (char *)heap.base + index * ARENA_SIZE;
@@ -99,15 +93,9 @@ static size_t find_room(void) {
     return index;
 }
 
-static Pool *take_from_reserve(void) {
-    if (!arena_reserve_is_open || reserve_count == 0) return NULL;
-    reserve_debt++;
-    return reserve[--reserve_count];
-}
-
 Pool *arena_take_pool(void) {
     size_t index = find_room();
-    if (index == arena_count) return take_from_reserve();
+    if (index == arena_count) return vital_take_pool();
     PoolArena *arena = &arenas[index];
     if (arena->free_pools == ALL_FREE) spare_count--;
     size_t position = (size_t)__builtin_ctzll(arena->free_pools);
@@ -115,35 +103,25 @@ Pool *arena_take_pool(void) {
     return (Pool *)(arena_address(index) + position * POOL_SIZE);
 }
 
-bool arena_fill_reserve(void) {
-    for (; reserve_count + reserve_debt < RESERVE_POOLS; reserve_count++)
-        if (!(reserve[reserve_count] = arena_take_pool())) return false;
-    return true;
+static void give_back(size_t index) {
+    arenas[index].given_back = munmap(arena_address(index), ARENA_SIZE) == 0;
+    spare_count -= arenas[index].given_back;
+}
+
+bool arena_give_back_spares(void) {
+    size_t former_count = spare_count;
+    for (size_t index = 0; spare_count > 0 && index < arena_count; index++)
+        if (arenas[index].free_pools == ALL_FREE && !arenas[index].given_back) give_back(index);
+    return spare_count < former_count;
 }
 
 void arena_return_pool(Pool *pool) {
-    if (reserve_debt > 0) {
-        reserve_debt--;
-        reserve[reserve_count++] = pool;
-        return;
-    }
+    if (vital_keep_pool(pool)) return;
     size_t number = ((uintptr_t)pool - heap.base) / POOL_SIZE;
     size_t index = number / POOLS_PER_ARENA;
     arenas[index].free_pools |= UINT64_C(1) << number % POOLS_PER_ARENA;
     if (index < first_with_room) first_with_room = index;
-    if (arenas[index].free_pools != ALL_FREE) return;
-    if (spare_count < spare_limit) {
-        spare_count++;
-        return;
-    }
-    arenas[index].given_back = munmap(arena_address(index), ARENA_SIZE) == 0;
-    spare_count += !arenas[index].given_back;
-}
-
-static bool is_in_reserve(const Pool *pool) {
-    for (size_t index = 0; index < reserve_count; index++)
-        if (reserve[index] == pool) return true;
-    return false;
+    if (arenas[index].free_pools == ALL_FREE && ++spare_count > spare_limit) give_back(index);
 }
 
 ArenaCensus arena_visit_pools(void (*visit)(const Pool *pool, void *context), void *context) {
@@ -152,7 +130,7 @@ ArenaCensus arena_visit_pools(void (*visit)(const Pool *pool, void *context), vo
         census.given_back += arenas[index].given_back;
         for (size_t position = 0; position < POOLS_PER_ARENA; position++) {
             const Pool *pool = (Pool *)(arena_address(index) + position * POOL_SIZE);
-            if (arenas[index].free_pools >> position & 1 || is_in_reserve(pool)) continue;
+            if (arenas[index].free_pools >> position & 1 || vital_holds_pool(pool)) continue;
             visit(pool, context);
             census.pools++;
         }

@@ -6,16 +6,11 @@
 /* POOL_SIZE uninitialised bytes, aligned to their size. NULL, with nothing raised, on failure. */
 Pool *arena_take_pool(void);
 void arena_return_pool(Pool *pool);
-
-/* A few pools are held back for work that has no way to fail, which opens the reserve while it
- * runs. Pools that are returned make up for those that were taken. */
-MUST_USE bool arena_fill_reserve(void);
-extern bool arena_reserve_is_open;
+/* Unmaps the empty arenas that were kept for reuse. False if there were none. */
+bool arena_give_back_spares(void);
 
 /* How many blocks are in use in all the pools. */
 size_t arena_block_count(void);
-/* How many more have come from malloc. */
-extern size_t system_block_count;
 
 typedef struct ArenaCensus {
     size_t mapped, given_back, arena_size, pools;

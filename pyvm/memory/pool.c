@@ -4,11 +4,11 @@
 #include "pyvm/memory/pool.h"
 
 #include <limits.h>
-#include <stdlib.h>
 
 #include "pyvm/memory/arena.h"
 #include "pyvm/memory/generations.h"
 #include "pyvm/memory/stress.h"
+#include "pyvm/memory/system.h"
 #include "pyvm/memory/watching.h"
 
 enum {
@@ -150,9 +150,8 @@ void memory_watch(const MemoryWatcher *watcher) {
 /* An oversized object has a pool to itself, so it is freed and collected like any other. */
 static void *allocate_oversized(size_t size) {
     size_t first = header_size(1);
-    void *memory;
-    if (size > SSIZE_MAX - POOL_SIZE || posix_memalign(&memory, POOL_SIZE, first + size) != 0)
-        return raise_memory_error();
+    void *memory = size > SSIZE_MAX ? raise_memory_error() : system_allocate_aligned(first + size);
+    if (!memory) return NULL;
     Pool *pool = memset(memory, 0, first + sizeof(FreeBlock));
     pool->countdown = pool->capacity = pool->carved = 1;
     pool->space = SPACE_COLLECTED;
@@ -161,7 +160,6 @@ static void *allocate_oversized(size_t size) {
     pool->block_size = size;
     generations_add(pool);
     generations_grant(pool, 1);
-    system_block_count++;
     pool->is_watched = memory_watcher;
     return memory_tell_allocated(pool_block(pool, 0), size);
 }
@@ -179,12 +177,10 @@ static void settle(Pool *pool) {
     }
     if (pool->role == POOL_WAITING) pool_unlink(&pool->waiting);
     if (pool->space == SPACE_COLLECTED) generations_remove(pool);
-    if (pool->role == POOL_OVERSIZED) {
-        system_block_count--;
-        free(pool);
-    } else {
+    if (pool->role == POOL_OVERSIZED)
+        system_free(pool);
+    else
         arena_return_pool(pool);
-    }
 }
 
 void pool_settle(Pool *pool) {

@@ -3,9 +3,9 @@
 
 #include <stdlib.h>
 
-#include "pyvm/memory/arena.h"
 #include "pyvm/memory/pool.h"
 #include "pyvm/memory/safe_point.h"
+#include "pyvm/memory/vital.h"
 
 enum { QUARANTINE_LENGTH = 1 << 15, POISON_BYTE = 0xDC };
 
@@ -23,7 +23,7 @@ __attribute__((constructor)) static void read_switches(void) {
 }
 
 void *stress_allocate(Space space, size_t size_class) {
-    if (DEBUG_BUILD && !arena_reserve_is_open && scarcity_strikes()) return raise_memory_error();
+    if (DEBUG_BUILD && !vital_depth && scarcity_strikes()) return raise_memory_error();
     if (stress.always_collect && space == SPACE_COLLECTED) safe_point_request(SAFE_POINT_COLLECT);
     FreeBlock *block = heap.current[space][size_class]->free;
     if (block) sanitizer_allow(block, sizeof *block);

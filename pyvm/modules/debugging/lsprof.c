@@ -150,7 +150,7 @@ static void free_tallies(AddressTable *table, bool owns_labels) {
         if (owns_labels) release(tally->label);
         memory_free(tally);
     }
-    memory_free(old.entries);
+    address_table_free(&old);
 }
 
 static void forget_all(Value value) {

@@ -109,9 +109,9 @@ static void forget_traces(void) {
         if (traces.entries[i].key) free(traces.entries[i].value);
     for (size_t i = 0; i < files.capacity; i++)
         if (files.entries[i].key) release(files.entries[i].value);
-    memory_free(traces.entries);
-    memory_free(origins.entries);
-    memory_free(files.entries);
+    address_table_free(&traces);
+    address_table_free(&origins);
+    address_table_free(&files);
 }
 
 /* Listening to lines makes every frame keep its line exact, and keeps compiled code away. */

@@ -1,6 +1,7 @@
 /* The resource module: what a process has used, and may use. */
 #include "pyvm/modules/system/resource.h"
 
+#include "lib/base/stack.h"
 #include "pyvm/modules/system/posix/posix.h"
 
 DEFINE_STRUCT_SEQUENCE(resource_usage_type, "resource.struct_rusage", "What a process has used.",
@@ -46,11 +47,18 @@ static bool read_limits(Value pair, struct rlimit *limits) {
 }
 
 /* Returns the former limits. `pair` may be NULL, to change nothing. */
+static void measure_stack_again(void) {
+    stack_floor = UINTPTR_MAX;
+    current_thread->c_stack_limit = (const char *)stack_find_floor();
+}
+
 static Value exchange_limits(pid_t process, int resource, Value pair) {
     struct rlimit wanted, former;
     if (pair && !read_limits(pair, &wanted)) return FAILURE;
-    if (prlimit(process, resource, pair ? &wanted : NULL, &former) == 0)
+    if (prlimit(process, resource, pair ? &wanted : NULL, &former) == 0) {
+        if (pair && resource == RLIMIT_AS) measure_stack_again();
         return value_build("nn", former.rlim_cur, former.rlim_max);
+    }
     if (errno == EINVAL) return raise_error(ValueError, "current limit exceeds maximum limit");
     return raise_os_error(NULL, NULL);
 }

@@ -1,5 +1,7 @@
 /* Raising from C, and the chain of contexts. That chain never gains a cycle here, though a program
  * may have made one by assignment. */
+#include "lib/base/reserve.h"
+#include "pyvm/memory/vital.h"
 #include "pyvm/objects/exceptions/definition.h"
 
 Value thread_handled_peek(const Thread *thread) {
@@ -79,16 +81,19 @@ bool error_reserve_memory(void) {
     return spare_memory_error != NULL;
 }
 
-/* The first request is usually a huge one, and a new exception still fits. If that fails too, the
- * nested call raises the spare. */
+/* The spare is the last resort, because its traceback keeps frames alive after it has been caught,
+ * and with them what filled the memory. The nested call raises it. */
 void *raise_memory_error(void) {
     static bool is_allocating;
     if (is_allocating) {
+        if (!spare_memory_error) die_for_lack_of_memory();
         replace(&as_exception(spare_memory_error)->traceback, NULL);
         return raise_exception_steal(retain(spare_memory_error));
     }
     is_allocating = true;
+    vital_begin();
     Value error = exception_new_steal(MemoryError, retain(EMPTY_TUPLE));
+    vital_end();
     is_allocating = false;
     return raise_exception_steal(error);
 }

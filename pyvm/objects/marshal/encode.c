@@ -233,7 +233,7 @@ static Value dump_at_depth(Value value, const MarshalOptions *options, int depth
     SCOPED_BUFFER out = {0};
     Encoder encoder = {&out, *options, depth, .held = held};
     bool is_encoded = encode_value(&encoder, value);
-    free(encoder.numbers.entries);
+    address_table_free(&encoder.numbers);
     if (!is_encoded) return FAILURE;
     return out.failed ? raise_memory_error() : bytes_from(out.data, (ssize_t)out.length);
 }

@@ -3,9 +3,9 @@
 #include "pyvm/objects/numbers/long_jobs.h"
 
 #include <signal.h>
-#include <stdlib.h>
 
 #include "lib/number/workspace.h"
+#include "pyvm/memory/system.h"
 #include "pyvm/objects/api.h"
 
 /* GMP's multiplication and division need up to this many times their result's size. */
@@ -15,15 +15,15 @@ static volatile sig_atomic_t is_repeating;
 
 /* A job that cannot fit would otherwise compute for minutes before it found that out. */
 static bool can_fit(double limbs) {
-    if (!(limbs < MOST_LIMBS)) return false;
-    void *volatile probe = malloc((size_t)limbs * sizeof(mp_limb_t) * WORKSPACE_FACTOR);
-    bool fits = probe != NULL;
-    free(probe);
-    return fits;
+    if (!(limbs < MOST_LIMBS)) return raise_memory_error();
+    void *probe = system_allocate((size_t)limbs * sizeof(mp_limb_t) * WORKSPACE_FACTOR);
+    if (probe) system_free(probe);
+    return probe != NULL;
 }
 
 bool big_run_long(double limbs, void (*job)(void *context), void *context) {
-    WorkOutcome outcome = can_fit(limbs) ? WORK_INTERRUPTED : WORK_LACKED_MEMORY;
+    if (!can_fit(limbs)) return false;
+    WorkOutcome outcome = WORK_INTERRUPTED;
     for (bool is_first = true; outcome == WORK_INTERRUPTED; is_first = false) {
         if (!signals_check()) return false;
         is_repeating = !is_first;

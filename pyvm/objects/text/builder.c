@@ -120,7 +120,7 @@ bool builder_append_steal(Builder *builder, Value piece) {
     Span span = span_of(piece);
     builder_append_under(builder, span, span_storage_ceiling(span));
     release(piece);
-    return true;
+    return !builder->failed || raise_memory_error();
 }
 
 void builder_append_repeated(Builder *builder, uint32_t character, ssize_t count) {

@@ -18,7 +18,7 @@ typedef struct Table {
     size_t mask, count;
 } Table;
 
-enum { FIRST_CAPACITY = 256, RESERVE_SIZE = 8192 };
+enum { FIRST_CAPACITY = 256, SMALL_CAPACITY = 4096, RESERVE_SIZE = 8192 };
 
 static Slot no_slots[1];
 static Table interned = {no_slots};
@@ -31,17 +31,27 @@ static void table_place(Table *table, Slot slot) {
     table->slots[at] = slot;
 }
 
-static bool table_grow(Table *table) {
-    size_t capacity =
-        table->mask ? (table->mask + 1) * (table->mask < 4096 ? 4 : 2) : FIRST_CAPACITY;
-    Table grown = {memory_allocate_zeroed(capacity * sizeof(Slot)), capacity - 1, table->count};
-    if (!grown.slots) return false;
+static bool table_resize(Table *table, size_t capacity) {
+    Table resized = {memory_allocate_zeroed(capacity * sizeof(Slot)), capacity - 1, table->count};
+    if (!resized.slots) return false;
     for (size_t at = 0; at <= table->mask; at++) {
-        if (table->slots[at].item) table_place(&grown, table->slots[at]);
+        if (table->slots[at].item) table_place(&resized, table->slots[at]);
     }
     if (table->slots != no_slots) memory_free(table->slots);
-    *table = grown;
+    *table = resized;
     return true;
+}
+
+static bool table_grow(Table *table) {
+    size_t factor = table->mask < SMALL_CAPACITY ? 4 : 2;
+    return table_resize(table, table->mask ? (table->mask + 1) * factor : FIRST_CAPACITY);
+}
+
+/* If there is no memory for that, the table stays as it is. */
+static COLD void table_shrink(Table *table) {
+    Value pending = error_take();
+    table_resize(table, (table->mask + 1) / 4);
+    error_restore_steal(pending);
 }
 
 static bool table_add(Table *table, Slot slot) {
@@ -60,7 +70,7 @@ static void table_remove(Table *table, size_t gap) {
         gap = at;
     }
     table->slots[gap].item = NULL;
-    table->count--;
+    if (--table->count == table->mask / 16 && table->count > SMALL_CAPACITY) table_shrink(table);
 }
 
 bool str_remember_utf8_steal(Value string, Value bytes) {

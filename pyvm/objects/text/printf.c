@@ -123,6 +123,7 @@ static bool builder_vprintf(Builder *builder, const char *format, va_list argume
         succeeded = append_directive(builder, &directive, &rest);
     }
     va_end(rest);
+    builder->failed |= !succeeded && error_matches(MemoryError);
     return succeeded;
 }
 

@@ -1,6 +1,8 @@
 /* Starting threads, and the handles by which they are joined. */
+#include <malloc.h>
 #include <pthread.h>
 
+#include "lib/base/stack.h"
 #include "pyvm/modules/concurrency/thread/latch.h"
 #include "pyvm/modules/concurrency/thread/thread.h"
 #include "pyvm/runtime/import/import.h"
@@ -69,12 +71,15 @@ static void *run_thread(void *context) {
 }
 
 static bool create_thread(Handle *handle) {
-    enum { DEFAULT_STACK_SIZE = 16 << 20 };
+    enum { DEFAULT_STACK_SIZE = 16 << 20, SHARE_OF_ADDRESS_SPACE = 128 };
     pthread_attr_t attributes;
     pthread_t created;
+    /* A heap for each thread would take 64 MB of address space, and keep freed memory apart. */
+    mallopt(M_ARENA_MAX, 1);
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes,
-                              thread_stack_size ? thread_stack_size : DEFAULT_STACK_SIZE);
+    pthread_attr_setstacksize(
+        &attributes,
+        thread_stack_size ?: stack_affordable_size(DEFAULT_STACK_SIZE, SHARE_OF_ADDRESS_SPACE));
     handle->is_joinable = pthread_create(&created, &attributes, run_thread, handle) == 0;
     pthread_attr_destroy(&attributes);
     if (handle->is_joinable) handle->identifier = handle->thread->identifier = (uint64_t)created;

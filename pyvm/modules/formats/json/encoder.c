@@ -265,6 +265,7 @@ static bool leave(Writer *writer, Value value) {
 }
 
 static bool write_value(Writer *writer, Value value) {
+    if (UNLIKELY(writer->out->failed)) return raise_memory_error();
     if (is_str(value)) return write_string(writer, value);
     if (is_unquoted_scalar(value)) return write_unquoted_scalar(writer, value);
     if (!enter(writer, value)) return false;

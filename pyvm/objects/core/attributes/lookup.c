@@ -2,6 +2,8 @@
  *
  * A class has a version only if all its bases have one, so invalidation can stop at any class that
  * has none. */
+#include "lib/base/reserve.h"
+#include "pyvm/memory/vital.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/classes/hierarchy.h"
 
@@ -20,9 +22,14 @@ bool type_is_subtype(const Type *type, const Type *base) {
     return type != NULL;
 }
 
+/* A search has no way to fail, and what it does not find is remembered as absent. */
 static NOINLINE Value dict_made_quietly(Type *type) {
     Value pending = error_take();
+    vital_prepare();
+    vital_begin();
     Value dict = type_dict_peek(type);
+    vital_end();
+    if (!dict && error_matches(MemoryError)) die_for_lack_of_memory();
     error_restore_steal(pending);
     return dict;
 }
