@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "lib/unicode/hangul.h"
 #include "lib/unicode/record.h"
 
 enum { UNICODE_WORD_SIZE = 12, UNICODE_NAME_SIZE = 128, UNICODE_NAMES_PER_BLOCK = 16 };
@@ -48,17 +49,7 @@ extern const uint32_t UNICODE_NAME_VALUES[];
 /* The ranks of the names in the order of their values. */
 extern const uint16_t UNICODE_NAMES_BY_VALUE[];
 
-/* Hangul syllables are numbered by their three parts, and so need no tables but these names. */
-enum {
-    HANGUL_FIRST = 0xAC00,
-    HANGUL_FIRST_LEAD = 0x1100,
-    HANGUL_FIRST_VOWEL = 0x1161,
-    HANGUL_NO_TAIL = 0x11A7,
-    HANGUL_LEADS = 19,
-    HANGUL_VOWELS = 21,
-    HANGUL_TAILS = 28,
-    HANGUL_COUNT = HANGUL_LEADS * HANGUL_VOWELS * HANGUL_TAILS,
-};
+/* Hangul syllables need no tables but the names of their parts. */
 extern const char UNICODE_JAMO_NAMES[256][4]; /* from HANGUL_FIRST_LEAD on */
 
 typedef struct HangulParts {

@@ -86,6 +86,13 @@ static bool fetch_until_terminator(Fetcher *fetcher) {
     return true;
 }
 
+/* Five counts; the bytecode, constants, names, locals and their kinds, file, name and qualified
+ * name; the first line; and the tables of lines and of exceptions. */
+static bool fetch_code(Fetcher *fetcher) {
+    return fetch_bytes(fetcher, 5 * sizeof(int32_t)) && fetch_values(fetcher, 8) &&
+           fetch_bytes(fetcher, sizeof(int32_t)) && fetch_values(fetcher, 2);
+}
+
 static bool fetch_contents(Fetcher *fetcher, MarshalTag tag) {
     int64_t count;
     switch (tag) {
@@ -112,9 +119,7 @@ static bool fetch_contents(Fetcher *fetcher, MarshalTag tag) {
     case MARSHAL_SET:
     case MARSHAL_FROZENSET: return fetch_number(fetcher, 4, &count) && fetch_values(fetcher, count);
     case MARSHAL_DICT: return fetch_until_terminator(fetcher);
-    case MARSHAL_CODE:
-        return fetch_bytes(fetcher, 20) && fetch_values(fetcher, 8) && fetch_bytes(fetcher, 4) &&
-               fetch_values(fetcher, 2);
+    case MARSHAL_CODE: return fetch_code(fetcher);
     default: return true;
     }
 }

@@ -1,9 +1,10 @@
 /* The fcntl module: fcntl(), ioctl() and file locks. */
+#include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
 
-#include "pyvm/modules/system/posix/posix.h"
+#include "pyvm/modules/system/calls.h"
 
 /* An argument in memory is copied to a buffer of this size, as the call may write past its end. */
 enum { ARGUMENT_ROOM = 1024 };

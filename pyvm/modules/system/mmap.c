@@ -1,9 +1,11 @@
 /* The mmap module. Converting an argument can run code that closes or resizes the map, so each
  * method converts first and looks at the map afterwards. */
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
-#include "pyvm/modules/system/posix/posix.h"
+#include "pyvm/modules/system/calls.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/text/search.h"
 

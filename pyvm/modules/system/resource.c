@@ -2,7 +2,8 @@
 #include "pyvm/modules/system/resource.h"
 
 #include "lib/base/stack.h"
-#include "pyvm/modules/system/posix/posix.h"
+#include "pyvm/modules/system/calls.h"
+#include "pyvm/objects/containers/tuple/struct_sequence.h"
 
 DEFINE_STRUCT_SEQUENCE(resource_usage_type, "resource.struct_rusage", "What a process has used.",
                        .fields = "ru_utime ru_stime ru_maxrss ru_ixrss ru_idrss ru_isrss ru_minflt "

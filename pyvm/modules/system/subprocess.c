@@ -247,8 +247,8 @@ static const NativeDef functions[] = {
     {"fork_exec(args, executable_list, close_fds: bool, pass_fds: tuple, cwd, env, p2cread: int32, "
      "p2cwrite: int32, c2pread: int32, c2pwrite: int32, errread: int32, errwrite: int32, "
      "errpipe_read: int32, errpipe_write: int32, restore_signals: bool, call_setsid: bool, "
-     "pgid_to_set: int32, gid, extra_groups, uid, child_umask: int32, preexec_fn, allow_vfork: "
-     "bool, /)",
+     "pgid_to_set: int32, gid, extra_groups, uid, child_umask: int32, preexec_fn, "
+     "allow_vfork: bool, /)",
      fork_exec, "Start a program in a child process, and return the child's id."},
     {0},
 };

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
-#include "pyvm/modules/system/posix/posix.h"
+#include "pyvm/modules/system/calls.h"
 #include "pyvm/objects/exceptions/details.h"
 
 /* The items of the list that stands for a terminal's settings. */

@@ -7,7 +7,7 @@
 #include <wchar.h>
 
 #include "lib/unicode/utf8.h"
-#include "pyvm/modules/system/posix/posix.h"
+#include "pyvm/modules/system/calls.h"
 #include "pyvm/objects/text/builder.h"
 
 static Type *locale_error;

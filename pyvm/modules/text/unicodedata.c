@@ -1,12 +1,13 @@
 /* unicodedata. The same functions are the methods of `ucd_3_2_0`, which knows only the characters
  * of Unicode 3.2, though with the properties that they have today. */
+#include "lib/unicode/hangul.h"
 #include "lib/unicode/names.h"
 #include "lib/unicode/normalize.h"
 #include "lib/unicode/properties.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/builder.h"
 
-enum { LONGEST_NAME = 256, UNASSIGNED = 0x40000 };
+enum { LONGEST_NAME = 256, UNASSIGNED = 0x40000, JAMO_BLOCK_SIZE = 256 };
 
 extern Type ucd_type;
 
@@ -131,9 +132,10 @@ static Value ucd_lookup(Value self, const Arg *args) {
 /* Whether no form can change the text, as is plain from each character alone. */
 static bool is_inert(Span span) {
     for (ssize_t index = 0; !span.is_ascii && index < span.length; index++) {
-        const UnicodeRecord *record = unicode_record(span_at(span, index));
-        bool is_hangul =
-            span_at(span, index) - 0x1100 < 0x100 || span_at(span, index) - 0xAC00 < 0x2C00;
+        uint32_t character = span_at(span, index);
+        const UnicodeRecord *record = unicode_record(character);
+        bool is_hangul = character - HANGUL_FIRST_LEAD < JAMO_BLOCK_SIZE ||
+                         character - HANGUL_FIRST < HANGUL_COUNT;
         if (is_hangul || record->combining_class ||
             (record->flags & (UNICODE_DECOMPOSES | UNICODE_COMPOSES)))
             return false;

@@ -13,7 +13,7 @@ Value datetime_at(Type *type, __int128 wall, Value zone) {
 static Value datetime_from_fields(Value type, const Arg *args) {
     Day day;
     if (!day_from_fields(&day, args[0].integer, args[1].integer, args[2].integer)) return FAILURE;
-    return moment_from_arguments(as_type(type), day, args + 3);
+    return moment_from_arguments(as_type(type), day, args + DAY_FIELDS);
 }
 
 static Value datetime_create(Value type, const Arg *args) {
@@ -25,11 +25,13 @@ static Value datetime_create(Value type, const Arg *args) {
 
 /* Positional small ints need no binding. */
 static Value datetime_construct(const Call *call) {
-    Arg args[] = {[7] = {NONE}, {0}};
+    Arg args[] = {[DAY_FIELDS + CLOCK_FIELDS] = {NONE}, {0}};
     ssize_t count = 0;
-    for (; count < call->count && count < 7 && is_small_int(call->items[count]); count++)
+    for (; count < call->count && count < DAY_FIELDS + CLOCK_FIELDS &&
+           is_small_int(call->items[count]);
+         count++)
         args[count].integer = small_int_value(call->items[count]);
-    if (count >= 3 && count == call->count && !call->keywords)
+    if (count >= DAY_FIELDS && count == call->count && !call->keywords)
         return datetime_from_fields(as_value(&datetime_type), args);
     return datetime_create(as_value(&datetime_type), &(Arg){.rest = call});
 }
@@ -157,7 +159,8 @@ static Value datetime_replace(Value self, const Arg *args) {
     Day day;
     Clock clock;
     Value zone;
-    if (!date_replace_day(self, args, &day) || !moment_replace_clock(self, args + 3, &clock, &zone))
+    if (!date_replace_day(self, args, &day) ||
+        !moment_replace_clock(self, args + DAY_FIELDS, &clock, &zone))
         return FAILURE;
     return datetime_new(type_of(self), day, clock, zone);
 }

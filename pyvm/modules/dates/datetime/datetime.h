@@ -11,6 +11,9 @@
 #define DAY (24 * HOUR)
 #define UNIX_EPOCH (UNIX_EPOCH_ORDINAL * DAY)
 
+/* How many numbers a constructor takes for each. */
+enum { DAY_FIELDS = 3, CLOCK_FIELDS = 4 };
+
 typedef struct Delta {
     Object header;
     int days, seconds, microseconds; /* only the days may be negative */
@@ -75,7 +78,7 @@ static inline int64_t wall_time(Value moment) {
 MUST_USE bool day_from_fields(Day *result, int64_t year, int64_t month, int64_t day);
 MUST_USE bool day_from_week_date(Day *result, WeekDate date);
 /* From the hour, minute, second and microsecond. */
-MUST_USE bool clock_from_fields(Clock *result, const int64_t fields[4], int64_t fold);
+MUST_USE bool clock_from_fields(Clock *result, const int64_t fields[CLOCK_FIELDS], int64_t fold);
 MUST_USE bool check_zone(Value zone);
 
 /* From valid fields. A subclass is called, as its __new__ may differ. */

@@ -16,7 +16,10 @@ static Value delta_allocate(Type *type, __int128 length) {
     /* Dividing 128 bits takes a call, and seldom is needed. */
     __int128 days = length == (int64_t)length ? (int64_t)length / DAY : length / DAY;
     int64_t rest = (int64_t)(length - days * DAY);
-    if (rest < 0) days--, rest += DAY;
+    if (rest < 0) {
+        days--;
+        rest += DAY;
+    }
     if (days != (int)days) return raise_too_long();
     if (days > MOST_DAYS || days < -MOST_DAYS)
         return raise_error(OverflowError, "days=%d; must have magnitude <= %d", (int)days,

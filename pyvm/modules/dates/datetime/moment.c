@@ -6,7 +6,7 @@ static bool has_day(Value moment) {
     return as_moment(moment)->day.ordinal != 0;
 }
 
-bool clock_from_fields(Clock *result, const int64_t fields[4], int64_t fold) {
+bool clock_from_fields(Clock *result, const int64_t fields[CLOCK_FIELDS], int64_t fold) {
     static const struct {
         const char *name;
         int most;
@@ -36,7 +36,7 @@ static Value call_subclass(Type *type, Day day, Clock clock, Value zone) {
                            small_int(clock.fold)};
     OWNED Value keywords = clock.fold ? TUPLE(NAME(fold)) : NULL;
     if (clock.fold && !keywords) return FAILURE;
-    ssize_t skipped = day.ordinal ? 0 : 3;
+    ssize_t skipped = day.ordinal ? 0 : DAY_FIELDS;
     return value_call(as_value(type),
                       &(Call){items + skipped, (ssize_t)COUNT_OF(items) - 1 - skipped, keywords});
 }

@@ -71,18 +71,15 @@ Value compressor_flush(Value self, const Arg *args);
 Value decompressor_decompress(Value self, const Arg *args);
 extern const MemberDef decompressor_members[];
 
+/* clang-format off */
 #define COMPRESSOR_METHODS                                                                         \
     {"compress(data: buffer, /)", compressor_compress,                                             \
      "Take more data, and return whatever output is ready."},                                      \
-    {                                                                                              \
-        "flush()", compressor_flush, "End the stream, and return the rest of the output."          \
-    }
-
+    {"flush()", compressor_flush, "End the stream, and return the rest of the output."}
 #define DECOMPRESSOR_METHOD                                                                        \
-    {                                                                                              \
-        "decompress(data: buffer, max_length: index = -1)", decompressor_decompress,               \
-            "Take more data, and return output of at most max_length bytes."                       \
-    }
+    {"decompress(data: buffer, max_length: index = -1)", decompressor_decompress,                  \
+     "Take more data, and return output of at most max_length bytes."}
+/* clang-format on */
 
 #define DECOMPRESSOR_SLOTS                                                                         \
     .references = FIELDS(Decompressor, unused_data, backlog), .members = decompressor_members

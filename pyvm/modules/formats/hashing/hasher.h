@@ -40,9 +40,10 @@ Value hasher_hexdigest(Value self, const Arg *args);
 Value hasher_copy(Value self, const Arg *args);
 
 /* `update_signature` names one parameter. */
+/* clang-format off */
 #define HASHER_METHODS(update_signature)                                                           \
     {update_signature, hasher_update, "Hash more data."},                                          \
-        {"digest()", hasher_digest, "Return the hash of the data so far."},                        \
-        {"hexdigest()", hasher_hexdigest, "Return the hash so far in hexadecimal digits."}, {      \
-        "copy()", hasher_copy, "Return a hash object that goes on from the same point."            \
-    }
+    {"digest()", hasher_digest, "Return the hash of the data so far."},                            \
+    {"hexdigest()", hasher_hexdigest, "Return the hash so far in hexadecimal digits."},            \
+    {"copy()", hasher_copy, "Return a hash object that goes on from the same point."}
+/* clang-format on */

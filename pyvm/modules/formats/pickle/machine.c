@@ -1,53 +1,29 @@
 /* The unpickler's stack machine. An opcode's operands stay on the stack, and so stay alive, until
  * its result replaces them. */
+#include "lib/base/unaligned.h"
 #include "pyvm/modules/formats/pickle/unpickler.h"
 #include "pyvm/objects/text/codec.h"
 
-typedef uint16_t Unaligned16 __attribute__((aligned(1)));
-typedef uint32_t Unaligned32 __attribute__((aligned(1)));
-typedef uint64_t Unaligned64 __attribute__((aligned(1)));
-
-static NOINLINE bool grow_stack(Machine *machine) {
-    ssize_t capacity = machine->capacity ? machine->capacity * 2 : 32;
-    Value *stack = memory_resize_array(machine->stack, (size_t)capacity, sizeof(Value));
-    if (!stack) return false;
-    machine->stack = stack;
-    machine->capacity = capacity;
-    return true;
-}
-
-/* NULL means that making it failed. */
 static ALWAYS_INLINE bool push_steal(Machine *machine, Value value) {
-    if (!value) return false;
-    if (UNLIKELY(machine->depth == machine->capacity) && !grow_stack(machine)) {
-        release(value);
-        return false;
-    }
-    machine->stack[machine->depth++] = value;
-    return true;
-}
-
-static ALWAYS_INLINE void drop(Machine *machine, ssize_t count) {
-    while (count-- > 0)
-        release_present(machine->stack[--machine->depth]);
+    return value_stack_push_steal(&machine->stack, value);
 }
 
 /* The top `count` values. */
 static ALWAYS_INLINE Value *operands(Machine *machine, ssize_t count) {
-    if (LIKELY(machine->depth - count >= machine->floor))
-        return machine->stack + machine->depth - count;
+    if (LIKELY(machine->stack.count - count >= machine->floor))
+        return machine->stack.items + machine->stack.count - count;
     return raise_error(UnpicklingError, machine->floors.length ? "unexpected MARK found"
                                                                : "unpickling stack underflow");
 }
 
 static bool reduce_steal(Machine *machine, ssize_t count, Value result) {
-    if (result) drop(machine, count);
+    if (result) value_stack_drop(&machine->stack, count);
     return push_steal(machine, result);
 }
 
 static bool push_mark(Machine *machine) {
     buffer_append(&machine->floors, &machine->floor, sizeof machine->floor);
-    machine->floor = machine->depth;
+    machine->floor = machine->stack.count;
     return !machine->floors.failed || raise_memory_error();
 }
 
@@ -57,7 +33,7 @@ static ssize_t pop_mark(Machine *machine) {
         raise_error(UnpicklingError, "could not find MARK");
         return -1;
     }
-    ssize_t count = machine->depth - machine->floor;
+    ssize_t count = machine->stack.count - machine->floor;
     machine->floors.length -= sizeof machine->floor;
     memcpy(&machine->floor, machine->floors.data + machine->floors.length, sizeof machine->floor);
     return count;
@@ -65,12 +41,7 @@ static ssize_t pop_mark(Machine *machine) {
 
 static ALWAYS_INLINE bool read_number(Machine *machine, size_t width, uint64_t *number) {
     const char *bytes = input_take(machine->input, width);
-    /* By width, because a wide load after a narrow store stalls. */
-    *number = !bytes       ? 0
-              : width == 1 ? *(const uint8_t *)bytes
-              : width == 2 ? *(const Unaligned16 *)bytes
-              : width == 4 ? *(const Unaligned32 *)bytes
-                           : *(const Unaligned64 *)bytes;
+    *number = bytes ? load_little_endian(bytes, width) : 0;
     return bytes != NULL;
 }
 
@@ -114,8 +85,8 @@ static bool remember_top(Machine *machine, int64_t index) {
 
 static ALWAYS_INLINE bool memoize(Machine *machine) {
     const Unpickler *input = machine->input;
-    if (LIKELY(input->memo && !input->sparse_memo && machine->depth > machine->floor))
-        return list_append(input->memo, machine->stack[machine->depth - 1]);
+    if (LIKELY(input->memo && !input->sparse_memo && machine->stack.count > machine->floor))
+        return list_append(input->memo, machine->stack.items[machine->stack.count - 1]);
     return remember_top(machine, (input->memo ? list_length(input->memo) : 0) +
                                      (input->sparse_memo ? dict_length(input->sparse_memo) : 0));
 }
@@ -195,7 +166,7 @@ static Value build_from_items(Machine *machine, PickleOpcode opcode, const Value
 static bool build_from_mark(Machine *machine, PickleOpcode opcode) {
     ssize_t count = pop_mark(machine);
     if (count < 0) return false;
-    const Value *items = count ? machine->stack + machine->depth - count : NULL;
+    const Value *items = count ? machine->stack.items + machine->stack.count - count : NULL;
     return reduce_steal(machine, count, build_from_items(machine, opcode, items, count));
 }
 
@@ -203,7 +174,7 @@ static bool build_from_mark(Machine *machine, PickleOpcode opcode) {
 static bool add_items(Machine *machine, ssize_t count, bool (*add)(Value, const Value *, ssize_t)) {
     const Value *target = count < 0 ? NULL : operands(machine, count + 1);
     if (!target || (count > 0 && !add(*target, target + 1, count))) return false;
-    drop(machine, count);
+    value_stack_drop(&machine->stack, count);
     return true;
 }
 
@@ -233,9 +204,9 @@ static bool apply_to_top(Machine *machine, PickleOpcode opcode, ssize_t count) {
 }
 
 static bool discard(Machine *machine, bool to_mark) {
-    if (machine->depth == machine->floor && machine->floors.length) to_mark = true;
+    if (machine->stack.count == machine->floor && machine->floors.length) to_mark = true;
     ssize_t count = to_mark ? pop_mark(machine) : operands(machine, 1) ? 1 : -1;
-    drop(machine, count);
+    value_stack_drop(&machine->stack, count);
     return count >= 0;
 }
 
@@ -329,8 +300,7 @@ static ALWAYS_INLINE bool execute(Machine *machine, PickleOpcode opcode) {
 }
 
 static void machine_free(Machine *machine) {
-    drop(machine, machine->depth);
-    memory_free(machine->stack);
+    value_stack_free(&machine->stack);
     buffer_free(&machine->floors);
 }
 

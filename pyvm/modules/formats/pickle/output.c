@@ -1,7 +1,7 @@
 /* A pickler's memo and its output, which from protocol 4 is cut into frames. */
 #include "pyvm/modules/formats/pickle/pickler.h"
 
-enum { FRAME_HEADER_SIZE = 9, SMALLEST_FRAME = 4, LONG_PAYLOAD = 64 * 1024 };
+enum { SMALLEST_FRAME = 4, LONG_PAYLOAD = 64 * 1024 };
 
 static bool memo_grow(Memo *memo) {
     size_t capacity = !memo->capacity ? 16 : memo->capacity * (memo->capacity < 1 << 16 ? 4 : 2);

@@ -115,8 +115,12 @@ static Value pickler_dump(Value self, const Arg *args) {
     return none_or_failure(written);
 }
 
-static Value pickler_clear_memo(Value self, const Arg *args) {
+static void forget_memo(Value self) {
     memo_clear(&as_pickler(self)->memo);
+}
+
+static Value pickler_clear_memo(Value self, const Arg *args) {
+    forget_memo(self);
     return NONE;
 }
 
@@ -124,10 +128,6 @@ static Value pickler_sizeof(Value self, const Arg *args) {
     const Pickler *pickler = as_pickler(self);
     return int_from_unsigned(sizeof(Pickler) + pickler->memo.capacity * sizeof(MemoEntry) +
                              pickler->output.capacity);
-}
-
-static void forget_memo(Value self) {
-    memo_clear(&as_pickler(self)->memo);
 }
 
 static Value copy_memo(Value self) {

@@ -5,6 +5,8 @@
 #include "lib/base/spread.h"
 #include "pyvm/modules/formats/pickle/format.h"
 
+enum { FRAME_HEADER_SIZE = 9 };
+
 typedef struct MemoEntry {
     Value object; /* owned, so that its address is not used again */
     size_t index;

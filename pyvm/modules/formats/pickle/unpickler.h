@@ -3,6 +3,7 @@
 
 #include "lib/base/buffer.h"
 #include "pyvm/modules/formats/pickle/format.h"
+#include "pyvm/objects/containers/value_stack.h"
 
 #define UnpicklingError (pickle_state.unpickling_error)
 
@@ -24,8 +25,7 @@ typedef struct Unpickler {
 /* One load. Python code cannot reach its stack. */
 typedef struct Machine {
     Unpickler *input;
-    Value *stack;
-    ssize_t depth, capacity;
+    ValueStack stack;
     ssize_t floor; /* the depth at the innermost mark */
     Buffer floors; /* the `floor` before each mark */
 } Machine;

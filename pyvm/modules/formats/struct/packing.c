@@ -2,16 +2,11 @@
 #include <endian.h>
 #include <limits.h>
 
+#include "lib/base/unaligned.h"
 #include "lib/number/half.h"
 #include "pyvm/modules/formats/struct/layout.h"
 #include "pyvm/objects/numbers/limbs.h"
 #include "pyvm/objects/text/span.h"
-
-typedef union __attribute__((packed)) Unaligned {
-    uint16_t two;
-    uint32_t four;
-    uint64_t eight;
-} Unaligned;
 
 /* Copies 1, 2, 4 or 8 bytes with a single move. */
 static ALWAYS_INLINE void copy_scalar(void *target, const void *source, ssize_t size) {
@@ -28,10 +23,7 @@ static ALWAYS_INLINE int unused_bits(ssize_t size) {
 }
 
 static ALWAYS_INLINE uint64_t load(const uint8_t *source, ssize_t size, bool is_little_endian) {
-    uint64_t bits = size == 1   ? *source
-                    : size == 2 ? le16toh(((const Unaligned *)source)->two)
-                    : size == 4 ? le32toh(((const Unaligned *)source)->four)
-                                : le64toh(((const Unaligned *)source)->eight);
+    uint64_t bits = load_little_endian(source, (size_t)size);
     return is_little_endian ? bits : __builtin_bswap64(bits) >> unused_bits(size);
 }
 

@@ -116,20 +116,27 @@ static Value math_fma(Value module, const Arg *args) {
 }
 
 /* An int beyond the range of floats still has a logarithm. */
-static ALWAYS_INLINE Value logarithm(double (*function)(double), Value number) {
-    double x;
-    if (is_object(number) && is_int(number) && int_bit_length(number) >= DBL_MAX_EXP) {
-        if (int_sign(number) < 0) return raise_domain_error();
-        long exponent;
-        x = mpz_get_d_2exp(&exponent, AS_MPZ(number));
-        if (mpz_tstbit(AS_MPZ(number), (mp_bitcnt_t)exponent - DBL_MANT_DIG - 1))
-            x += DBL_EPSILON / 2;
-        if (x == 1) x = 0.5, exponent++;
-        if (exponent <= DBL_MAX_EXP) return float_from(function(ldexp(x, (int)exponent)));
-        return float_from(function(x) + function(2) * (double)exponent);
+static Value logarithm_of_huge(double (*function)(double), Value number) {
+    if (int_sign(number) < 0) return raise_domain_error();
+    long exponent;
+    double fraction = mpz_get_d_2exp(&exponent, AS_MPZ(number));
+    /* GMP cuts the fraction off, where it should be rounded. */
+    if (mpz_tstbit(AS_MPZ(number), (mp_bitcnt_t)exponent - DBL_MANT_DIG - 1))
+        fraction += DBL_EPSILON / 2;
+    if (fraction == 1) {
+        fraction = 0.5;
+        exponent++;
     }
-    if (!(is_object(number) && is_int(number) ? int_to_double(number, &x) : read_real(number, &x)))
-        return FAILURE;
+    if (exponent <= DBL_MAX_EXP) return float_from(function(ldexp(fraction, (int)exponent)));
+    return float_from(function(fraction) + function(2) * (double)exponent);
+}
+
+static ALWAYS_INLINE Value logarithm(double (*function)(double), Value number) {
+    bool is_boxed_int = is_object(number) && is_int(number);
+    if (is_boxed_int && int_bit_length(number) >= DBL_MAX_EXP)
+        return logarithm_of_huge(function, number);
+    double x;
+    if (!(is_boxed_int ? int_to_double(number, &x) : read_real(number, &x))) return FAILURE;
     return checked(function(x), x, 0, AT_POLE);
 }
 

@@ -65,14 +65,14 @@ static Value pair_get_closed(Value self) {
     return raise_error(RuntimeError, "the BufferedRWPair object is being garbage-collected");
 }
 
+#define PASSED_ENTRY(half, name)                                                                   \
+    {#name "(*args)", pair_##name, "Call the " #half "'s " #name "()."},
+
 static const NativeDef pair_methods[] = {
-#define X(half, name) {#name "(*args)", pair_##name, "Call the " #half "'s " #name "()."},
-    PASSED_METHODS(X)
-#undef X
-        {"__init__(reader, writer, buffer_size=8192, /)", pair_initialize},
+    {"__init__(reader, writer, buffer_size=8192, /)", pair_initialize},
     {"close()", pair_close, "Close the writer, then the reader."},
     {"isatty()", pair_isatty, "Return whether either stream is a terminal."},
-    {0},
+    PASSED_METHODS(PASSED_ENTRY){0},
 };
 
 static const PropertyDef pair_properties[] = {

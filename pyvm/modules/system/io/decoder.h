@@ -9,8 +9,8 @@
 typedef struct Decoder {
     Value object; /* a codecs.IncrementalDecoder */
     Value errors; /* for a core codec: the handler's name */
-    Value
-        unfinished; /* for a core codec: the bytes of a character that is not yet whole, or NULL */
+    /* For a core codec: the bytes of a character that is not yet whole, or NULL. */
+    Value unfinished;
     CoreCodec codec;
     bool universal, translate;
     NewlineFilter newlines;

@@ -102,10 +102,8 @@ static Value io_open(Value module, const Arg *args) {
 
 Value io_open_function(void) {
     static const NativeDef definitions[] = {
-        {"open(file, mode: text = 'r', buffering: int32 = -1, encoding: text? = None, errors: "
-         "text? "
-         "= None, "
-         "newline: text? = None, closefd: bool = True, opener=None)",
+        {"open(file, mode: text = 'r', buffering: int32 = -1, encoding: text? = None, "
+         "errors: text? = None, newline: text? = None, closefd: bool = True, opener=None)",
          io_open, "Open a file, by path or descriptor, and return a stream of text or of bytes."},
         {0},
     };

@@ -4,13 +4,10 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
-#include "pyvm/objects/api.h"
+#include "pyvm/modules/system/calls.h"
 #include "pyvm/objects/containers/tuple/struct_sequence.h"
 #include "pyvm/objects/core/native/convert.h"
-#include "pyvm/objects/text/raw.h"
-#include "pyvm/runtime/threads/lock.h"
 
 /* Each is a file that defines `posix_TOPIC_functions`. */
 /* clang-format off */
@@ -35,24 +32,6 @@ extern const IntConstant posix_constants[];
 
 /* Adds `environ` and the tables of configuration names. */
 MUST_USE bool posix_add_tables(Value module);
-
-/* The result of a system call that gives -1 on failure. */
-static inline Value none_or_os_error(int64_t status) {
-    return status == -1 ? raise_os_error(NULL, NULL) : NONE;
-}
-
-static inline Value int_or_os_error(int64_t result) {
-    return result == -1 ? raise_os_error(NULL, NULL) : int_from(result);
-}
-
-/* A function that is one expression is a row X(name, "(parameters)", expression, "doc") of a table,
- * which is expanded with these two. In the expression, INT(n) is an `int32` or `fd` argument. */
-#define ONE_LINE_BODY(name, parameters, expression, doc)                                           \
-    static Value posix_##name(Value module, const Arg *args) {                                     \
-        return expression;                                                                         \
-    }
-#define ONE_LINE_ENTRY(name, parameters, expression, doc) {#name parameters, posix_##name, doc},
-#define INT(index) ((int)args[index].integer)
 
 /* A file as a function's arguments name it. */
 typedef struct Path {

@@ -7,6 +7,7 @@
 #include "pyvm/modules/dates/time/duration.h"
 #include "pyvm/modules/system/select/waiting.h"
 #include "pyvm/objects/containers/walk.h"
+#include "pyvm/objects/core/native/convert.h"
 
 int wait_for_descriptors(Attempt attempt, void *context, int64_t nanoseconds) {
     int64_t deadline = nanoseconds > 0 ? deadline_after(nanoseconds) : 0;

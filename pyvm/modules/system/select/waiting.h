@@ -1,7 +1,7 @@
 /* What the three ways of waiting for descriptors share. */
 #pragma once
 
-#include "pyvm/modules/system/posix/posix.h"
+#include "pyvm/modules/system/calls.h"
 
 extern Type poll_type, epoll_type;
 

@@ -99,12 +99,12 @@ static bool read_packet(Address *address, Parts parts) {
     return true;
 }
 
-bool address_read(Address *address, const Socket *socket, Value value, const char *caller) {
-    *address = (Address){.storage = {.ss_family = (sa_family_t)socket->family}};
+bool address_read(Address *address, int family, Value value, const char *caller) {
+    *address = (Address){.storage = {.ss_family = (sa_family_t)family}};
     Parts parts = {value, caller};
-    switch (socket->family) {
+    switch (family) {
     case AF_INET:
-    case AF_INET6: return read_internet(address, parts, socket->family);
+    case AF_INET6: return read_internet(address, parts, family);
     case AF_UNIX: return read_unix(address, value);
     case AF_NETLINK: return read_netlink(address, parts);
     case AF_PACKET: return read_packet(address, parts);
@@ -112,12 +112,14 @@ bool address_read(Address *address, const Socket *socket, Value value, const cha
     }
 }
 
-Value address_host_text(const struct sockaddr *address) {
+const void *address_host(const struct sockaddr *address) {
+    if (address->sa_family == AF_INET6) return &((const struct sockaddr_in6 *)address)->sin6_addr;
+    return &((const struct sockaddr_in *)address)->sin_addr;
+}
+
+Value host_text(int family, const void *host) {
     char text[INET6_ADDRSTRLEN];
-    const void *host = &((const struct sockaddr_in *)address)->sin_addr;
-    if (address->sa_family == AF_INET6) host = &((const struct sockaddr_in6 *)address)->sin6_addr;
-    return inet_ntop(address->sa_family, host, text, sizeof text) ? str_from(text)
-                                                                  : raise_os_error(NULL, NULL);
+    return inet_ntop(family, host, text, sizeof text) ? str_from(text) : raise_os_error(NULL, NULL);
 }
 
 static Value unix_value(const struct sockaddr_un *local, socklen_t length) {
@@ -141,11 +143,11 @@ Value address_value(const struct sockaddr *address, socklen_t length) {
     if (length == 0) return NONE;
     switch (address->sa_family) {
     case AF_INET:
-        return value_build("Vi", address_host_text(address),
+        return value_build("Vi", host_text(AF_INET, address_host(address)),
                            ntohs(((const struct sockaddr_in *)address)->sin_port));
     case AF_INET6:
-        return value_build("Vinn", address_host_text(address), ntohs(internet->sin6_port),
-                           (ssize_t)ntohl(internet->sin6_flowinfo),
+        return value_build("Vinn", host_text(AF_INET6, address_host(address)),
+                           ntohs(internet->sin6_port), (ssize_t)ntohl(internet->sin6_flowinfo),
                            (ssize_t)internet->sin6_scope_id);
     case AF_UNIX: return unix_value((const struct sockaddr_un *)address, length);
     case AF_NETLINK:

@@ -28,33 +28,23 @@ static Value pack_loosely(Value module, const Arg *args) {
     return raise_error(OSError, "illegal IP address string passed to inet_aton");
 }
 
-static ssize_t packed_size(int family) {
-    return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
-}
-
 static Value pack(Value module, const Arg *args) {
     struct in6_addr host;
     int outcome = inet_pton(INT(0), args[1].text, &host);
     if (outcome < 0) return raise_os_error(NULL, NULL);
     if (outcome == 0) return raise_error(OSError, "illegal IP address string passed to inet_pton");
-    return bytes_from(&host, packed_size(INT(0)));
-}
-
-static Value unpack_host(int family, const BufferView *packed) {
-    char text[INET6_ADDRSTRLEN];
-    return inet_ntop(family, packed->data, text, sizeof text) ? str_from(text)
-                                                              : raise_os_error(NULL, NULL);
+    return bytes_from(&host, host_size(INT(0)));
 }
 
 static Value unpack_four(Value module, const Arg *args) {
-    if (args[0].view->length == packed_size(AF_INET)) return unpack_host(AF_INET, args[0].view);
+    if (args[0].view->length == host_size(AF_INET)) return host_text(AF_INET, args[0].view->data);
     return raise_error(OSError, "packed IP wrong length passed to inet_ntoa");
 }
 
 static Value unpack(Value module, const Arg *args) {
     if (INT(0) != AF_INET && INT(0) != AF_INET6)
         return raise_error(ValueError, "unknown address family %d", INT(0));
-    if (args[1].view->length == packed_size(INT(0))) return unpack_host(INT(0), args[1].view);
+    if (args[1].view->length == host_size(INT(0))) return host_text(INT(0), args[1].view->data);
     return raise_error(ValueError, "invalid length of packed IP address string");
 }
 

@@ -6,7 +6,7 @@ Type *socket_host_error, *socket_lookup_error;
 int64_t socket_default_timeout = NO_TIMEOUT;
 
 static Value module_close(Value module, const Arg *args) {
-    return none_or_os_error(UNLOCKED(close(INT(0))) == -1 && errno != ECONNRESET ? -1 : 0);
+    return socket_close_descriptor(INT(0));
 }
 
 static Value module_duplicate(Value module, const Arg *args) {

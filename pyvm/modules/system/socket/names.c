@@ -78,7 +78,7 @@ static Value resolve_argument(Address *address, Value name, int family, const ch
 static Value host_by_name(Value module, const Arg *args) {
     Address address;
     OWNED Value name = resolve_argument(&address, args[0].value, AF_INET, "socket.gethostbyname");
-    return name ? address_host_text(&address.any) : FAILURE;
+    return name ? host_text(AF_INET, address_host(&address.any)) : FAILURE;
 }
 
 /* (name, aliases, addresses) */
@@ -89,12 +89,8 @@ static Value describe_host(const struct hostent *host, int error) {
     if (!addresses) return FAILURE;
     for (char **alias = host->h_aliases; alias && *alias; alias++)
         if (!list_append_steal(aliases, str_from_c_path(*alias))) return FAILURE;
-    for (char **address = host->h_addr_list; *address; address++) {
-        char text[INET6_ADDRSTRLEN];
-        if (!inet_ntop(host->h_addrtype, *address, text, sizeof text))
-            return raise_os_error(NULL, NULL);
-        if (!list_append_steal(addresses, str_from(text))) return FAILURE;
-    }
+    for (char **address = host->h_addr_list; *address; address++)
+        if (!list_append_steal(addresses, host_text(host->h_addrtype, *address))) return FAILURE;
     return value_build("Vvv", str_from_c_path(host->h_name), aliases, addresses);
 }
 
@@ -118,13 +114,11 @@ static Value host_record_by_address(Value module, const Arg *args) {
     Address address;
     OWNED Value name = resolve_argument(&address, args[0].value, AF_UNSPEC, "socket.gethostbyaddr");
     if (!name) return FAILURE;
-    bool is_six = address.any.sa_family == AF_INET6;
-    const void *host = &((struct sockaddr_in *)&address)->sin_addr;
-    if (is_six) host = &((struct sockaddr_in6 *)&address)->sin6_addr;
+    int family = address.any.sa_family;
     HostRecord record;
-    (void)UNLOCKED(gethostbyaddr_r(host, is_six ? sizeof(struct in6_addr) : sizeof(struct in_addr),
-                                   address.any.sa_family, &record.entry, record.strings,
-                                   sizeof record.strings, &record.found, &record.error));
+    (void)UNLOCKED(gethostbyaddr_r(address_host(&address.any), (socklen_t)host_size(family), family,
+                                   &record.entry, record.strings, sizeof record.strings,
+                                   &record.found, &record.error));
     return describe_host(record.found, record.error);
 }
 
@@ -178,8 +172,7 @@ static Value name_info(Value module, const Arg *args) {
     if (found->ai_family == AF_INET && tuple_length(parts) != 2)
         return raise_error(OSError, "IPv4 sockaddr must be 2 tuple");
     Address address;
-    if (!address_read(&address, &(Socket){.family = found->ai_family}, parts, "getnameinfo"))
-        return FAILURE;
+    if (!address_read(&address, found->ai_family, parts, "getnameinfo")) return FAILURE;
     char host[NI_MAXHOST], service[NI_MAXSERV];
     int code = UNLOCKED(getnameinfo(&address.any, address.length, host, sizeof host, service,
                                     sizeof service, INT(1)));
@@ -247,8 +240,8 @@ static Value interface_name(Value module, const Arg *args) {
 }
 
 const NativeDef socket_name_functions[] = {
-    {"getaddrinfo(host, port, family: int32 = 0, type: int32 = 0, proto: int32 = 0, flags: int32 = "
-     "0)",
+    {"getaddrinfo(host, port, family: int32 = 0, type: int32 = 0, proto: int32 = 0, "
+     "flags: int32 = 0)",
      address_info,
      "Return the ways to reach a service on a host, each with its family, type and address."},
     {"getnameinfo(sockaddr: tuple, flags: int32, /)", name_info,

@@ -126,10 +126,15 @@ static void socket_dispose(Value self) {
     if (as_socket(self)->descriptor >= 0) close(detach(self));
 }
 
+/* That the peer went first is no failure. */
+Value socket_close_descriptor(int descriptor) {
+    return UNLOCKED(close(descriptor)) == 0 || errno == ECONNRESET ? NONE
+                                                                   : raise_os_error(NULL, NULL);
+}
+
 static Value socket_close(Value self, const Arg *args) {
     int descriptor = detach(self);
-    bool has_failed = descriptor >= 0 && UNLOCKED(close(descriptor)) == -1 && errno != ECONNRESET;
-    return none_or_os_error(has_failed ? -1 : 0);
+    return descriptor < 0 ? NONE : socket_close_descriptor(descriptor);
 }
 
 static Value socket_detach(Value self, const Arg *args) {
@@ -207,7 +212,7 @@ static Value socket_set_option(Value self, const Arg *args) {
 
 static Value socket_bind(Value self, const Arg *args) {
     Address address;
-    if (!address_read(&address, as_socket(self), args[0].value, "bind") ||
+    if (!address_read(&address, as_socket(self)->family, args[0].value, "bind") ||
         !audit("socket.bind", "vv", self, args[0].value))
         return FAILURE;
     return none_or_os_error(
@@ -236,7 +241,7 @@ enum { CONNECT_RAISED = -1, CONNECT_TIMED_OUT = -2 };
 static int connect_to(Value self, Value target, const char *caller) {
     const Socket *socket = as_socket(self);
     Address address;
-    if (!address_read(&address, socket, target, caller) ||
+    if (!address_read(&address, socket->family, target, caller) ||
         !audit("socket.connect", "vv", self, target))
         return CONNECT_RAISED;
     if (UNLOCKED(connect(socket->descriptor, &address.any, address.length)) == 0) return 0;

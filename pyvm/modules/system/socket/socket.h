@@ -1,6 +1,7 @@
 /* Sockets, for the files of the _socket module and for modules that wrap one. */
 #pragma once
 
+#include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -53,6 +54,7 @@ MUST_USE bool socket_read_timeout(Value value, int64_t *timeout);
 Value socket_timeout_value(int64_t timeout);
 /* A socket object that owns an open descriptor, and has the default timeout. */
 Value socket_adopt(int descriptor, int family, int kind, int protocol);
+Value socket_close_descriptor(int descriptor);
 
 typedef struct Address {
     union {
@@ -65,12 +67,17 @@ typedef struct Address {
 /* For a system call to fill in. */
 #define BLANK_ADDRESS ((Address){.length = sizeof(struct sockaddr_storage)})
 
-/* From the Python form that the socket's family has. `caller` names the method in errors. */
-MUST_USE bool address_read(Address *address, const Socket *socket, Value value, const char *caller);
+/* From the Python form that a family has. `caller` names the method in errors. */
+MUST_USE bool address_read(Address *address, int family, Value value, const char *caller);
 /* The Python form, or None for an empty address. */
 Value address_value(const struct sockaddr *address, socklen_t length);
-/* The text of an IPv4 or IPv6 host, without the port. */
-Value address_host_text(const struct sockaddr *address);
+/* The packed host within an IPv4 or IPv6 address, and its size and text. */
+const void *address_host(const struct sockaddr *address);
+Value host_text(int family, const void *host);
+
+static inline ssize_t host_size(int family) {
+    return family == AF_INET ? sizeof(struct in_addr) : sizeof(struct in6_addr);
+}
 
 /* A host's name as a bytes without NUL, encoded by IDNA if need be. */
 Value host_name_bytes(Value name);

@@ -156,7 +156,7 @@ Value socket_send_to(Value self, const Arg *args) {
     int flags = 0;
     if (!view_acquire(call->items[0], &view, VIEW_SIMPLE) ||
         (call->count == 3 && !value_to_int32(call->items[1], &flags)) ||
-        !address_read(&address, socket, target, "sendto") ||
+        !address_read(&address, socket->family, target, "sendto") ||
         !audit("socket.sendto", "vv", self, target))
         return FAILURE;
     return int_or_failure(SOCKET_CALL(socket, POLLOUT, socket_deadline(socket),
@@ -193,7 +193,7 @@ Value socket_send_message(Value self, const Arg *args) {
     const Socket *socket = as_socket(self);
     Value target = args[3].value;
     Address address = {.length = 0};
-    if ((target != NONE && !address_read(&address, socket, target, "sendmsg")) ||
+    if ((target != NONE && !address_read(&address, socket->family, target, "sendmsg")) ||
         !audit("socket.sendmsg", "vv", self, target))
         return FAILURE;
     SCOPED_BUFFER_VECTOR vector = {0};

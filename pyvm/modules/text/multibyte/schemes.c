@@ -1,4 +1,5 @@
 /* The schemes other than ISO 2022. */
+#include "lib/unicode/hangul.h"
 #include "pyvm/modules/text/multibyte/codec.h"
 
 void builder_append_sequence(Builder *out, uint32_t sequence) {
@@ -35,10 +36,6 @@ enum {
     FILLER = 0xD4,
     LEADS = 0x3FF701CB,
     TAILS = 0x3EFBFF7F,
-    FIRST_SYLLABLE = 0xAC00,
-    LEAD_COUNT = 19,
-    VOWEL_COUNT = 21,
-    TAIL_COUNT = 28, /* with none */
 };
 
 static int consonant_rank(uint32_t mask, uint8_t byte) {
@@ -60,21 +57,21 @@ static int euc_kr_decode(const MultibyteCodec *codec, ShiftState *state, Text by
     int lead = consonant_rank(LEADS, byte[3]), vowel = byte[5] - FIRST_VOWEL,
         tail = consonant_rank(TAILS, byte[7]);
     if (byte[2] != LETTER_ROW || byte[4] != LETTER_ROW || byte[6] != LETTER_ROW || lead < 0 ||
-        vowel < 0 || vowel >= VOWEL_COUNT || (tail < 0 && byte[7] != FILLER))
+        vowel < 0 || vowel >= HANGUL_VOWELS || (tail < 0 && byte[7] != FILLER))
         return -1;
     builder_append_character(
-        out, (uint32_t)(FIRST_SYLLABLE + (lead * VOWEL_COUNT + vowel) * TAIL_COUNT + tail + 1));
+        out, (uint32_t)(HANGUL_FIRST + (lead * HANGUL_VOWELS + vowel) * HANGUL_TAILS + tail + 1));
     return 8;
 }
 
 static int euc_kr_encode(const MultibyteCodec *codec, ShiftState *state, Span text, bool is_final,
                          Builder *out) {
     int outcome = plain_encode(codec, state, text, is_final, out);
-    uint32_t syllable = span_at(text, 0) - FIRST_SYLLABLE, tail = syllable % TAIL_COUNT;
-    if (outcome >= 0 || syllable >= LEAD_COUNT * VOWEL_COUNT * TAIL_COUNT) return outcome;
+    uint32_t syllable = span_at(text, 0) - HANGUL_FIRST, tail = syllable % HANGUL_TAILS;
+    if (outcome >= 0 || syllable >= HANGUL_COUNT) return outcome;
     const uint32_t letters[] = {FILLER,
-                                ranked_consonant(LEADS, syllable / TAIL_COUNT / VOWEL_COUNT),
-                                FIRST_VOWEL + syllable / TAIL_COUNT % VOWEL_COUNT,
+                                ranked_consonant(LEADS, syllable / HANGUL_TAILS / HANGUL_VOWELS),
+                                FIRST_VOWEL + syllable / HANGUL_TAILS % HANGUL_VOWELS,
                                 tail ? ranked_consonant(TAILS, tail - 1) : FILLER};
     for (size_t index = 0; index < COUNT_OF(letters); index++)
         builder_append_sequence(out, LETTER_ROW << 8 | letters[index]);

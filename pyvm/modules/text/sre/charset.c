@@ -4,11 +4,13 @@
 
 #include <ctype.h>
 
+#include "lib/base/ascii.h"
+
 enum { BITMAP_WORDS = 8, BLOCK_INDEX_WORDS = 64 };
 
 uint32_t fold_to_lower(Folding folding, uint32_t character) {
     switch (folding) {
-    case FOLD_ASCII: return character - 'A' < 26 ? character + ('a' - 'A') : character;
+    case FOLD_ASCII: return (uint32_t)ascii_to_lower((int)character);
     case FOLD_LOCALE:
         return character < NARROW_COUNT ? (uint32_t)tolower((int)character) : character;
     case FOLD_UNICODE: return unicode_map_case_simply(character, UNICODE_TO_LOWER);
@@ -29,7 +31,7 @@ static uint32_t category_flags(SreCategory category) {
 
 static bool in_category(SreCategory category, uint32_t character) {
     switch (category) {
-    case SRE_DIGIT: return character - '0' < 10;
+    case SRE_DIGIT: return ascii_is_digit((int)character);
     case SRE_SPACE: return character == ' ' || character - '\t' < 5;
     case SRE_WORD: return character < 0x80 && in_category(SRE_UNICODE_WORD, character);
     case SRE_LINE_BREAK: return character == '\n';

@@ -150,7 +150,7 @@ static bool count_alternatives(Translator *self, const uint32_t *end, uint32_t *
         self->at = skip_target(self, 3, end);
         if (!self->at) return false;
     }
-    bool valid = self->at<end && * count> 0;
+    bool valid = *count > 0 && self->at < end;
     self->at = first;
     return valid || invalid();
 }
