@@ -31,7 +31,7 @@ static bool write_cache(Job *job, Output *output) {
     PycHeader header = pyc_header((uint32_t)source.st_mtime, (uint32_t)job->bytes.length);
     if (!pyc_write(&pyc, header, job->data, job->diagnostics)) return false;
     pyc_append_cache_path(&path, text_from_string(job->file), job->settings->optimize);
-    return pyc_store_cache(buffer_string(&path), buffer_text(&pyc), source.st_mode) ||
+    return pyc_store_cache(buffer_string(&path), &pyc, source.st_mode) ||
            diagnostics_error(job->diagnostics, DIAGNOSTIC_OS_ERROR, NO_SPAN, "cannot write %s: %s",
                              buffer_string(&path), strerror(errno));
 }

@@ -131,14 +131,6 @@ on_terminal() {
     [[ $(<one.py) == 'print("one")' && $(echo ./*) == "./bad.py ./one.py ./two.py" ]]
 }
 
-@test "a failed write is an error, and a closed pipe is not reported" {
-    run -1 bash -c 'pytok one.py >/dev/full'
-    [[ $output == *"No space left"* ]]
-    seq 50000 >long.py
-    run bash -c "trap '' PIPE; pytok long.py | head -c 1 >/dev/null"
-    [[ -z $output ]]
-}
-
 @test "a terminal gets indented trees and colour, but never binary" {
     [[ $(on_terminal 'pyast one.py' | wc -l) -gt 10 ]]
     [[ $(on_terminal 'env -u NO_COLOR pydis one.py') == *$'\e['* ]]

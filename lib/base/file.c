@@ -3,10 +3,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define OWN_DESCRIPTORS "/proc/self/fd/"
 
 enum { PIPE_CHUNK = 64 << 10 };
 
@@ -50,12 +53,39 @@ bool file_write_descriptor(int descriptor, Text data) {
     return true;
 }
 
-static bool create_temporary(AtomicFile *file, unsigned mode) {
+/* With a standard stream closed, a new file would get its number, and what was meant for it. */
+static int open_above_streams(const char *path, int flags, unsigned mode) {
+    int low = open(path, flags | O_WRONLY | O_CLOEXEC, mode);
+    if (low < 0 || low > STDERR_FILENO) return low;
+    int high = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(low);
+    return high;
+}
+
+/* A file without a name vanishes if the process is killed. Naming it later needs /proc. */
+static bool create_nameless(AtomicFile *file, unsigned mode) {
+    char folder[PATH_MAX];
+    const char *slash = strrchr(file->path, '/');
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - file->path) : 0, file->path);
+    if (access(OWN_DESCRIPTORS, X_OK) != 0) return false;
+    file->descriptor = open_above_streams(folder, O_TMPFILE, mode);
+    return file->descriptor >= 0;
+}
+
+/* Gives the name to the nameless file, or else creates one. */
+static bool take_name(AtomicFile *file, const char *name, unsigned mode) {
+    if (file->descriptor < 0)
+        return (file->descriptor = open_above_streams(name, O_CREAT | O_EXCL, mode)) >= 0;
+    char link[sizeof OWN_DESCRIPTORS + 16];
+    snprintf(link, sizeof link, OWN_DESCRIPTORS "%d", file->descriptor);
+    return linkat(AT_FDCWD, link, AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool take_temporary_name(AtomicFile *file, unsigned mode) {
     for (unsigned attempt = 0;; attempt++) {
         char *name;
         if (asprintf(&name, "%s.%d-%u.tmp", file->path, getpid(), attempt) < 0) return false;
-        file->descriptor = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (file->descriptor >= 0) {
+        if (take_name(file, name, mode)) {
             file->temporary_path = name;
             return true;
         }
@@ -64,16 +94,24 @@ static bool create_temporary(AtomicFile *file, unsigned mode) {
     }
 }
 
+/* Such a path can lead to a file that the shell has opened, which must not be replaced. */
+static bool names_descriptor(const char *path) {
+    Text text = text_from_string(path);
+    return text_starts_with(text, TEXT("/dev/std")) || text_starts_with(text, TEXT("/dev/fd/")) ||
+           text_starts_with(text, TEXT(OWN_DESCRIPTORS));
+}
+
 bool atomic_file_open(AtomicFile *file, const char *path, unsigned mode) {
     *file = (AtomicFile){.descriptor = -1};
     struct stat status;
     bool exists = stat(path, &status) == 0;
-    if (exists && !S_ISREG(status.st_mode)) {
-        file->descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (exists && (!S_ISREG(status.st_mode) || names_descriptor(path))) {
+        file->descriptor = open_above_streams(path, O_APPEND, 0);
         return file->descriptor >= 0;
     }
     file->path = exists ? realpath(path, NULL) : strdup(path);
-    if (file->path && create_temporary(file, exists ? 0600 : mode) &&
+    if (exists) mode = 0600;
+    if (file->path && (create_nameless(file, mode) || take_temporary_name(file, mode)) &&
         (!exists || fchmod(file->descriptor, status.st_mode & 0777) == 0))
         return true;
     atomic_file_discard(file);
@@ -91,8 +129,9 @@ void atomic_file_discard(AtomicFile *file) {
 }
 
 bool atomic_file_commit(AtomicFile *file) {
-    bool done = close(file->descriptor) == 0 &&
-                (!file->temporary_path || rename(file->temporary_path, file->path) == 0);
+    bool done = !file->path || file->temporary_path || take_temporary_name(file, 0);
+    done = close(file->descriptor) == 0 && done &&
+           (!file->path || rename(file->temporary_path, file->path) == 0);
     file->descriptor = -1;
     if (done) {
         free(file->temporary_path);

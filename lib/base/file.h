@@ -9,8 +9,8 @@ MUST_USE bool file_read(const char *path, Buffer *out);
 
 MUST_USE bool file_write_descriptor(int descriptor, Text data);
 
-/* A file that takes the place of `path` only once it is whole. If `path` is a device or a pipe, it
- * is written directly. */
+/* A file that takes the place of `path` only once it is whole. If `path` is a device, a pipe or an
+ * open descriptor, it is written directly. */
 typedef struct AtomicFile {
     int descriptor;
     char *path, *temporary_path;

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <malloc.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -171,7 +172,8 @@ int tool_main(const Tool *tool, int argc, char **argv) {
     /* Keep freed arena blocks, rather than fault their pages in again for each file. */
     mallopt(M_MMAP_THRESHOLD, 16 << 20);
     mallopt(M_TRIM_THRESHOLD, 256 << 20);
-    static Run run; /* its memory is left to the end of the process */
+    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
+    static Run run;           /* its memory is left to the end of the process */
     run.command = command_parse(tool, argc, argv);
     run.stage = run.command.view->stage ? run.command.view->stage : tool->stage;
     const char *path = run.command.output_path;

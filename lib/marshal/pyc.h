@@ -33,5 +33,9 @@ const CodeUnit *pyc_read(MarshalReader *reader, Diagnostics *diagnostics);
 /* Appends the path of a source file's cache: DIR/__pycache__/NAME.pyvm-313[.opt-N].pyc. */
 void pyc_append_cache_path(Buffer *out, Text source_path, int optimize);
 
-/* Writes a cache atomically, making its folder if need be. On false, errno has the cause. */
-MUST_USE bool pyc_store_cache(const char *cache_path, Text pyc, unsigned source_mode);
+/* Appends a seal to the .pyc, and writes it atomically, making its folder if need be. The seal is a
+ * checksum, which marshal never reaches. On false, errno has the cause. */
+MUST_USE bool pyc_store_cache(const char *cache_path, Buffer *data, unsigned source_mode);
+
+/* Whether a file ends in a seal that does not match. Caches that importlib writes have none. */
+bool pyc_is_damaged(Text file);

@@ -8,6 +8,7 @@ import argparse
 import os
 import random
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -107,15 +108,20 @@ def fault_in(case, expected, status, output, errors):
     return None if status == 0 or is_explained else "fails for another reason"
 
 
+def seconds_for(case):
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    case.run()
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
 def trials():
+    """Each chain of callers is failed in the quickest case that has it."""
     scripts = options.scripts or sorted(TESTS.glob("scripts/*/*.py"))
-    if options.sample:
-        scripts = chance.sample(scripts, min(len(scripts), options.sample // 50 + 1))
+    cases = [case for script in scripts for case in cases_for(script)]
     seen = set()
-    for script in scripts:
-        for case in cases_for(script):
-            expected, numbers = survey(case, seen)
-            yield from ((case, expected, number) for number in numbers)
+    for case in cases if options.sample else sorted(cases, key=seconds_for):
+        expected, numbers = survey(case, seen)
+        yield from ((case, expected, number) for number in numbers)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -129,11 +135,12 @@ options = parser.parse_intermixed_args()
 chance = random.Random(options.seed)
 listing = tempfile.TemporaryFile("w+")
 
-chosen = list(trials())
+chosen = trials()
 if options.sample:
-    chosen = chance.sample(chosen, min(len(chosen), options.sample))
-faults = 0
+    chosen = chance.sample(list(chosen), options.sample)
+runs = faults = 0
 for case, expected, number in chosen:
+    runs += 1
     failure = f"{number},{chance.choice(options.counts.split(','))}"
     status, output, errors = case.run(PYVM_FAIL_ALLOCATION=failure)
     if fault := fault_in(case, expected, status, output, errors):
@@ -141,5 +148,5 @@ for case, expected, number in chosen:
         last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
         print(f"{case.script}: {case.command} {case.switches} at {failure} {fault}: {last_words}")
         sys.stdout.flush()
-print(f"{len(chosen)} runs, {faults} faults")
+print(f"{runs} runs, {faults} faults")
 sys.exit(faults > 0)

@@ -48,7 +48,8 @@ static Value read_cache(const char *path, const struct stat *source, Value shown
     close(descriptor);
     PycHeader header = header_for(source);
     OWNED Value code = NULL;
-    if (data && text_starts_with(bytes_text(data), (Text){(const char *)&header, sizeof header}))
+    if (data && text_starts_with(bytes_text(data), (Text){(const char *)&header, sizeof header}) &&
+        !pyc_is_damaged(bytes_text(data)))
         code = marshal_load(text_slice(bytes_text(data), sizeof header, bytes_text(data).length),
                             &(MarshalOptions){.filename = shown_name, .holder = data});
     error_clear();
@@ -66,7 +67,7 @@ static bool write_cache(const char *path, const struct stat *source, Value marsh
     PycHeader header = header_for(source);
     buffer_append(&data, &header, sizeof header);
     buffer_append_text(&data, bytes_text(marshalled));
-    return !data.failed && pyc_store_cache(path, buffer_text(&data), source->st_mode);
+    return !data.failed && pyc_store_cache(path, &data, source->st_mode);
 }
 
 static Value compile_file(const char *path, Value file) {
