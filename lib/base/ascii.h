@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-enum { ASCII_CASE_BIT = 'a' - 'A', NOT_A_DIGIT = 36 };
+enum { ASCII_CASE_BIT = 'a' - 'A', NOT_A_DIGIT = 255 };
 
 #define HEX_DIGITS "0123456789abcdef"
 
@@ -35,6 +35,11 @@ static inline int ascii_to_upper(int c) {
 
 /* The value of a digit or letter in bases up to 36; otherwise NOT_A_DIGIT. */
 static inline unsigned digit_value(char c) {
-    if (ascii_is_digit(c)) return (unsigned)(c - '0');
-    return ascii_is_letter(c) ? (unsigned)(c | ASCII_CASE_BIT) - 'a' + 10 : NOT_A_DIGIT;
+#define LETTERS                                                                                    \
+    11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33,    \
+        34, 35, 36
+    static const unsigned char successors[256] = {
+        ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = LETTERS, ['a'] = LETTERS};
+#undef LETTERS
+    return (unsigned char)(successors[(unsigned char)c] - 1);
 }

@@ -9,10 +9,13 @@
 
 void repr_append_escape(Buffer *out, uint32_t code_point) {
     int width = code_point < 0x100 ? 2 : code_point < 0x10000 ? 4 : 8;
-    char escape[10] = {'\\', width == 2 ? 'x' : width == 4 ? 'u' : 'U'};
+    if (!buffer_reserve(out, (size_t)width + 2)) return;
+    char *escape = out->data + out->length;
+    out->length += (size_t)width + 2;
+    escape[0] = '\\';
+    escape[1] = (char)(width == 2 ? 'x' : width == 4 ? 'u' : 'U');
     for (int at = width + 1; at > 1; at--, code_point >>= 4)
         escape[at] = HEX_DIGITS[code_point & 15];
-    buffer_append(out, escape, (size_t)width + 2);
 }
 
 void repr_append_character(Buffer *out, uint32_t c, char quote, bool ascii_only) {

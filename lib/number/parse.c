@@ -12,11 +12,11 @@ static bool is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static void skip(Text *text, size_t count) {
+static ALWAYS_INLINE void skip(Text *text, size_t count) {
     *text = text_slice(*text, count, text->length);
 }
 
-static Text stripped(Text text) {
+static ALWAYS_INLINE Text stripped(Text text) {
     while (text.length && is_space(text.data[0]))
         skip(&text, 1);
     while (text.length && is_space(text.data[text.length - 1]))
@@ -25,7 +25,7 @@ static Text stripped(Text text) {
 }
 
 /* Skips `word`, in either case, if the text starts with it. */
-static bool take(Text *text, const char *word) {
+static ALWAYS_INLINE bool take(Text *text, const char *word) {
     size_t length = strlen(word);
     if (text->length < length) return false;
     for (size_t at = 0; at < length; at++)
@@ -35,11 +35,13 @@ static bool take(Text *text, const char *word) {
 }
 
 /* Skips a sign, and says whether it was a minus. */
-static bool take_sign(Text *text) {
-    return !take(text, "+") && take(text, "-");
+static ALWAYS_INLINE bool take_sign(Text *text) {
+    bool is_minus = text->length && text->data[0] == '-';
+    if (is_minus || (text->length && text->data[0] == '+')) skip(text, 1);
+    return is_minus;
 }
 
-static size_t take_digits(Text *text) {
+static ALWAYS_INLINE size_t take_digits(Text *text) {
     size_t count = 0;
     while (count < text->length && ascii_is_digit(text->data[count]))
         count++;
@@ -58,19 +60,33 @@ static int take_base_prefix(Text *text, int base) {
     return named;
 }
 
-/* The length of the decimal digits that start the text, in whole words of eight. */
-static size_t decimal_words_length(Text text) {
+/* How many digits of the base start the text. */
+static size_t digits_length(Text text, unsigned base) {
     const uint64_t each = UINT64_MAX / UINT8_MAX;
     size_t length = 0;
-    for (uint64_t word; length + sizeof word <= text.length; length += sizeof word) {
+    for (uint64_t word; base == 10 && length + sizeof word <= text.length; length += sizeof word) {
         memcpy(&word, text.data + length, sizeof word);
         word ^= '0' * each;
         if ((word | (word + 6 * each)) & 0xF0 * each) break;
     }
+    while (length < text.length && digit_value(text.data[length]) < base)
+        length++;
     return length;
 }
 
-bool integer_scan(Text text, int base, IntegerText *result) {
+/* Up to 18 decimal digits and nothing else, which is what most numerals are. */
+static ALWAYS_INLINE bool scan_short_decimal(Text text, IntegerText *result) {
+    if (text.length - 1 >= 18) return false;
+    int64_t value = 0;
+    for (size_t at = 0; at < text.length; at++) {
+        if (!ascii_is_digit(text.data[at])) return false;
+        value = value * 10 + (text.data[at] - '0');
+    }
+    *result = (IntegerText){text, text.length, 10, false, true, value};
+    return true;
+}
+
+static NOINLINE bool scan_any_integer(Text text, int base, IntegerText *result) {
     text = stripped(text);
     bool negative = take_sign(&text);
     int named = take_base_prefix(&text, base);
@@ -90,8 +106,8 @@ bool integer_scan(Text text, int base, IntegerText *result) {
         overflowed |= __builtin_add_overflow(size, digit, &size);
         after_digit = true;
         count++;
-        if (!overflowed || base < 10) continue;
-        size_t skipped = decimal_words_length(text_slice(text, at + 1, text.length));
+        if (!overflowed) continue;
+        size_t skipped = digits_length(text_slice(text, at + 1, text.length), (unsigned)base);
         count += skipped;
         at += skipped;
     }
@@ -100,7 +116,36 @@ bool integer_scan(Text text, int base, IntegerText *result) {
     return after_digit;
 }
 
+bool integer_scan(Text text, int base, IntegerText *result) {
+    return (base == 10 && scan_short_decimal(text, result)) || scan_any_integer(text, base, result);
+}
+
+/* For a base that is a power of two. */
+static void pack_digits(const IntegerText *integer, mpz_ptr result) {
+    const int bits = __builtin_ctz((unsigned)integer->base);
+    mp_limb_t *first = mpz_limbs_write(
+        result, (mp_size_t)(integer->digit_count * (size_t)bits / GMP_NUMB_BITS + 1));
+    mp_limb_t *next = first, limb = 0;
+    int filled = 0;
+    const char *start = integer->digits.data;
+    for (const char *at = start + integer->digits.length; at > start;) {
+        mp_limb_t digit = digit_value(*--at);
+        if (digit == NOT_A_DIGIT) continue;
+        limb |= digit << filled;
+        if ((filled += bits) < GMP_NUMB_BITS) continue;
+        *next++ = limb;
+        filled -= GMP_NUMB_BITS;
+        limb = digit >> (bits - filled);
+    }
+    *next++ = limb;
+    mpz_limbs_finish(result, integer->negative ? first - next : next - first);
+}
+
 void integer_text_to_mpz(const IntegerText *integer, mpz_ptr result) {
+    if (__builtin_popcount((unsigned)integer->base) == 1) {
+        pack_digits(integer, result);
+        return;
+    }
     char *digits = workspace_allocate(integer->digits.length + 2), *end = digits;
     if (integer->negative) *end++ = '-';
     for (size_t at = 0; at < integer->digits.length; at++)
@@ -161,10 +206,11 @@ static bool drop_underscores(Text *text, Buffer *storage) {
 }
 
 bool real_parse(Text text, double *result) {
-    SCOPED_BUFFER storage = {0};
     text = stripped(text);
-    return text.length && drop_underscores(&text, &storage) &&
-           real_parse_prefix(text, result) == text.length;
+    if (text.length == 0) return false;
+    if (real_parse_prefix(text, result) == text.length) return true;
+    SCOPED_BUFFER storage = {0};
+    return drop_underscores(&text, &storage) && real_parse_prefix(text, result) == text.length;
 }
 
 /* One part of a complex number, in which a bare "j" stands for "1j". */

@@ -71,20 +71,31 @@ static COLD void *raise_invalid_key(Value key) {
     return raise_error(TypeError, "memoryview: invalid slice key");
 }
 
+static Value read_at(const BufferView *view, ssize_t offset) {
+    const ItemFormat *format = item_format_of(view);
+    return format ? item_read(format, view->data + offset) : FAILURE;
+}
+
 Value memoryview_get_item(Value value, Value key) {
     const MemoryView *self = as_memoryview(value);
     if (!memoryview_check_live(self)) return FAILURE;
+    if (is_small_int(key) && self->view.dimensions == 1 &&
+        (size_t)small_int_value(key) < (size_t)self->view.shape[0])
+        return read_at(&self->view, small_int_value(key) * self->view.strides[0]);
     if (!names_item(&self->view, key))
         return is_slice(key) ? as_value(slice_of(self, key)) : raise_invalid_key(key);
     if (self->view.dimensions == 0 && key == ELLIPSIS) return retain(value);
     ssize_t offset;
     if (!find_item(&self->view, key, &offset) || !memoryview_check_live(self)) return FAILURE;
-    const ItemFormat *format = item_format_of(&self->view);
-    return format ? item_read(format, self->view.data + offset) : FAILURE;
+    return read_at(&self->view, offset);
 }
 
 static const char *bare_format(const BufferView *view) {
     return !view->format ? "B" : view->format + (*view->format == '@');
+}
+
+static bool have_one_format(const BufferView *left, const BufferView *right) {
+    return left->format == right->format || strcmp(bare_format(left), bare_format(right)) == 0;
 }
 
 /* The two may overlap. */
@@ -109,9 +120,8 @@ static bool assign_slice(const MemoryView *self, Value slice, Value value) {
     OWNED MemoryView *part = slice_of(self, slice);
     if (!part || !memoryview_check_live(self)) return false;
     const BufferView *target = &part->view;
-    if (strcmp(bare_format(target), bare_format(&source)) != 0 ||
-        source.item_size != target->item_size || source.dimensions != 1 ||
-        source.length != target->length)
+    if (!have_one_format(target, &source) || source.item_size != target->item_size ||
+        source.dimensions != 1 || source.length != target->length)
         return raise_error(ValueError,
                            "memoryview assignment: lvalue and rvalue have different structures");
     return copy_into(target, &source);
@@ -143,10 +153,11 @@ static Value list_items(const BufferView *view, const ItemFormat *format, const 
     if (dimension == view->dimensions) return item_read(format, data);
     OWNED Value list = list_new(view->shape[dimension]);
     for (ssize_t index = 0; list && index < view->shape[dimension]; index++) {
-        if (!list_append_steal(
-                list,
-                list_items(view, format, data + index * view->strides[dimension], dimension + 1)))
-            return FAILURE;
+        const uint8_t *part = data + index * view->strides[dimension];
+        Value item = dimension + 1 == view->dimensions
+                         ? item_read(format, part)
+                         : list_items(view, format, part, dimension + 1);
+        if (!list_append_steal(list, item)) return FAILURE;
     }
     return take(&list);
 }
@@ -157,22 +168,25 @@ Value memoryview_tolist(Value self, const Arg *args) {
     return format ? list_items(view, format, view->data, 0) : FAILURE;
 }
 
+typedef struct MemoryIterator {
+    SequenceIterator base;
+    const ItemFormat *format;
+} MemoryIterator;
+
 static Value memory_iterator_next(Value iterator) {
-    SequenceIterator *self = (SequenceIterator *)iterator;
-    if (!self->sequence) return NULL;
-    if (self->index < as_memoryview(self->sequence)->view.shape[0])
-        return memoryview_get_item(self->sequence, small_int(self->index++));
-    release(take(&self->sequence));
-    return NULL;
+    MemoryIterator *self = (MemoryIterator *)iterator;
+    const MemoryView *memory = as_memoryview(self->base.sequence);
+    if (!memory) return NULL;
+    if (self->base.index >= memory->view.shape[0]) return sequence_iterator_finish(iterator);
+    if (!memoryview_check_live(memory)) return FAILURE;
+    return item_read(self->format,
+                     memory->view.data + self->base.index++ * memory->view.strides[0]);
 }
 
 DEFINE_TYPE(memory_iterator_type) = {
-    TYPE_HEADER("memory_iterator"),
-    .flags = TYPE_COLLECTED,
-    .size = sizeof(SequenceIterator),
-    .references = FIELDS(SequenceIterator, sequence, sequence),
-    .iter = iterator_self,
-    .next = memory_iterator_next,
+    TYPE_HEADER("memory_iterator"), .flags = TYPE_COLLECTED,
+    .size = sizeof(MemoryIterator), .references = FIELDS(SequenceIterator, sequence, sequence),
+    .iter = iterator_self,          .next = memory_iterator_next,
 };
 
 Value memoryview_iter(Value self) {
@@ -181,7 +195,12 @@ Value memoryview_iter(Value self) {
     if (view->dimensions == 0) return raise_error(TypeError, "invalid indexing of 0-dim memory");
     if (view->dimensions > 1)
         return raise_error(NotImplementedError, "multi-dimensional sub-views are not implemented");
-    return item_format_of(view) ? sequence_iterator_new(&memory_iterator_type, self) : FAILURE;
+    const ItemFormat *format = item_format_of(view);
+    MemoryIterator *iterator = format ? object_new(&memory_iterator_type) : NULL;
+    if (!iterator) return FAILURE;
+    iterator->base.sequence = retain(self);
+    iterator->format = format;
+    return as_value(iterator);
 }
 
 static bool check_castable(const BufferView *view, Value shape) {

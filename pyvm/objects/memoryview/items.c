@@ -26,6 +26,7 @@ static const ItemFormat FORMATS[] = {
 
 const ItemFormat *item_format_find(const char *format) {
     format += *format == '@';
+#pragma GCC unroll 32
     for (size_t index = 0; index < COUNT_OF(FORMATS); index++) {
         if (FORMATS[index].code == format[0]) return format[1] ? NULL : &FORMATS[index];
     }
@@ -43,7 +44,6 @@ const ItemFormat *item_format_of(const BufferView *view) {
 
 /* An item, aligned. */
 typedef union Item {
-    uint8_t bits8;
     uint16_t bits16;
     uint32_t bits32;
     uint64_t bits64;
@@ -54,11 +54,10 @@ typedef union Item {
 Value item_read(const ItemFormat *format, const uint8_t *bytes) {
     Item item = {.bits64 = 0};
     int size = format->size, unused = 64 - 8 * size;
-    memcpy(&item, bytes, (size_t)size);
-    uint64_t bits = size == 1   ? item.bits8
-                    : size == 2 ? item.bits16
-                    : size == 4 ? item.bits32
-                                : item.bits64;
+    uint64_t bits = size == 1   ? *bytes
+                    : size == 8 ? ((Item *)memcpy(&item, bytes, 8))->bits64
+                    : size == 4 ? ((Item *)memcpy(&item, bytes, 4))->bits32
+                                : ((Item *)memcpy(&item, bytes, 2))->bits16;
     switch (format->kind) {
     case ITEM_UNSIGNED: return int_from_unsigned(bits);
     case ITEM_SIGNED: return int_from((int64_t)(bits << unused) >> unused);

@@ -127,7 +127,13 @@ bool int_to_bytes(Value number, uint8_t *bytes, size_t length, bool little_endia
         ssize_t position = (ssize_t)(start / sizeof(mp_limb_t));
         mp_limb_t limb = position < limbs.count ? limbs.data[position] : 0;
         if (limbs.is_negative) carry = __builtin_add_overflow(~limb, carry, &limb);
-        for (size_t i = start; i < length && i < start + sizeof limb; i++, limb >>= CHAR_BIT)
+        if (length - start >= sizeof limb) {
+            limb = little_endian ? htole64(limb) : htobe64(limb);
+            memcpy(bytes + (little_endian ? start : length - start - sizeof limb), &limb,
+                   sizeof limb);
+            continue;
+        }
+        for (size_t i = start; i < length; i++, limb >>= CHAR_BIT)
             bytes[little_endian ? i : length - 1 - i] = (uint8_t)limb;
     }
     return true;

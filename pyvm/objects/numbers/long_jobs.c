@@ -66,17 +66,16 @@ Value big_from_digits(const IntegerText *digits) {
 
 typedef struct Numeral {
     mpz_srcptr number;
-    int base;
     char *out;
 } Numeral;
 
 static void write_digits(void *context) {
     const Numeral *numeral = context;
-    mpz_get_str(numeral->out, numeral->base, numeral->number);
+    mpz_get_str(numeral->out, 10, numeral->number);
 }
 
-bool big_write_digits(mpz_srcptr number, int base, char *out) {
-    return big_run((double)mpz_size(number), write_digits, &(Numeral){number, base, out});
+bool big_write_digits(mpz_srcptr number, char *out) {
+    return big_run((double)mpz_size(number), write_digits, &(Numeral){number, out});
 }
 
 static void find_common_divisor(mpz_ptr result, const void *operands) {

@@ -23,7 +23,7 @@ Value big_compute(double limbs, BigFormula formula, const void *operands);
 
 Value big_from_digits(const IntegerText *digits);
 /* `out` has room for mpz_sizeinbase() + 2 characters, and gets a sign, the digits and a NUL. */
-MUST_USE bool big_write_digits(mpz_srcptr number, int base, char *out);
+MUST_USE bool big_write_digits(mpz_srcptr number, char *out);
 Value big_greatest_common_divisor(Value left, Value right);
 
 /* For the C handler of a signal that has a Python one. It may not return. */

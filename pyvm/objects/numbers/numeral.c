@@ -9,6 +9,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/numbers/long_jobs.h"
 #include "pyvm/objects/text/builder.h"
+#include "pyvm/objects/text/storage.h"
 
 #define LIMIT_EXCEEDED "Exceeds the limit (%d digits) for integer string conversion"
 #define LIMIT_ADVICE "; use sys.set_int_max_str_digits() to increase the limit"
@@ -34,15 +35,29 @@ static bool is_over_digit_limit(size_t digits) {
     return int_digit_limit > 0 && digits > (size_t)int_digit_limit;
 }
 
+/* Neighbouring digits are joined into pairs, those into fours, and those into the whole. */
+static ALWAYS_INLINE uint64_t eight_digits_value(const char *digits) {
+    uint64_t word;
+    memcpy(&word, digits, sizeof word);
+    word = (word & 0x0F0F0F0F0F0F0F0F) * (10 << 8 | 1) >> 8;
+    word = (word & 0x00FF00FF00FF00FF) * (100 << 16 | 1) >> 16;
+    return (word & 0x0000FFFF0000FFFF) * (10000ULL << 32 | 1) >> 32;
+}
+
 /* As many digits as fit a limb are taken at a time. That is quadratic, but quicker than GMP's way
  * for all but long numbers. */
-static Value accumulate_digits(const IntegerText *scanned) {
-    mp_limb_t base = (mp_limb_t)scanned->base, limbs[SHORT_DIGITS / LEAST_DIGITS_IN_LIMB + 1] = {0};
+static ALWAYS_INLINE Value accumulate_digits(const IntegerText *scanned, mp_limb_t base) {
+    mp_limb_t limbs[SHORT_DIGITS / LEAST_DIGITS_IN_LIMB + 1];
+    limbs[0] = 0;
     const mp_limb_t largest_scale = UINT64_MAX / base;
     const char *cursor = scanned->digits.data, *end = cursor + scanned->digits.length;
+    const bool is_unbroken = scanned->digit_count == scanned->digits.length;
     ssize_t count = 1;
     while (cursor < end) {
         mp_limb_t chunk = 0, scale = 1;
+        for (; base == 10 && is_unbroken && end - cursor >= 8 && scale < 10000000000;
+             cursor += 8, scale *= 100000000)
+            chunk = chunk * 100000000 + eight_digits_value(cursor);
         for (; cursor < end && scale <= largest_scale; cursor++) {
             if (*cursor == '_') continue;
             chunk = chunk * base + digit_value(*cursor);
@@ -66,8 +81,9 @@ static Value parse_int(Text text, int base) {
         return raise_error(ValueError, LIMIT_EXCEEDED ": value has %zu digits" LIMIT_ADVICE,
                            int_digit_limit, scanned.digit_count);
     if (scanned.fits) return int_from(scanned.value);
-    if (scanned.digit_count <= SHORT_DIGITS) return accumulate_digits(&scanned);
-    return big_from_digits(&scanned);
+    if (scanned.digit_count > SHORT_DIGITS) return big_from_digits(&scanned);
+    return scanned.base == 10 ? accumulate_digits(&scanned, 10)
+                              : accumulate_digits(&scanned, (mp_limb_t)scanned.base);
 }
 
 static Value raise_invalid_literal(Value text, int base) {
@@ -113,43 +129,84 @@ static Value raise_too_many_digits(void) {
     return raise_error(ValueError, LIMIT_EXCEEDED LIMIT_ADVICE, int_digit_limit);
 }
 
-static const char *prefix_of(int base) {
-    return base == 10 ? "" : base == 16 ? "0x" : base == 8 ? "0o" : "0b";
+/* The four lowest digits of `window`, each moved to a byte of its own. */
+static ALWAYS_INLINE void write_four_digits(uint8_t *target, mp_limb_t window, int bits) {
+    const uint32_t each = 0x01010101, mask = (1U << bits) - 1, low = (uint32_t)window;
+    uint32_t digits = bits == 1 ? ((low & 15) * 0x08040201 >> 3) & each
+                                : (low >> 3 * bits & mask) | (low >> 2 * bits & mask) << 8 |
+                                      (low >> bits & mask) << 16 | (low & mask) << 24;
+    if (bits == 4) digits += ((digits + 6 * each) >> 4 & each) * ('a' - '0' - 10);
+    digits += '0' * each;
+    memcpy(target, &digits, sizeof digits);
 }
 
-static Value limb_to_str(mp_limb_t magnitude, bool is_negative, int base) {
-    char text[sizeof "-0b" + LIMB_BITS], *end = text + sizeof text, *start = end;
-    if (base == 10) {
-        do
-            *--start = (char)('0' + magnitude % 10);
-        while (magnitude /= 10);
-    } else {
-        do
-            *--start = HEX_DIGITS[magnitude & (mp_limb_t)(base - 1)];
-        while (magnitude >>= __builtin_ctz((unsigned)base));
-        memcpy(start -= 2, prefix_of(base), 2);
+/* `bits` is the size of a digit: 1, 3 or 4. Whole groups of digits are written at a time. */
+static ALWAYS_INLINE Value limbs_to_str(Limbs limbs, int bits) {
+    const int group = LIMB_BITS / bits / 4 * 4;
+    const mp_limb_t top = limbs.count ? limbs.data[limbs.count - 1] : 0;
+    ssize_t size = top ? limbs.count * LIMB_BITS - __builtin_clzll(top) : 1,
+            left = (size + bits - 1) / bits;
+    Value text = str_new(limbs.is_negative + 2 + left, CEILING_ASCII);
+    if (!text) return FAILURE;
+    uint8_t *digits = as_str(text)->data;
+    if (limbs.is_negative) *digits++ = '-';
+    *digits++ = '0';
+    *digits++ = bits == 4 ? 'x' : bits == 3 ? 'o' : 'b';
+    for (ssize_t place = 0; left > 0; place += group * bits) {
+        ssize_t index = place / LIMB_BITS;
+        DoubleLimb high = index + 1 < limbs.count ? limbs.data[index + 1] : 0;
+        mp_limb_t window =
+            (mp_limb_t)((high << LIMB_BITS | limbs.data[index]) >> place % LIMB_BITS);
+        int count = left < group ? (int)left : group;
+        for (; count >= 4; count -= 4, window >>= 4 * bits)
+            write_four_digits(digits + (left -= 4), window, bits);
+        for (; count > 0; count--, window >>= bits)
+            digits[--left] = (uint8_t)HEX_DIGITS[window & ((1U << bits) - 1)];
     }
-    if (is_negative) *--start = '-';
-    return str_from_ascii(start, end - start);
+    return text;
 }
 
-Value int_to_str(Value number, int base) {
-    Limbs limbs = LIMBS(number);
-    if (limbs.count <= 1) return limb_to_str(limbs.data[0], limbs.is_negative, base);
+/* Up to two limbs, in base 10. */
+static Value short_to_decimal(Limbs limbs) {
+    enum { PART_DIGITS = 18 };
+    const int64_t part = 1000000000000000000;
+    uint8_t text[3 * PART_DIGITS], *end = text + sizeof text, *start = end;
+    memset(text, '0', sizeof text);
+    DoubleLimb rest = limbs_magnitude(limbs);
+    for (; rest > INT64_MAX; start -= PART_DIGITS) {
+        DoubleLimb quotient = rest / part;
+        decimal_write(start, (int64_t)(rest - quotient * part));
+        rest = quotient;
+    }
+    int64_t head = limbs.is_negative ? -(int64_t)rest : (int64_t)rest;
+    decimal_write(start, head);
+    start -= decimal_length(head);
+    return str_from_ascii((const char *)start, end - start);
+}
+
+static NOINLINE Value long_to_decimal(Limbs limbs) {
     STR_BUILDER(out);
     if (limbs.is_negative) builder_append_character(&out, '-');
-    builder_append_ascii(&out, prefix_of(base));
     limbs.is_negative = false;
     mpz_srcptr magnitude = limbs_as_mpz(limbs, (mpz_t){0});
-    size_t most_digits = mpz_sizeinbase(magnitude, base); /* exact, or one too many */
-    if (base == 10 && is_over_digit_limit(most_digits - 1)) return raise_too_many_digits();
+    size_t most_digits = mpz_sizeinbase(magnitude, 10); /* exact, or one too many */
+    if (is_over_digit_limit(most_digits - 1)) return raise_too_many_digits();
     if (builder_reserve(&out, (ssize_t)most_digits + 2, 0)) {
-        if (!big_write_digits(magnitude, base, (char *)builder_end(&out))) return FAILURE;
+        if (!big_write_digits(magnitude, (char *)builder_end(&out))) return FAILURE;
         size_t digits = strlen((char *)builder_end(&out));
-        if (base == 10 && is_over_digit_limit(digits)) return raise_too_many_digits();
+        if (is_over_digit_limit(digits)) return raise_too_many_digits();
         out.length += (ssize_t)digits;
     }
     return builder_finish(&out);
+}
+
+Value int_to_str(Value number, int base) {
+    if (base == 10 && is_small_int(number)) return str_from_integer(small_int_value(number));
+    Limbs limbs = LIMBS(number);
+    if (base == 10) return limbs.count <= 2 ? short_to_decimal(limbs) : long_to_decimal(limbs);
+    return base == 16  ? limbs_to_str(limbs, 4)
+           : base == 8 ? limbs_to_str(limbs, 3)
+                       : limbs_to_str(limbs, 1);
 }
 
 Value float_to_hex(double number) {

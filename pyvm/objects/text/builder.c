@@ -7,6 +7,8 @@
 #include "pyvm/objects/text/storage.h"
 
 enum { HEADER_SIZE = sizeof(Str) };
+/* Room for the little that tends to follow a long piece, such as a closing quote. */
+enum { SLACK = 64 };
 static_assert(sizeof(Bytes) == HEADER_SIZE, "one block must suit both types");
 
 static bool is_on_heap(const Builder *builder) {
@@ -61,7 +63,7 @@ bool builder_grow(Builder *builder, ssize_t extra, uint32_t largest) {
         if (width != builder->width) widen_in_storage(builder, width);
     } else if (needed > builder->capacity || width != builder->width) {
         ssize_t roomy = builder->capacity * (needed > builder->capacity ? 2 : 1);
-        if (!move_to_block(builder, needed > roomy ? needed : roomy, width)) return false;
+        if (!move_to_block(builder, needed > roomy ? needed + SLACK : roomy, width)) return false;
     }
     builder->ceiling = ceiling;
     return true;
@@ -77,9 +79,14 @@ static Value copy_out(const Builder *builder) {
     return string;
 }
 
+static bool is_nearly_full(const Builder *builder) {
+    return builder->capacity - builder->length <= SLACK;
+}
+
 static Value adopt_block(Builder *builder) {
-    void *block =
-        memory_resize(builder->data - HEADER_SIZE, block_size(builder->length, builder->width));
+    void *block = builder->data - HEADER_SIZE;
+    if (!is_nearly_full(builder))
+        block = memory_resize(block, block_size(builder->length, builder->width));
     if (!block) return FAILURE;
     builder->data = builder->storage;
     if (builder->family == FAMILY_BYTES) return bytes_initialize(block, builder->length);
@@ -92,7 +99,7 @@ static bool is_worth_adopting(const Builder *builder) {
     size_t size = block_size(builder->capacity, builder->width);
     if (!is_on_heap(builder) || builder->family == FAMILY_BYTEARRAY || builder->length < 2)
         return false;
-    return builder->length == builder->capacity || size < 128 << 10 || size > 8 << 20;
+    return is_nearly_full(builder) || size < 128 << 10 || size > 8 << 20;
 }
 
 Value builder_finish(Builder *builder) {

@@ -4,6 +4,7 @@
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/format.h"
+#include "pyvm/objects/text/reverse.h"
 #include "pyvm/objects/text/search.h"
 #include "pyvm/objects/text/shared/binary.h"
 #include "pyvm/objects/text/storage.h"
@@ -37,7 +38,7 @@ bool bytearray_resize(Value array, ssize_t length) {
     if (length > room) {
         bool creeping = length < self->length * 2 + 16;
         if (!reallocate(self, length, creeping ? length + length / 4 + 15 : length)) return false;
-    } else if (length < self->length && length < self->capacity / 2 && self->capacity > 64) {
+    } else if (length < self->length && length < self->capacity / 4 && self->capacity > 64) {
         if (!reallocate(self, length, length)) error_clear(); /* the old block still serves */
     }
     self->length = length;
@@ -322,13 +323,8 @@ static Value bytearray_remove(Value self, const Arg *args) {
     return none_or_failure(remove_range(self, index, index + 1));
 }
 
-static Value bytearray_reverse(Value array, const Arg *args) {
-    ByteArray *self = as_bytearray(array);
-    for (ssize_t left = 0, right = self->length - 1; left < right; left++, right--) {
-        uint8_t byte = self->data[left];
-        self->data[left] = self->data[right];
-        self->data[right] = byte;
-    }
+static Value bytearray_reverse(Value self, const Arg *args) {
+    bytes_reverse(as_bytearray(self)->data, (size_t)as_bytearray(self)->length);
     return NONE;
 }
 

@@ -1,5 +1,6 @@
-/* Codecs. UTF-8, ASCII and Latin-1, and the standard error handlers, need no library; looking up
- * any other codec imports `encodings`. NULL for an encoding means "utf-8", and for errors "strict".
+/* Codecs. UTF-8, -16 and -32, ASCII, Latin-1 and the standard error handlers, need no library;
+ * looking up any other codec imports `encodings`. NULL for an encoding means "utf-8", and for
+ * errors "strict".
  */
 #pragma once
 
@@ -9,6 +10,8 @@ typedef enum { CODEC_OTHER, CODEC_UTF8, CODEC_ASCII, CODEC_LATIN1 } CoreCodec;
 
 /* Which core codec a name such as "UTF8" or "iso-8859-1" spells. Never raises. */
 CoreCodec core_codec_named(const char *encoding);
+/* 2 for a name of UTF-16 with a byte order mark, 4 for one of UTF-32, and otherwise 0. */
+int marked_codec_size(const char *encoding);
 /* Gives a bytes. */
 Value core_encode(CoreCodec codec, Value string, const char *errors);
 /* Unless `consumed` is NULL, an unfinished character at the end is left for the next call. */

@@ -46,11 +46,77 @@ static ALWAYS_INLINE void lanes_store_widened(int width, void *data, Lanes lanes
            LANES_SIZE * (size_t)width);
 }
 
+/* `unit` in every lane. */
+static ALWAYS_INLINE Lanes lanes_fill(int width, uint32_t unit) {
+    if (width == 1) return (Lanes){0} + (uint8_t)unit;
+    return width == 2 ? (Lanes)((Lanes16){0} + (uint16_t)unit) : (Lanes)((Lanes32){0} + unit);
+}
+
 /* All ones in each lane that holds `unit`. */
 static ALWAYS_INLINE Lanes lanes_equal(int width, Lanes lanes, uint32_t unit) {
     if (width == 1) return (Lanes)(lanes == (uint8_t)unit);
     if (width == 2) return (Lanes)((Lanes16)lanes == (uint16_t)unit);
     return (Lanes)((Lanes32)lanes == unit);
+}
+
+/* The even bytes of both. */
+static ALWAYS_INLINE Lanes lanes_pack(Lanes low, Lanes high) {
+#ifdef __SSE2__
+    return (Lanes)_mm_packus_epi16((__m128i)((Lanes16)low & 0xFF), (__m128i)((Lanes16)high & 0xFF));
+#else
+    Lanes packed;
+    for (int at = 0; at < LANES_SIZE; at++)
+        packed[at] = (at < LANES_SIZE / 2 ? low : high)[2 * at % LANES_SIZE];
+    return packed;
+#endif
+}
+
+/* The low bytes of sixteen units, which fill `width` parts. */
+static ALWAYS_INLINE Lanes lanes_narrow(int width, const Lanes *parts) {
+    if (width == 1) return parts[0];
+    Lanes first = lanes_pack(parts[0], parts[1]);
+    return width == 2 ? first : lanes_pack(first, lanes_pack(parts[2], parts[3]));
+}
+
+/* A byte for each of sixteen units: all ones where it is `unit`. */
+static ALWAYS_INLINE Lanes lanes_find(int width, const uint8_t *data, uint32_t unit) {
+    Lanes parts[4];
+#pragma GCC unroll 4
+    for (int part = 0; part < width; part++)
+        parts[part] = lanes_equal(width, lanes_load(data + part * LANES_SIZE), unit);
+    return lanes_narrow(width, parts);
+}
+
+/* A byte for each of sixteen units: the unit itself, or 255 for any greater. */
+static ALWAYS_INLINE Lanes lanes_load_narrowed(int width, const uint8_t *data) {
+    Lanes parts[4];
+#pragma GCC unroll 4
+    for (int part = 0; part < width; part++) {
+        Lanes lanes = lanes_load(data + part * LANES_SIZE);
+        Lanes excess = width == 2 ? (Lanes)((Lanes16)lanes >> 8) : (Lanes)((Lanes32)lanes >> 8);
+        parts[part] = width == 1 ? lanes : lanes | ~lanes_equal(width, excess, 0);
+    }
+    return lanes_narrow(width, parts);
+}
+
+/* From one to sixteen bytes, of which some are repeated to fill the lanes. */
+static ALWAYS_INLINE Lanes lanes_load_few(const uint8_t *data, size_t size) {
+    typedef uint64_t Lanes64 __attribute__((vector_size(LANES_SIZE)));
+    uint64_t words[2];
+    uint32_t halves[2];
+    if (size >= sizeof *words) {
+        memcpy(&words[0], data, sizeof *words);
+        memcpy(&words[1], data + size - sizeof *words, sizeof *words);
+        return (Lanes)(Lanes64){words[0], words[1]};
+    }
+    if (size >= sizeof *halves) {
+        memcpy(&halves[0], data, sizeof *halves);
+        memcpy(&halves[1], data + size - sizeof *halves, sizeof *halves);
+    } else {
+        halves[0] = halves[1] =
+            data[0] * 0x0101U | (uint32_t)data[size / 2] << 16 | (uint32_t)data[size - 1] << 24;
+    }
+    return (Lanes)(Lanes32){halves[0], halves[1], halves[0], halves[1]};
 }
 
 static ALWAYS_INLINE int lanes_sum(Lanes bytes) {

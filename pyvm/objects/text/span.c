@@ -101,10 +101,25 @@ Value family_new(Family family, ssize_t length, uint32_t ceiling, uint8_t **data
     return value;
 }
 
+/* Words are too short to repay the calls that measure and convert a long run. */
+static ALWAYS_INLINE Value str_from_few_units(int width, const uint8_t *data, ssize_t length) {
+    uint32_t bits = 0;
+    for (ssize_t index = 0; index < length; index++)
+        bits |= unit_read(data, width, index);
+    Value string = str_new(length, ceiling_of(bits));
+    if (!string) return FAILURE;
+    uint8_t *target = as_str(string)->data;
+    int target_width = ceiling_width(bits);
+    for (ssize_t index = 0; index < length; index++)
+        unit_write(target, target_width, index, unit_read(data, width, index));
+    return string;
+}
+
 Value str_from_units(const uint8_t *data, ssize_t length, int width) {
     if (width == 1 && length <= LANES_SIZE && few_bytes_are_ascii(data, length))
         return str_from_ascii((const char *)data, length);
     if (length == 1) return str_from_character(unit_read(data, width, 0));
+    if (width == 2 && length <= LANES_SIZE) return str_from_few_units(2, data, length);
     Value string = str_new(length, units_ceiling(data, length, width));
     if (string)
         span_copy(as_str(string)->data, as_str(string)->width,

@@ -39,12 +39,21 @@ Value str_remembered_utf8_peek(Value string);
 
 /* The UTF-8 form as a bytes, with surrogates let through. */
 Value str_to_utf8_bytes(Value string);
+/* For bytes that are not all ASCII, though the first `ascii_length` are. NULL with nothing raised
+ * if they have a fault, or are too few for this way. */
+Value str_from_valid_utf8(const uint8_t *bytes, ssize_t length, ssize_t ascii_length);
+
+ssize_t units_find_surrogate(const uint8_t *data, ssize_t length, int width, ssize_t start);
+
 /* The index of the first surrogate at or after `start`, or the length. */
-ssize_t span_find_surrogate(Span span, ssize_t start);
+static ALWAYS_INLINE ssize_t span_find_surrogate(Span span, ssize_t start) {
+    return span.width == 1 ? span.length
+                           : units_find_surrogate(span.data, span.length, span.width, start);
+}
 
 typedef enum { SURROGATES_STOP, SURROGATES_PASS } Surrogates;
 
 /* Both convert as much as they can, and return how much of the input that was. */
-ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates);
+ssize_t builder_append_as_utf8(Builder *out, Span span);
 ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t length,
                                  Surrogates surrogates);

@@ -6,6 +6,14 @@
 #include "pyvm/objects/text/lanes.h"
 #include "pyvm/objects/text/storage.h"
 
+enum { FIRST_WIDE_LEAD = 0xC4, FIRST_ASTRAL_LEAD = 0xF0 };
+
+/* Where decoded characters go. */
+typedef struct Room {
+    uint8_t *next, *end;
+    uint32_t ceiling;
+} Room;
+
 static ALWAYS_INLINE bool continues(uint8_t byte) {
     return (byte & 0xC0) == 0x80;
 }
@@ -33,39 +41,94 @@ static ALWAYS_INLINE int read_sequence(const uint8_t *at, ssize_t left, Surrogat
     return *character > CEILING_BMP && *character <= CEILING_UNICODE ? 4 : 0;
 }
 
-/* Stops at a fault, or at a character above the builder's ceiling. There is room for a character
- * for each byte, so sixteen can be stored before it is known how many of them are ASCII. */
-static ALWAYS_INLINE const uint8_t *decode_units(int width, Builder *out, const uint8_t *at,
+/* Stops at a fault, or at a character above `ceiling`. Where there is room, sixteen characters are
+ * stored before it is known how many of them are ASCII. */
+static ALWAYS_INLINE const uint8_t *decode_units(int width, Room *room, const uint8_t *at,
                                                  const uint8_t *end, Surrogates surrogates) {
-    uint8_t *target = builder_end(out);
-    const uint32_t ceiling = out->ceiling;
+    uint8_t *target = room->next, *const limit = room->end;
+    const uint32_t ceiling = room->ceiling;
     while (at < end) {
         uint32_t character = *at;
         int size = 1;
         if (character > CEILING_ASCII) {
             size = read_sequence(at, end - at, surrogates, &character);
             if (size == 0 || character > ceiling) break;
-        } else if (end - at >= LANES_SIZE && !((at[1] | at[2] | at[3]) & 0x80)) {
+        } else if (end - at >= LANES_SIZE && !((at[1] | at[2] | at[3]) & 0x80) &&
+                   limit - target >= LANES_SIZE * width) {
             Lanes lanes = lanes_load(at);
             lanes_store_widened(width, target, lanes);
-            size = __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
-            at += size;
-            target += size * width;
+            unsigned beyond = lanes_mask(1, lanes);
+            if (LIKELY(!beyond)) {
+                at += LANES_SIZE;
+                target += LANES_SIZE * width;
+                continue;
+            }
+            at += __builtin_ctz(beyond);
+            target += __builtin_ctz(beyond) * width;
             continue;
         }
         unit_write(target, width, 0, character);
         target += width;
         at += size;
     }
-    out->length = (target - out->data) / width;
+    room->next = target;
     return at;
+}
+
+static const uint8_t *decode_into(Room *room, const uint8_t *at, const uint8_t *end,
+                                  Surrogates surrogates) {
+    return BY_WIDTH(ceiling_width(room->ceiling), decode_units, room, at, end, surrogates);
+}
+
+/* How many characters the bytes make if they are valid, and what their ceiling is then. */
+static ssize_t measure(const uint8_t *bytes, ssize_t length, uint32_t *ceiling) {
+    ssize_t count = length, index = 0;
+    Lanes wide = {0}, astral = {0};
+    while (index + LANES_SIZE <= length) {
+        Lanes continuations = {0};
+        for (int round = 0; round < 255 && index + LANES_SIZE <= length;
+             round++, index += LANES_SIZE) {
+            Lanes lanes = lanes_load(bytes + index);
+            if (!lanes_mask(1, lanes)) continue;
+            continuations -= (Lanes)((lanes & 0xC0) == 0x80);
+            wide |= (Lanes)(lanes >= FIRST_WIDE_LEAD);
+            astral |= (Lanes)(lanes >= FIRST_ASTRAL_LEAD);
+        }
+        count -= lanes_sum(continuations);
+    }
+    uint8_t largest = lanes_mask(1, astral) ? FIRST_ASTRAL_LEAD
+                      : lanes_mask(1, wide) ? FIRST_WIDE_LEAD
+                                            : 0;
+    for (; index < length; index++) {
+        count -= continues(bytes[index]);
+        if (bytes[index] > largest) largest = bytes[index];
+    }
+    *ceiling = largest >= FIRST_ASTRAL_LEAD ? CEILING_UNICODE
+               : largest >= FIRST_WIDE_LEAD ? CEILING_BMP
+                                            : CEILING_LATIN1;
+    return count;
+}
+
+Value str_from_valid_utf8(const uint8_t *bytes, ssize_t length, ssize_t ascii_length) {
+    uint32_t ceiling;
+    ssize_t count = ascii_length + measure(bytes + ascii_length, length - ascii_length, &ceiling);
+    if (count < 2 || count == length) return NULL;
+    OWNED Value string = str_new(count, ceiling);
+    if (!string) return FAILURE;
+    uint8_t *data = as_str(string)->data;
+    Room room = {data, data + count * ceiling_width(ceiling), ceiling};
+    return decode_into(&room, bytes, bytes + length, SURROGATES_STOP) == bytes + length
+               ? take(&string)
+               : NULL;
 }
 
 ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t length,
                                  Surrogates surrogates) {
     const uint8_t *at = bytes, *end = bytes + length;
     for (uint32_t largest = 0; builder_reserve(out, end - at, largest);) {
-        at = BY_WIDTH(out->width, decode_units, out, at, end, surrogates);
+        Room room = {builder_end(out), out->data + out->capacity * out->width, out->ceiling};
+        at = decode_into(&room, at, end, surrogates);
+        out->length = (room.next - out->data) >> out->width / 2;
         if (at == end || read_sequence(at, end - at, surrogates, &largest) == 0) return at - bytes;
     }
     return length;
@@ -91,7 +154,9 @@ static ALWAYS_INLINE uint8_t *write_sequence(uint8_t *target, uint32_t character
         *target++ = (uint8_t)(0xE0 | character >> 12);
         *target++ = (uint8_t)(0x80 | (character >> 6 & 0x3F));
     } else {
-        return target + utf8_encode(character, (char *)target);
+        *target++ = (uint8_t)(0xF0 | character >> 18);
+        *target++ = (uint8_t)(0x80 | (character >> 12 & 0x3F));
+        *target++ = (uint8_t)(0x80 | (character >> 6 & 0x3F));
     }
     *target++ = (uint8_t)(0x80 | (character & 0x3F));
     return target;
@@ -116,46 +181,80 @@ static ALWAYS_INLINE ssize_t encoded_size(int width, Span span) {
     return size;
 }
 
-enum { WIDE_BLOCK = 16 };
-
-/* Copies a block of wide characters if all are ASCII. The fixed lengths let both loops vectorize.
- */
-static ALWAYS_INLINE bool narrow_ascii_block(int width, uint8_t *restrict target,
-                                             const uint8_t *restrict units) {
-    uint32_t all = 0;
-    for (int lane = 0; lane < WIDE_BLOCK; lane++)
-        all |= unit_read(units, width, lane);
-    if (all > CEILING_ASCII) return false;
-    for (int lane = 0; lane < WIDE_BLOCK; lane++)
-        target[lane] = (uint8_t)unit_read(units, width, lane);
-    return true;
+/* Sixteen characters of one or two bytes each, with no branch to mispredict. It may write one byte
+ * too many. The fixed length lets the first loop vectorize. */
+static ALWAYS_INLINE uint8_t *write_short_sequences(int width, uint8_t *target,
+                                                    const uint8_t *units) {
+    uint16_t pairs[LANES_SIZE], sizes[LANES_SIZE];
+    for (int lane = 0; lane < LANES_SIZE; lane++) {
+        uint16_t character = (uint16_t)unit_read(units, width, lane);
+        uint16_t pair = (uint16_t)(0x80C0 | character >> 6 | (character & 0x3F) << 8);
+        pairs[lane] = character > CEILING_ASCII ? pair : character;
+        sizes[lane] = character > CEILING_ASCII ? 2 : 1;
+    }
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES_SIZE; lane++) {
+        memcpy(target, &pairs[lane], sizeof *pairs);
+        target += sizes[lane];
+    }
+    return target;
 }
 
-static ALWAYS_INLINE void encode_units(int width, uint8_t *target, Span span) {
-    for (ssize_t index = 0; index < span.length;) {
-        uint32_t character = unit_read(span.data, width, index);
-        if (character > CEILING_ASCII) {
+static ALWAYS_INLINE uint8_t *write_sequences(int width, uint8_t *target, const uint8_t *units,
+                                              ssize_t count) {
+#pragma GCC unroll 4
+    for (ssize_t index = 0; index < count; index++) {
+        uint32_t character = unit_read(units, width, index);
+        if (character > CEILING_ASCII)
             target = write_sequence(target, character);
-            index++;
-        } else if (width == 1 && span.length - index >= LANES_SIZE) {
-            Lanes lanes = lanes_load(span.data + index);
-            lanes_store(target, lanes);
-            int run = __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
-            target += run;
-            index += run;
-        } else if (width > 1 && index % WIDE_BLOCK == 0 && span.length - index >= WIDE_BLOCK &&
-                   narrow_ascii_block(width, target, span.data + index * width)) {
-            target += WIDE_BLOCK;
-            index += WIDE_BLOCK;
-        } else {
+        else
             *target++ = (uint8_t)character;
-            index++;
+    }
+    return target;
+}
+
+/* The bits that any of sixteen units has. */
+static ALWAYS_INLINE uint32_t block_bits(int width, const uint8_t *units) {
+    uint64_t bits = 0, word;
+#pragma GCC unroll 8
+    for (int offset = 0; offset < LANES_SIZE * width; offset += sizeof word) {
+        memcpy(&word, units + offset, sizeof word);
+        bits |= word;
+    }
+    for (int shift = 32; shift >= 8 * width; shift /= 2)
+        bits |= bits >> shift;
+    return (uint32_t)bits & UINT32_MAX >> (32 - 8 * width);
+}
+
+/* The last character is never in a block, so that a byte too many is overwritten. */
+static ALWAYS_INLINE uint8_t *encode_units(int width, uint8_t *target, Span span) {
+    const uint8_t *units = span.data;
+    ssize_t left = span.length;
+    for (; left > LANES_SIZE; left -= LANES_SIZE, units += LANES_SIZE * width) {
+        uint32_t bits = block_bits(width, units);
+        if (bits <= CEILING_ASCII) {
+            lanes_store(target, lanes_load_narrowed(width, units));
+            target += LANES_SIZE;
+        } else {
+            target = bits < 0x800 ? write_short_sequences(width, target, units)
+                                  : write_sequences(width, target, units, LANES_SIZE);
         }
     }
+    return write_sequences(width, target, units, left);
 }
 
-ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates) {
-    if (surrogates == SURROGATES_STOP) span.length = span_find_surrogate(span, 0);
+/* Short text is written before its size is known, which saves a pass. */
+static ALWAYS_INLINE Value encode_whole(int width, Span span) {
+    uint8_t storage[256];
+    if (span.length <= (ssize_t)sizeof storage / UTF8_MAX_LENGTH)
+        return bytes_from(storage, encode_units(width, storage, span) - storage);
+    Value bytes = bytes_new(encoded_size(width, span));
+    if (bytes) encode_units(width, as_bytes(bytes)->data, span);
+    return bytes;
+}
+
+ssize_t builder_append_as_utf8(Builder *out, Span span) {
+    span.length = span_find_surrogate(span, 0);
     ssize_t size = BY_WIDTH(span.width, encoded_size, span);
     if (builder_reserve(out, size, 0)) {
         BY_WIDTH(span.width, encode_units, builder_end(out), span);
@@ -167,9 +266,7 @@ ssize_t builder_append_as_utf8(Builder *out, Span span, Surrogates surrogates) {
 Value str_to_utf8_bytes(Value string) {
     Span span = str_span(string);
     if (span.is_ascii) return bytes_from(span.data, span.length);
-    BYTES_BUILDER(out);
-    builder_append_as_utf8(&out, span, SURROGATES_PASS);
-    return builder_finish(&out);
+    return BY_WIDTH(span.width, encode_whole, span);
 }
 
 static ALWAYS_INLINE ssize_t find_surrogate(int width, Span span, ssize_t index) {
@@ -184,8 +281,8 @@ static ALWAYS_INLINE ssize_t find_surrogate(int width, Span span, ssize_t index)
     return index;
 }
 
-ssize_t span_find_surrogate(Span span, ssize_t start) {
-    return BY_WIDTH(span.width, find_surrogate, span, start);
+ssize_t units_find_surrogate(const uint8_t *data, ssize_t length, int width, ssize_t start) {
+    return BY_WIDTH(width, find_surrogate, ((Span){data, length}), start);
 }
 
 Text str_text(Value string) {

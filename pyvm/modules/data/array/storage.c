@@ -5,6 +5,7 @@
 #include "pyvm/modules/data/array/array.h"
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/numbers/limbs.h"
+#include "pyvm/objects/text/reverse.h"
 
 const Element array_elements[] = {
     {"b", "b", sizeof(char), ELEMENT_SIGNED, "signed char"},
@@ -191,22 +192,13 @@ Value array_to_str(const Array *array) {
                       : FAILURE;
 }
 
-static void reverse_bytes(uint8_t *bytes, size_t count) {
-    for (size_t i = 0; i < count / 2; i++) {
-        uint8_t byte = bytes[i];
-        bytes[i] = bytes[count - 1 - i];
-        bytes[count - 1 - i] = byte;
-    }
-}
-
 void array_swap_bytes(Array *array) {
-    for (ssize_t i = 0; i < array->length; i++)
-        reverse_bytes(array_at(array, i), array->element->size);
+    bytes_reverse_each(array->data, (size_t)array->length, array->element->size);
 }
 
 /* Reversing all the bytes reverses the items and the bytes of each. */
 void array_reverse(Array *array) {
-    reverse_bytes(array->data, (size_t)array_byte_count(array));
+    bytes_reverse(array->data, (size_t)array_byte_count(array));
     array_swap_bytes(array);
 }
 

@@ -1,5 +1,4 @@
 /* binascii: hexadecimal, checksums, and the table of the module's functions. */
-#include "lib/number/parse.h"
 #include "pyvm/modules/formats/binascii/binascii.h"
 
 Type *binascii_error;
@@ -25,13 +24,10 @@ static Value binascii_unhexlify(Value module, const Arg *args) {
     OPERAND(text);
     if (!operand_read_ascii(&text, args[0].value)) return FAILURE;
     if (text.span.length % 2) return raise_error(binascii_error, "Odd-length string");
-    OWNED Value bytes = bytes_new(text.span.length / 2);
-    for (ssize_t index = 0; bytes && index < text.span.length / 2; index++) {
-        unsigned high = digit_value((char)text.span.data[2 * index]),
-                 low = digit_value((char)text.span.data[2 * index + 1]);
-        if ((high | low) >= 16) return raise_error(binascii_error, "Non-hexadecimal digit found");
-        as_bytes(bytes)->data[index] = (uint8_t)(high << 4 | low);
-    }
+    ssize_t length = text.span.length / 2;
+    OWNED Value bytes = bytes_new(length);
+    if (bytes && hex_decode(as_bytes(bytes)->data, text.span.data, length) < length)
+        return raise_error(binascii_error, "Non-hexadecimal digit found");
     return take(&bytes);
 }
 

@@ -6,7 +6,7 @@
 enum { LINE_LIMIT = 76 };
 
 /* `at` is just after an equals sign. Returns where to go on. */
-static ssize_t read_quoted(Builder *out, Span text, ssize_t at) {
+static ALWAYS_INLINE ssize_t read_quoted(uint8_t **target, Span text, ssize_t at) {
     if (at == text.length) return at;
     if (text.data[at] == '\n' || text.data[at] == '\r') {
         const uint8_t *line_feed = memchr(text.data + at, '\n', (size_t)(text.length - at));
@@ -15,21 +15,26 @@ static ssize_t read_quoted(Builder *out, Span text, ssize_t at) {
     unsigned high = digit_value((char)text.data[at]);
     unsigned low = at + 1 < text.length ? digit_value((char)text.data[at + 1]) : 16;
     bool is_byte = high < 16 && low < 16;
-    builder_append_character(out, is_byte ? high << 4 | low : '=');
+    *(*target)++ = is_byte ? (uint8_t)(high << 4 | low) : '=';
     return at + (is_byte ? 2 : text.data[at] == '=');
 }
 
 Value binascii_a2b_qp(Value module, const Arg *args) {
     OPERAND(text);
     if (!operand_read_ascii(&text, args[0].value)) return FAILURE;
+    const Span span = text.span;
+    const uint8_t underscore = args[1].truth ? ' ' : '_';
     BYTES_BUILDER(out);
-    for (ssize_t at = 0; at < text.span.length;) {
-        uint8_t byte = text.span.data[at++];
+    if (!builder_reserve(&out, span.length, 0)) return builder_finish(&out);
+    uint8_t *target = out.data;
+    for (ssize_t at = 0; at < span.length;) {
+        uint8_t byte = span.data[at++];
         if (byte == '=')
-            at = read_quoted(&out, text.span, at);
+            at = read_quoted(&target, span, at);
         else
-            builder_append_character(&out, byte == '_' && args[1].truth ? ' ' : byte);
+            *target++ = byte == '_' ? underscore : byte;
     }
+    out.length = target - out.data;
     return builder_finish(&out);
 }
 

@@ -1,63 +1,78 @@
 /* Encoding JSON, straight into one string. */
 #include "lib/base/ascii.h"
 #include "lib/number/format.h"
+#include "lib/unicode/surrogates.h"
 #include "pyvm/modules/formats/json/json.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/core/native/bound_call.h"
 
-/* The index of the next character that needs an escape, or the length. */
-static ALWAYS_INLINE ssize_t skip_plain(Span text, ssize_t index, bool only_ascii) {
-    const uint64_t ones = 0x0101010101010101;
-    for (; text.width == 1 && index + 8 <= text.length; index += 8) {
-        uint64_t bytes;
-        memcpy(&bytes, text.data + index, sizeof bytes);
-        uint64_t special = json_special_bytes(bytes);
-        if (only_ascii) special |= (bytes | (bytes + ones)) & ones * 0x80;
-        if (special) return index + __builtin_ctzll(special) / 8;
-    }
-    for (; index < text.length; index++) {
-        uint32_t character = span_at(text, index);
-        if (character < ' ' || character == '"' || character == '\\' ||
-            (only_ascii && character > '~'))
-            break;
-    }
-    return index;
+static ALWAYS_INLINE char *write_coded_escape(char *target, uint32_t code) {
+    *target++ = '\\';
+    *target++ = 'u';
+#pragma GCC unroll 4
+    for (int shift = 12; shift >= 0; shift -= 4)
+        *target++ = HEX_DIGITS[code >> shift & 15];
+    return target;
 }
 
-static void append_coded_escape(Builder *out, uint32_t code) {
-    char escape[] = "\\u0000";
-    for (int place = 5; code; place--, code >>= 4)
-        escape[place] = HEX_DIGITS[code & 15];
-    builder_append_ascii(out, escape);
-}
-
-static void append_escape(Builder *out, uint32_t character) {
+static ALWAYS_INLINE char *write_escape(char *target, uint32_t character) {
     static const char letters[128] = {['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
                                       ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't'};
     if (character < sizeof letters && letters[character]) {
-        builder_append_character(out, '\\');
-        builder_append_character(out, (uint32_t)letters[character]);
-    } else if (character > 0xFFFF) {
-        append_coded_escape(out, 0xD800 | (character - 0x10000) >> 10);
-        append_coded_escape(out, 0xDC00 | (character & 0x3FF));
-    } else {
-        append_coded_escape(out, character);
+        *target++ = '\\';
+        *target++ = letters[character];
+        return target;
     }
+    if (character <= CEILING_BMP) return write_coded_escape(target, character);
+    return write_coded_escape(write_coded_escape(target, high_surrogate_of(character)),
+                              low_surrogate_of(character));
 }
 
-static void append_quoted(Builder *out, Value string, bool only_ascii) {
+/* Escapes come in clusters, so a stretch of ASCII output from one on is made a character at a time.
+ * Returns where it ends. */
+static ALWAYS_INLINE ssize_t append_stretch(Builder *out, Span text, ssize_t index,
+                                            bool only_ascii) {
+    enum { STRETCH = 32, LONGEST_ESCAPE = 12 };
+    char storage[STRETCH * LONGEST_ESCAPE], *target = storage;
+    for (ssize_t end = text.length - index < STRETCH ? text.length : index + STRETCH; index < end;
+         index++) {
+        uint32_t character = span_at(text, index);
+        if (plain_has(json_plain(true), character))
+            *target++ = (char)character;
+        else if (only_ascii || character <= '~')
+            target = write_escape(target, character);
+        else
+            break;
+    }
+    builder_append_span(out, ascii_span(storage, target - storage));
+    return index;
+}
+
+static NOINLINE void append_escaped(Builder *out, Value string, bool only_ascii) {
     Span text = str_span(string);
     uint32_t ceiling = only_ascii ? CEILING_ASCII : span_storage_ceiling(text);
     builder_append_character(out, '"');
-    for (ssize_t start = 0;;) {
-        ssize_t end = skip_plain(text, start, only_ascii);
+    for (ssize_t start = 0; start < text.length;) {
+        ssize_t end = span_skip_plain(text, start, json_plain(only_ascii));
         builder_append_under(out, span_slice(text, start, end), ceiling);
-        if (end == text.length) break;
-        append_escape(out, span_at(text, end));
-        start = end + 1;
+        start = end < text.length ? append_stretch(out, text, end, only_ascii) : end;
     }
     builder_append_character(out, '"');
+}
+
+static ALWAYS_INLINE void append_quoted(Builder *out, Value string, bool only_ascii) {
+    ssize_t length = str_length(string);
+    if (!as_str(string)->is_ascii || !str_is_narrow_and_plain(string, json_plain(true))) {
+        append_escaped(out, string, only_ascii);
+    } else if (builder_reserve(out, length + 2, 0)) {
+        int width = out->width;
+        uint8_t *target = builder_end(out);
+        out->length += length + 2;
+        unit_write(target, width, 0, '"');
+        span_copy(target + width, width, ascii_span((const char *)as_str(string)->data, length));
+        unit_write(target, width, length + 1, '"');
+    }
 }
 
 static Value quote(Value string, bool only_ascii) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/text/plain.h"
 
 extern Type json_scanner_type, json_encoder_type;
 
@@ -17,11 +18,7 @@ MUST_USE static inline bool json_can_descend(int depth, const char *where) {
     return depth < DEEPEST ? stack_has_room(where) : raise_recursion_error(where);
 }
 
-/* The top bit is set in the first of eight bytes that is a quote, a backslash or a control
- * character, and in none before it. */
-static ALWAYS_INLINE uint64_t json_special_bytes(uint64_t bytes) {
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t borrows =
-        (bytes - ones * ' ') | ((bytes ^ ones * '"') - ones) | ((bytes ^ ones * '\\') - ones);
-    return borrows & ~bytes & ones * 0x80;
+/* What a string holds with no escape, in any JSON and in JSON that is all ASCII. */
+static ALWAYS_INLINE Plain json_plain(bool only_ascii) {
+    return (Plain){only_ascii ? '~' : UINT8_MAX, {'"', '\\'}};
 }

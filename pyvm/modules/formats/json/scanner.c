@@ -1,6 +1,7 @@
 /* Decoding JSON. A str ends with a zero that no rule accepts, so most steps check no bounds. The
  * items of open arrays and objects wait on one stack, so each is made once at its exact size. */
 #include "lib/number/parse.h"
+#include "lib/unicode/surrogates.h"
 #include "pyvm/modules/formats/json/json.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/core/native/bound_call.h"
@@ -14,7 +15,7 @@ typedef struct Scanner {
 typedef struct Reader {
     const uint8_t *data;
     int width, depth;
-    ssize_t index;
+    ssize_t index, length;
     Value document;
     const Scanner *scanner;
     bool strict;
@@ -23,8 +24,8 @@ typedef struct Reader {
 } Reader;
 
 static Reader reader_start(Value document, ssize_t index, bool strict) {
-    return (Reader){as_str(document)->data, as_str(document)->width, .index = index,
-                    .document = document, .strict = strict};
+    return (Reader){as_str(document)->data,         as_str(document)->width, .index = index,
+                    .length = str_length(document), .document = document,    .strict = strict};
 }
 
 static void reader_end(const Reader *reader) {
@@ -62,25 +63,16 @@ static ALWAYS_INLINE uint32_t skip_space(Reader *reader) {
 
 /* The index of the next quote, backslash or control character, or of the end. */
 static ALWAYS_INLINE ssize_t skip_plain(const Reader *reader, ssize_t index) {
-    if (reader->width == 1) {
-        for (ssize_t last = str_length(reader->document) - 8; index <= last; index += 8) {
-            uint64_t bytes;
-            memcpy(&bytes, reader->data + index, sizeof bytes);
-            uint64_t special = json_special_bytes(bytes);
-            if (special) return index + __builtin_ctzll(special) / 8;
-        }
-    }
-    for (;; index++) {
-        uint32_t character = character_at(reader, index);
-        if (character < ' ' || character == '"' || character == '\\') return index;
-    }
+    Span document = {reader->data, reader->length, (uint8_t)reader->width};
+    return span_skip_plain(document, index, json_plain(false));
 }
 
 /* The number that four hex digits spell, or -1. */
-static int32_t read_hex(const Reader *reader, ssize_t index) {
+static ALWAYS_INLINE int32_t read_hex(const Reader *reader, ssize_t index) {
     int32_t code = 0;
-    for (ssize_t end = index + 4; index < end; index++) {
-        uint32_t character = character_at(reader, index);
+#pragma GCC unroll 4
+    for (int place = 0; place < 4; place++) {
+        uint32_t character = character_at(reader, index + place);
         unsigned digit = character < 128 ? digit_value((char)character) : 16;
         if (digit >= 16) return -1;
         code = code * 16 + (int32_t)digit;
@@ -94,11 +86,11 @@ static bool read_coded_escape(Reader *reader, Builder *out) {
     int32_t code = read_hex(reader, index + 1);
     if (code < 0) return raise_at(reader, "Invalid \\uXXXX escape", index);
     reader->index = index += 5;
-    if (code >> 10 == 0xD800 >> 10 && character_at(reader, index) == '\\' &&
+    if (is_high_surrogate((uint32_t)code) && character_at(reader, index) == '\\' &&
         character_at(reader, index + 1) == 'u') {
         int32_t low = read_hex(reader, index + 2);
-        if (low >> 10 == 0xDC00 >> 10) {
-            code = 0x10000 + ((code & 0x3FF) << 10 | (low & 0x3FF));
+        if (is_low_surrogate((uint32_t)low)) {
+            code = (int32_t)surrogates_joined((uint32_t)code, (uint32_t)low);
             reader->index += 6;
         }
     }
@@ -123,9 +115,12 @@ static NOINLINE Value read_escaped_string(Reader *reader) {
     ssize_t opening = reader->index - 1, length = str_length(reader->document);
     STR_BUILDER(out);
     for (;;) {
-        ssize_t end = skip_plain(reader, reader->index);
+        ssize_t end = reader->index;
+        if (character_at(reader, end) != '\\') {
+            end = skip_plain(reader, end);
+            builder_append_span(&out, part(reader, reader->index, end));
+        }
         uint32_t character = character_at(reader, end);
-        builder_append_span(&out, part(reader, reader->index, end));
         reader->index = end + 1;
         if (character == '"') return builder_finish(&out);
         if (end + (character == '\\') >= length)

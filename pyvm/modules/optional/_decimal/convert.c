@@ -18,7 +18,7 @@ Value decimal_from_int(Value number) {
     }
     mpz_srcptr big = AS_MPZ(number);
     FREED char *digits = memory_allocate(mpz_sizeinbase(big, 10) + 2);
-    if (!digits || !big_write_digits(big, 10, digits)) return FAILURE;
+    if (!digits || !big_write_digits(big, digits)) return FAILURE;
     mpd_qset_string(number_of(result), digits, &exact_rules, &status);
     return status ? raise_memory_error() : take(&result);
 }

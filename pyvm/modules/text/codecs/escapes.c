@@ -3,10 +3,17 @@
 #include "lib/number/parse.h"
 #include "lib/unicode/names.h"
 #include "pyvm/modules/text/codecs/codecs.h"
+#include "pyvm/objects/text/plain.h"
 
 Value escapes_encode(Span text, Escapes kind) {
-    SCOPED_BUFFER out = {0};
+    char storage[256];
+    SCOPED_BUFFER out = BUFFER_OVER(storage);
     for (ssize_t index = 0; index < text.length; index++) {
+        ssize_t end = span_skip_plain(text, index, (Plain){'~', {'\\', '\''}});
+        if (!buffer_reserve(&out, (size_t)(end - index))) break;
+        span_copy(out.data + out.length, 1, span_slice(text, index, end));
+        out.length += (size_t)(end - index);
+        if ((index = end) == text.length) break;
         uint32_t character = span_at(text, index);
         bool is_plain = kind == ESCAPES_OF_RAW_STR ? character <= CEILING_LATIN1
                                                    : kind == ESCAPES_OF_STR && character == '\'';

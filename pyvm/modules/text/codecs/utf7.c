@@ -1,6 +1,8 @@
 /* UTF-7 (RFC 2152): ASCII, with runs of UTF-16 in base 64 that start at a plus sign. */
+#include "lib/unicode/surrogates.h"
 #include "pyvm/modules/formats/binascii/base64.h"
 #include "pyvm/modules/text/codecs/codecs.h"
+#include "pyvm/objects/text/plain.h"
 
 /* Bits on their way in or out; the newest are the lowest. */
 typedef struct Bits {
@@ -20,9 +22,11 @@ static uint32_t bits_take(Bits *bits, int count) {
     return taken;
 }
 
+static const Plain DIRECT = {'}', {'+', '\\'}};
+
 static bool is_direct(uint32_t character) {
-    if (character < ' ') return character == '\t' || character == '\n' || character == '\r';
-    return character < '~' && character != '+' && character != '\\';
+    return plain_has(DIRECT, character) || character == '\t' || character == '\n' ||
+           character == '\r';
 }
 
 static void append_unit(Builder *out, Bits *bits, uint32_t unit) {
@@ -49,6 +53,9 @@ Value utf7_encode(Value string) {
     Span span = str_span(string);
     BYTES_BUILDER(out);
     for (ssize_t index = 0; index < span.length;) {
+        ssize_t end = span_skip_plain(span, index, DIRECT);
+        builder_append_under(&out, span_slice(span, index, end), 0);
+        if ((index = end) == span.length) break;
         uint32_t character = span_at(span, index);
         builder_append_character(&out, is_direct(character) ? character : '+');
         if (character == '+') builder_append_character(&out, '-');
@@ -103,7 +110,9 @@ bool utf7_decode(Decoding *self, bool is_final) {
             if (!decoding_recover(self, self->position, end, "unexpected special character"))
                 return false;
         } else if (byte != '+') {
-            builder_append_character(self->out, byte);
+            end = span_skip_plain(byte_span(self->bytes, self->length), end, DIRECT);
+            builder_append_span(self->out, ascii_span((const char *)self->bytes + self->position,
+                                                      end - self->position));
             self->position = end;
         } else {
             while (end < self->length && base64_values()[self->bytes[end]] != NOT_BASE64)

@@ -2,6 +2,7 @@
  * choose between G0 and G1. A set is known by the last byte of its escape, with DOUBLE added if its
  * characters take two bytes. */
 #include "pyvm/modules/text/multibyte/codec.h"
+#include "pyvm/objects/text/codecs/recovery.h"
 
 enum { SHIFT_OUT = 0x0E, SHIFT_IN = 0x0F, ESCAPE = 0x1B, LONGEST_ESCAPE = 16 };
 enum { G0, G1, G2, FLAGS = 4 };              /* bytes of the state */
@@ -40,7 +41,7 @@ static bool is_row_of_second_plane(uint32_t row) {
     return row >= 78 || (row < 16 && 0xF13A >> row & 1);
 }
 
-static bool set_contains_sequence(const CharacterSet *set, uint32_t sequence) {
+static ALWAYS_INLINE bool set_contains_sequence(const CharacterSet *set, uint32_t sequence) {
     uint32_t first = sequence >> 8 & 0x7F, second = sequence & 0x7F;
     if ((sequence & ~(uint32_t)SEVEN_BITS_EACH) != set->high_bits) return false;
     if (!(set->mark & DOUBLE)) return first == 0;
@@ -149,6 +150,24 @@ static void iso2022_finish(ShiftState *state, Builder *out) {
     invoke(state, G0, US_ASCII, out);
 }
 
+/* A batch of known characters of the preferred set, which is in use. Returns how many. */
+static int continue_in_set(const CharacterSet *set, Span text, Builder *out) {
+    const uint32_t *cache = table_encoding_cache(set->table);
+    const CharacterSet wanted = *set;
+    ssize_t limit = batch_limit(text.length);
+    if (text.width != 2 || !builder_reserve(out, 2 * limit, 0)) return 0;
+    uint8_t *target = builder_end(out);
+    int count = 0;
+    for (; count < limit; count++) {
+        uint32_t sequence = cache[unit_read(text.data, 2, count)];
+        if (!set_contains_sequence(&wanted, sequence)) break;
+        *target++ = sequence >> 8 & 0x7F;
+        *target++ = sequence & 0x7F;
+    }
+    out->length = target - out->data;
+    return count;
+}
+
 static int iso2022_encode(const MultibyteCodec *codec, ShiftState *state, Span text, bool is_final,
                           Builder *out) {
     if (span_at(text, 0) <= CEILING_ASCII) {
@@ -165,7 +184,8 @@ static int iso2022_encode(const MultibyteCodec *codec, ShiftState *state, Span t
             continue;
         invoke(state, codec->variant->features & KOREAN ? G1 : G0, set->mark, out);
         builder_append_sequence(out, found.sequence & SEVEN_BITS_EACH);
-        return found.taken;
+        if (set != codec->variant->sets || set->use != FOR_ALL) return found.taken;
+        return found.taken + continue_in_set(set, span_slice(text, found.taken, text.length), out);
     }
     return -1;
 }

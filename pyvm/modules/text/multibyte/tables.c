@@ -10,6 +10,7 @@ enum { CACHE_SIZE = 1 << 16, MAX_PAIRS = 32 };
 typedef struct Pair {
     CodePoints code_points;
     uint32_t sequence;
+    uint32_t letter_sequence; /* that of the letter alone */
 } Pair;
 
 typedef struct Table {
@@ -24,7 +25,9 @@ static Table *tables[TABLE_COUNT];
 static void find_pairs(Table *table, uint32_t first, uint32_t last) {
     for (uint32_t sequence = first; sequence <= last && table->pair_count < MAX_PAIRS; sequence++) {
         CodePoints found = mapper_decode(table->mapper, sequence);
-        if (found >> 32) table->pairs[table->pair_count++] = (Pair){found, sequence};
+        if (found >> 32)
+            table->pairs[table->pair_count++] =
+                (Pair){found, sequence, mapper_encode(table->mapper, (uint32_t)found)};
     }
 }
 
@@ -87,8 +90,7 @@ int table_decode_known(TableName name, Text text, Builder *out) {
 int table_encode_known(TableName name, Span text, Builder *out) {
     const uint32_t *encoded = tables[name]->encoded;
     ssize_t limit = batch_limit(text.length);
-    if (tables[name]->pair_count > 0 || text.width == 4 || !builder_reserve(out, 2 * limit, 0))
-        return 0;
+    if (text.width == 4 || !builder_reserve(out, 2 * limit, 0)) return 0;
     uint8_t *target = builder_end(out);
     int count = 0;
     for (; count < limit; count++) {
@@ -101,17 +103,26 @@ int table_encode_known(TableName name, Span text, Builder *out) {
     return count;
 }
 
+/* A letter that starts a pair is never in the cache, since what follows it matters. */
 Encoded table_encode(TableName name, Span text, bool is_final) {
     Table *table = tables[name];
     uint32_t character = span_at(text, 0);
+    bool is_cached = character < CACHE_SIZE;
+    if (is_cached && table->encoded[character]) return (Encoded){table->encoded[character], 1};
+    const Pair *starter = NULL;
     for (const Pair *pair = table->pairs; pair < table->pairs + table->pair_count; pair++) {
         if ((uint32_t)pair->code_points != character) continue;
         if (text.length == 1 && !is_final) return (Encoded){NO_MAPPING, 0};
         if (text.length > 1 && span_at(text, 1) == pair->code_points >> 32)
             return (Encoded){pair->sequence, 2};
+        starter = pair;
     }
-    if (character >= CACHE_SIZE) return (Encoded){mapper_encode(table->mapper, character), 1};
-    if (UNLIKELY(table->encoded[character] == 0))
-        table->encoded[character] = mapper_encode(table->mapper, character);
-    return (Encoded){table->encoded[character], 1};
+    if (starter) return (Encoded){starter->letter_sequence, 1};
+    uint32_t sequence = mapper_encode(table->mapper, character);
+    if (is_cached) table->encoded[character] = sequence;
+    return (Encoded){sequence, 1};
+}
+
+const uint32_t *table_encoding_cache(TableName name) {
+    return tables[name]->encoded;
 }

@@ -31,6 +31,9 @@ bool table_decode(TableName name, uint32_t sequence, Builder *out);
 int table_decode_known(TableName name, Text bytes, Builder *out);
 int table_encode_known(TableName name, Span text, Builder *out);
 
+/* The sequence of each 16-bit character that has been met and starts no pair; 0 for the others. */
+const uint32_t *table_encoding_cache(TableName name);
+
 typedef struct Encoded {
     uint32_t sequence; /* or NO_MAPPING */
     int taken;         /* 1 or 2 characters; 0 if the next character is needed to tell */

@@ -3,6 +3,7 @@
 #include "lib/unicode/utf8.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/codecs/recovery.h"
+#include "pyvm/objects/text/lanes.h"
 #include "pyvm/objects/text/storage.h"
 
 static const char *const CODEC_NAMES[] = {
@@ -14,31 +15,36 @@ static ALWAYS_INLINE bool spells_utf8(const char *name) {
            !name[5];
 }
 
+/* Whether they are the same but for case, and for hyphens or spaces in place of underscores. */
+static ALWAYS_INLINE bool spells(const char *encoding, const char *name) {
+    for (; *name; name++, encoding++)
+        if (ascii_to_lower(*encoding) != *name &&
+            !(*name == '_' && (*encoding == '-' || *encoding == ' ')))
+            return false;
+    return !*encoding;
+}
+
 CoreCodec core_codec_named(const char *encoding) {
-    static const struct {
-        char name[12];
-        CoreCodec codec;
-    } spellings[] = {
-        {"utf_8", CODEC_UTF8},        {"ascii", CODEC_ASCII},      {"utf8", CODEC_UTF8},
-        {"latin_1", CODEC_LATIN1},    {"latin1", CODEC_LATIN1},    {"us_ascii", CODEC_ASCII},
-        {"iso_8859_1", CODEC_LATIN1}, {"iso8859_1", CODEC_LATIN1},
-    };
     if (!encoding || spells_utf8(encoding)) return CODEC_UTF8;
-    char name[sizeof spellings->name] = {0};
-    for (size_t index = 0; encoding[index]; index++) {
-        int letter = ascii_to_lower(encoding[index]);
-        if (index == sizeof name) return CODEC_OTHER;
-        name[index] = (char)(letter == '-' || letter == ' ' ? '_' : letter);
-    }
-    for (size_t index = 0; index < COUNT_OF(spellings); index++) {
-        if (memcmp(name, spellings[index].name, sizeof name) == 0) return spellings[index].codec;
-    }
-    return CODEC_OTHER;
+    if (spells(encoding, "ascii")) return CODEC_ASCII;
+    if (spells(encoding, "latin_1") || spells(encoding, "latin1")) return CODEC_LATIN1;
+    if (spells(encoding, "utf8") || spells(encoding, "utf_8")) return CODEC_UTF8;
+    if (spells(encoding, "iso_8859_1") || spells(encoding, "iso8859_1")) return CODEC_LATIN1;
+    return spells(encoding, "us_ascii") ? CODEC_ASCII : CODEC_OTHER;
+}
+
+int marked_codec_size(const char *encoding) {
+    if (spells(encoding, "utf_16") || spells(encoding, "utf16")) return 2;
+    return spells(encoding, "utf_32") || spells(encoding, "utf32") ? 4 : 0;
 }
 
 static Text undecoded(const Decoding *self) {
     return (Text){(const char *)self->bytes + self->position,
                   (size_t)(self->length - self->position)};
+}
+
+static Text first_sequence(Text text) {
+    return (Text){text.data, text.length < UTF8_MAX_LENGTH ? text.length : UTF8_MAX_LENGTH};
 }
 
 /* The first two bytes of a surrogate may yet be completed, and let through by the handler. */
@@ -53,7 +59,7 @@ static bool decode_utf8(Decoding *self, bool is_final) {
                                                    self->length - self->position, SURROGATES_STOP);
         if (self->position == self->length) return true;
         Text rest = undecoded(self);
-        Utf8Check check = utf8_check(rest, false);
+        Utf8Check check = utf8_check(first_sequence(rest), false);
         if (!is_final && may_be_unfinished(rest, check)) return true;
         if (!decoding_recover(self, self->position, self->position + (ssize_t)check.end,
                               utf8_problem_reason(check.problem)))
@@ -75,13 +81,9 @@ static bool decode_ascii(Decoding *self) {
     return true;
 }
 
-static NOINLINE Value decode_beyond_ascii(CoreCodec codec, const void *bytes, ssize_t length,
-                                          const char *errors, ssize_t *consumed) {
+static NOINLINE Value decode_with_recovery(CoreCodec codec, const void *bytes, ssize_t length,
+                                           const char *errors, ssize_t *consumed) {
     STR_BUILDER(out);
-    if (codec == CODEC_LATIN1) {
-        builder_append_under(&out, byte_span(bytes, length), CEILING_LATIN1);
-        return builder_finish(&out);
-    }
     SCOPED_DECODING decoding = {CODEC_NAMES[codec], errors, bytes, length, .out = &out};
     if (!(codec == CODEC_UTF8 ? decode_utf8(&decoding, !consumed) : decode_ascii(&decoding)))
         return FAILURE;
@@ -89,12 +91,27 @@ static NOINLINE Value decode_beyond_ascii(CoreCodec codec, const void *bytes, ss
     return builder_finish(&out);
 }
 
+/* The length without any last character that the end cuts short. */
+static ssize_t whole_length(const uint8_t *bytes, ssize_t length) {
+    ssize_t last = length - 1;
+    while (last > 0 && last > length - UTF8_MAX_LENGTH && utf8_is_continuation((char)bytes[last]))
+        last--;
+    Text tail = {(const char *)bytes + last, (size_t)(length - last)};
+    return utf8_check(tail, false).problem == UTF8_TRUNCATED ? last : length;
+}
+
 Value core_decode(CoreCodec codec, const void *bytes, ssize_t length, const char *errors,
                   ssize_t *consumed) {
     if (consumed) *consumed = length;
-    if (utf8_ascii_prefix((Text){bytes, (size_t)length}) == (size_t)length)
-        return str_from_ascii(bytes, length);
-    return decode_beyond_ascii(codec, bytes, length, errors, consumed);
+    ssize_t ascii_length = (ssize_t)utf8_ascii_prefix((Text){bytes, (size_t)length});
+    if (ascii_length == length) return str_from_ascii(bytes, length);
+    if (codec == CODEC_LATIN1) return str_from_units(bytes, length, 1);
+    if (codec == CODEC_UTF8) {
+        ssize_t whole = consumed ? (*consumed = whole_length(bytes, length)) : length;
+        Value string = str_from_valid_utf8(bytes, whole, ascii_length);
+        if (string || error_pending()) return string;
+    }
+    return decode_with_recovery(codec, bytes, length, errors, consumed);
 }
 
 static bool can_encode(CoreCodec codec, uint32_t character) {
@@ -102,15 +119,24 @@ static bool can_encode(CoreCodec codec, uint32_t character) {
     return character <= (codec == CODEC_ASCII ? CEILING_ASCII : CEILING_LATIN1);
 }
 
+static ALWAYS_INLINE ssize_t skip_up_to(int width, Span span, ssize_t index, uint32_t ceiling) {
+    for (; ceiling == CEILING_ASCII && index + LANES_SIZE <= span.length; index += LANES_SIZE) {
+        unsigned beyond = lanes_mask(1, lanes_load_narrowed(width, span.data + index * width));
+        if (beyond) return index + __builtin_ctz(beyond);
+    }
+    while (index < span.length && unit_read(span.data, width, index) <= ceiling)
+        index++;
+    return index;
+}
+
 /* Appends characters from `position` on, up to the first that has no encoding. */
-static void encode_run(Encoder *self, CoreCodec codec, Span span) {
+static ALWAYS_INLINE void encode_run(Encoder *self, CoreCodec codec, Span span) {
     ssize_t start = self->position, end = start;
     if (codec == CODEC_UTF8) {
-        end += builder_append_as_utf8(self->out, span_slice(span, start, span.length),
-                                      SURROGATES_STOP);
+        end += builder_append_as_utf8(self->out, span_slice(span, start, span.length));
     } else {
-        while (end < span.length && can_encode(codec, span_at(span, end)))
-            end++;
+        end = BY_WIDTH(span.width, skip_up_to, span, start,
+                       codec == CODEC_ASCII ? CEILING_ASCII : CEILING_LATIN1);
         builder_append_under(self->out, span_slice(span, start, end), 0);
     }
     self->position = end;
@@ -129,7 +155,7 @@ static ssize_t unescape_bytes(Builder *out, Span span, ssize_t index, ssize_t en
     return index;
 }
 
-static NOINLINE Value encode_beyond_ascii(CoreCodec codec, Value string, const char *errors) {
+static NOINLINE Value encode_with_recovery(CoreCodec codec, Value string, const char *errors) {
     static const char *const reasons[] = {[CODEC_UTF8] = "surrogates not allowed",
                                           [CODEC_ASCII] = "ordinal not in range(128)",
                                           [CODEC_LATIN1] = "ordinal not in range(256)"};
@@ -156,7 +182,8 @@ Value core_encode(CoreCodec codec, Value string, const char *errors) {
     const Str *self = as_str(string);
     if (self->is_ascii || (codec == CODEC_LATIN1 && self->width == 1))
         return bytes_from(self->data, self->length);
-    if (codec == CODEC_UTF8 && errors && strcmp(errors, "surrogatepass") == 0)
+    if (codec == CODEC_UTF8 && (span_find_surrogate(str_span(string), 0) == self->length ||
+                                (errors && strcmp(errors, "surrogatepass") == 0)))
         return str_to_utf8_bytes(string);
-    return encode_beyond_ascii(codec, string, errors);
+    return encode_with_recovery(codec, string, errors);
 }

@@ -9,19 +9,15 @@
 
 enum { ESCAPED_BYTE_BASE = 0xDC00 };
 
-void decoding_release(Decoding *decoding) {
-    release(decoding->handler);
-    release(decoding->exception);
-    release(decoding->replaced_input);
-}
-
-void encoder_release(Encoder *encoder) {
-    release(encoder->handler);
-    release(encoder->exception);
-}
-
-static bool is_named(const char *errors, const char *name) {
-    return errors && strcmp(errors, name) == 0;
+static Remedy remedy_named(const char *errors) {
+    static const char *const names[] = {[REMEDY_IGNORE] = "ignore",
+                                        [REMEDY_REPLACE] = "replace",
+                                        [REMEDY_SURROGATE_ESCAPE] = "surrogateescape",
+                                        [REMEDY_BACKSLASH] = "backslashreplace",
+                                        [REMEDY_XML_REFERENCE] = "xmlcharrefreplace"};
+    for (Remedy remedy = REMEDY_IGNORE; errors && remedy < REMEDY_OTHER; remedy++)
+        if (*errors == *names[remedy] && strcmp(errors, names[remedy]) == 0) return remedy;
+    return REMEDY_OTHER;
 }
 
 static Value exception_new_steal(Type *type, const char *encoding, Value input, ssize_t start,
@@ -40,7 +36,7 @@ static bool exception_update(Value exception, ssize_t start, ssize_t end, const 
 }
 
 static Value call_handler(Value *handler, const char *errors, Value exception) {
-    if (!errors || is_named(errors, "strict")) return raise_exception_steal(retain(exception));
+    if (!errors || strcmp(errors, "strict") == 0) return raise_exception_steal(retain(exception));
     if (!*handler && !(*handler = codec_lookup_error(errors))) return FAILURE;
     return value_call(*handler, ARGUMENTS(exception));
 }
@@ -57,12 +53,13 @@ static bool read_position(Value result, ssize_t length, ssize_t *position) {
 }
 
 static bool decode_without_handler(Decoding *self, ssize_t start, ssize_t end) {
-    if (is_named(self->errors, "replace")) {
+    if (!self->remedy) self->remedy = remedy_named(self->errors);
+    if (self->remedy == REMEDY_REPLACE) {
         builder_append_character(self->out, UNICODE_REPLACEMENT);
-    } else if (is_named(self->errors, "surrogateescape") && end == start + 1 &&
+    } else if (self->remedy == REMEDY_SURROGATE_ESCAPE && end == start + 1 &&
                self->bytes[start] > CEILING_ASCII) {
         builder_append_character(self->out, ESCAPED_BYTE_BASE + self->bytes[start]);
-    } else if (!is_named(self->errors, "ignore")) {
+    } else if (self->remedy != REMEDY_IGNORE) {
         return false;
     }
     self->position = end;
@@ -104,21 +101,31 @@ bool write_ascii_replacement(Encoder *encoder, Value replacement) {
     return true;
 }
 
-static bool write_escapes(Encoder *self, ssize_t start, ssize_t end) {
-    SCOPED_BUFFER out = {0};
-    for (ssize_t index = start; index < end; index++)
-        repr_append_escape(&out, str_character(self->string, index));
-    if (!out.failed) builder_append_span(self->out, ascii_span(out.data, (ssize_t)out.length));
-    return !out.failed;
+static void write_escape(Builder *out, uint32_t character) {
+    char storage[32];
+    SCOPED_BUFFER escape = BUFFER_OVER(storage);
+    repr_append_escape(&escape, character);
+    builder_append_span(out, ascii_span(escape.data, (ssize_t)escape.length));
+}
+
+static void write_xml_reference(Builder *out, uint32_t character) {
+    builder_append_ascii(out, "&#");
+    builder_append_integer(out, character);
+    builder_append_character(out, ';');
 }
 
 static bool encode_without_handler(Encoder *self, ssize_t start, ssize_t end) {
+    if (!self->remedy) self->remedy = remedy_named(self->errors);
     bool writes_ascii = self->write_replacement == write_ascii_replacement;
-    if (writes_ascii && is_named(self->errors, "replace")) {
+    if (writes_ascii && self->remedy == REMEDY_REPLACE) {
         builder_append_repeated(self->out, '?', end - start);
-    } else if (writes_ascii && is_named(self->errors, "backslashreplace")) {
-        if (!write_escapes(self, start, end)) return false;
-    } else if (!is_named(self->errors, "ignore")) {
+    } else if (writes_ascii && self->remedy == REMEDY_BACKSLASH) {
+        for (ssize_t index = start; index < end; index++)
+            write_escape(self->out, str_character(self->string, index));
+    } else if (writes_ascii && self->remedy == REMEDY_XML_REFERENCE) {
+        for (ssize_t index = start; index < end; index++)
+            write_xml_reference(self->out, str_character(self->string, index));
+    } else if (self->remedy != REMEDY_IGNORE) {
         return false;
     }
     self->position = end;

@@ -4,6 +4,17 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/builder.h"
 
+/* The standard handlers that need no exception object. */
+typedef enum {
+    REMEDY_UNKNOWN, /* `errors` has not been looked at yet */
+    REMEDY_IGNORE,
+    REMEDY_REPLACE,
+    REMEDY_SURROGATE_ESCAPE,
+    REMEDY_BACKSLASH,
+    REMEDY_XML_REFERENCE,
+    REMEDY_OTHER,
+} Remedy;
+
 /* A decoding in progress. An error handler may move `position` anywhere, and replace the input. */
 typedef struct Decoding {
     const char *encoding, *errors;
@@ -11,6 +22,7 @@ typedef struct Decoding {
     ssize_t length, position;
     Builder *out;
     Value handler, exception, replaced_input; /* start as NULL */
+    Remedy remedy;
 } Decoding;
 
 typedef struct Encoder Encoder;
@@ -28,10 +40,19 @@ struct Encoder {
     ReplacementWriter write_replacement;
     const void *codec;        /* for the writer */
     Value handler, exception; /* start as NULL */
+    Remedy remedy;
 };
 
-void decoding_release(Decoding *decoding);
-void encoder_release(Encoder *encoder);
+static inline void decoding_release(Decoding *decoding) {
+    release(decoding->handler);
+    release(decoding->exception);
+    release(decoding->replaced_input);
+}
+
+static inline void encoder_release(Encoder *encoder) {
+    release(encoder->handler);
+    release(encoder->exception);
+}
 
 #define SCOPED_DECODING __attribute__((cleanup(decoding_release))) Decoding
 #define SCOPED_ENCODER __attribute__((cleanup(encoder_release))) Encoder

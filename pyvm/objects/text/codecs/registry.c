@@ -2,7 +2,7 @@
 #include "lib/base/ascii.h"
 #include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/codec.h"
-#include "pyvm/objects/text/codecs/recovery.h"
+#include "pyvm/objects/text/codecs/wide.h"
 
 bool codec_names_are_checked;
 
@@ -92,9 +92,10 @@ static Value apply_steal(Value found, Way way, Value object, const char *encodin
                          const char *errors) {
     OWNED Value info = found;
     if (!info) return FAILURE;
-    OWNED Value arguments = errors ? value_build("vs", object, errors) : TUPLE(object);
-    if (!arguments) return FAILURE;
-    OWNED Value result = value_call_unpacked(tuple_peek(info, way), arguments, NULL);
+    OWNED Value remedy = errors ? str_from(errors) : NULL;
+    if (errors && !remedy) return FAILURE;
+    OWNED Value result =
+        value_call(tuple_peek(info, way), &(Call){(Value[]){object, remedy}, errors ? 2 : 1});
     if (!result) {
         error_add_note("%s with '%s' codec failed", way == ENCODE ? "encoding" : "decoding",
                        encoding ? encoding : "utf-8");
@@ -123,6 +124,8 @@ Value str_encode(Value string, const char *encoding, const char *errors) {
     if (codec_names_are_checked && !check_names(encoding, errors)) return FAILURE;
     CoreCodec core = core_codec_named(encoding);
     if (core != CODEC_OTHER) return core_encode(core, string, errors);
+    int size = marked_codec_size(encoding);
+    if (size) return wide_encode(string, errors, size, ORDER_MARKED);
     OWNED Value result = apply_steal(codec_lookup_text(encoding, "codecs.encode()"), ENCODE, string,
                                      encoding, errors);
     if (!result || is_bytes(result)) return take(&result);
@@ -139,10 +142,19 @@ Value str_encode(Value string, const char *encoding, const char *errors) {
     return bytes_from_object(result);
 }
 
+static Value decode_marked(const void *bytes, ssize_t length, const char *errors, int size) {
+    STR_BUILDER(out);
+    SCOPED_DECODING decoding = {NULL, errors, bytes, length, .out = &out};
+    return wide_decode(&decoding, size, &(ByteOrder){ORDER_MARKED}, true) ? builder_finish(&out)
+                                                                          : FAILURE;
+}
+
 Value str_decode(const void *bytes, ssize_t length, const char *encoding, const char *errors) {
     if (codec_names_are_checked && !check_names(encoding, errors)) return FAILURE;
     CoreCodec core = length == 0 ? CODEC_ASCII : core_codec_named(encoding);
     if (core != CODEC_OTHER) return core_decode(core, bytes, length, errors, NULL);
+    int size = marked_codec_size(encoding);
+    if (size) return decode_marked(bytes, length, errors, size);
     /* A copy, because the decoder may keep what it is given. */
     OWNED Value copy = bytes_from(bytes, length);
     OWNED Value view = copy ? memoryview_new(copy, VIEW_SIMPLE) : FAILURE;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/number/parse.h"
+#include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/codec.h"
@@ -15,7 +16,22 @@ static const char *family_name(Family family) {
     return family == FAMILY_BYTES ? "bytes" : "bytearray";
 }
 
+static bool append_if_all_bytes(Builder *out, const Value *items, ssize_t count) {
+    if (!builder_reserve(out, count, 0)) return false;
+    uint8_t *target = builder_end(out);
+    for (ssize_t index = 0; index < count; index++) {
+        if (!is_small_int(items[index]) || (size_t)small_int_value(items[index]) > UINT8_MAX)
+            return false;
+        target[index] = (uint8_t)small_int_value(items[index]);
+    }
+    out->length += count;
+    return true;
+}
+
 bool builder_append_byte_values(Builder *out, Value iterable, const char *range_error) {
+    if (is_exact_sequence(iterable) &&
+        append_if_all_bytes(out, sequence_items(iterable), sequence_length(iterable)))
+        return true;
     FOR_EACH (each, iterable) {
         ssize_t number;
         if (is_small_int(each.item))
@@ -163,28 +179,35 @@ static bool read_hex_separator(Value separator, uint8_t *unit, Family family) {
 }
 
 static ALWAYS_INLINE void write_hex_byte(uint8_t *target, uint8_t byte) {
-    uint8_t high = byte >> 4, low = byte & 0xF;
-    target[0] = high + (high > 9 ? 'a' - 10 : '0');
-    target[1] = low + (low > 9 ? 'a' - 10 : '0');
+    target[0] = (uint8_t)HEX_DIGITS[byte >> 4];
+    target[1] = (uint8_t)HEX_DIGITS[byte & 0xF];
 }
 
-/* The inner loop has a fixed length so that it is vectorized at -O2. */
-static NOINLINE void write_hex(uint8_t *restrict target, const uint8_t *restrict bytes,
-                               ssize_t length) {
-    for (; length >= LANES_SIZE;
-         length -= LANES_SIZE, bytes += LANES_SIZE, target += 2 * LANES_SIZE) {
-        for (ssize_t lane = 0; lane < LANES_SIZE; lane++)
-            write_hex_byte(target + 2 * lane, bytes[lane]);
-    }
-    for (ssize_t index = 0; index < length; index++)
+static ALWAYS_INLINE Lanes hex_digits_of(Lanes bytes_as_pairs) {
+    typedef int8_t Signed __attribute__((vector_size(LANES_SIZE)));
+    Lanes16 bytes = (Lanes16)bytes_as_pairs;
+    Lanes digits = (Lanes)(bytes >> 4 | bytes << 8) & 0xF;
+    return digits + '0' + ((Lanes)((Signed)digits > 9) & ('a' - '0' - 10));
+}
+
+/* The last block overlaps the one before it. */
+static ALWAYS_INLINE void write_hex(uint8_t *target, const uint8_t *bytes, ssize_t length) {
+    for (ssize_t index = 0; length < LANES_SIZE && index < length; index++)
         write_hex_byte(target + 2 * index, bytes[index]);
+    for (ssize_t index = 0; length >= LANES_SIZE && index < length; index += LANES_SIZE) {
+        if (index > length - LANES_SIZE) index = length - LANES_SIZE;
+        Lanes halves[2];
+        lanes_store_widened(2, halves, lanes_load(bytes + index));
+        lanes_store(target + 2 * index, hex_digits_of(halves[0]));
+        lanes_store(target + 2 * index + LANES_SIZE, hex_digits_of(halves[1]));
+    }
 }
 
 Value hex_from_span(Span bytes, Family family, Value separator, int group) {
     uint8_t between = 0;
     if (separator && !read_hex_separator(separator, &between, family)) return FAILURE;
     ssize_t size = separator && group ? labs(group) : bytes.length + 1;
-    ssize_t separators = bytes.length ? (bytes.length - 1) / size : 0;
+    ssize_t separators = bytes.length > size ? (bytes.length - 1) / size : 0;
     uint8_t *data;
     Value result = family_new(family, 2 * bytes.length + separators, CEILING_ASCII, &data);
     if (!result) return FAILURE;
@@ -204,15 +227,29 @@ Value binary_hex(Value self, const Arg *args) {
     return hex_from_span(bytes.span, FAMILY_STR, args[0].value, (int)args[1].integer);
 }
 
+ssize_t hex_decode(uint8_t *target, const uint8_t *digits, ssize_t pairs) {
+    ssize_t index = 0;
+#pragma GCC unroll 4
+    for (; index < pairs; index++) {
+        unsigned high = digit_value((char)digits[2 * index]),
+                 low = digit_value((char)digits[2 * index + 1]);
+        if ((high | low) >= 16) break;
+        target[index] = (uint8_t)(high << 4 | low);
+    }
+    return index;
+}
+
 static unsigned hex_digit_at(Span text, ssize_t index) {
     uint32_t character = span_at(text, index);
-    return character > CEILING_ASCII ? UINT8_MAX : digit_value((char)character);
+    return character > CEILING_ASCII ? NOT_A_DIGIT : digit_value((char)character);
 }
 
 /* The span is that of a whole str, so its closing zero may be read. */
 static Value parse_hex(Span text, Family family) {
     FAMILY_BUILDER(out, family);
-    for (ssize_t index = 0; index < text.length; index++) {
+    if (text.width == 1 && builder_reserve(&out, text.length / 2, 0))
+        out.length = hex_decode(out.data, text.data, text.length / 2);
+    for (ssize_t index = 2 * out.length; index < text.length; index++) {
         if (character_is_space(span_at(text, index), family)) continue;
         unsigned high = hex_digit_at(text, index);
         unsigned low = high < 16 ? hex_digit_at(text, ++index) : high;
@@ -248,7 +285,18 @@ Value binary_maketrans(Value self, const Arg *args) {
     return bytes_from(table, sizeof table);
 }
 
+static Value map_bytes(Span span, const uint8_t *table) {
+    uint8_t *data;
+    Value result = family_new(span.family, span.length, 0, &data);
+    if (!result) return FAILURE;
+#pragma GCC unroll 8
+    for (ssize_t index = 0; index < span.length; index++)
+        data[index] = table[span.data[index]];
+    return result;
+}
+
 static Value translate_span(Span span, const uint8_t *table, Span deleted) {
+    if (deleted.length == 0) return map_bytes(span, table);
     bool kept[256];
     memset(kept, true, sizeof kept);
     for (ssize_t index = 0; index < deleted.length; index++)
@@ -256,6 +304,7 @@ static Value translate_span(Span span, const uint8_t *table, Span deleted) {
     FAMILY_BUILDER(out, span.family);
     if (builder_reserve(&out, span.length, 0)) {
         uint8_t *cursor = out.data;
+#pragma GCC unroll 8
         for (ssize_t index = 0; index < span.length; index++) {
             uint8_t byte = span.data[index];
             *cursor = table[byte];

@@ -17,6 +17,8 @@ Value binary_str(Value self);
 
 /* bytes.hex(), where `separator` may be NULL; also for memoryview and binascii. */
 Value hex_from_span(Span bytes, Family family, Value separator, int group);
+/* Reads up to `pairs` pairs of hexadecimal digits. Returns how many there were. */
+ssize_t hex_decode(uint8_t *target, const uint8_t *digits, ssize_t pairs);
 
 #define BINARY_SIGNATURE "(source=?, encoding: text = ?, errors: text = ?)"
 

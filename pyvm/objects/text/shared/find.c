@@ -86,8 +86,16 @@ int text_contains(Value self, Value item) {
 typedef enum { AT_START, AT_END } Edge;
 
 static ALWAYS_INLINE bool has_affix(Span span, Span affix, Edge edge) {
-    return affix.length <= span.length &&
-           span_matches_at(span, edge == AT_START ? 0 : span.length - affix.length, affix);
+    if (affix.length > span.length) return false;
+    ssize_t start = edge == AT_START ? 0 : span.length - affix.length;
+    if (affix.length <= 8) {
+        for (ssize_t index = 0; index < affix.length; index++)
+            if (span_at(span, start + index) != span_at(affix, index)) return false;
+        return true;
+    }
+    if (span.width != affix.width) return span_matches_at(span, start, affix);
+    return memcmp(span.data + start * span.width, affix.data, (size_t)affix.length * span.width) ==
+           0;
 }
 
 static ALWAYS_INLINE Value test_affix(Value self, Value value, const Arg *bounds, Edge edge) {
@@ -118,19 +126,38 @@ static NOINLINE Value test_affixes(Value self, const Arg *args, Edge edge) {
     return FALSE;
 }
 
-/* The usual call, with one short str of single bytes and no bounds, calls nothing. */
-static ALWAYS_INLINE Value test_edge(Value self, const Arg *args, Edge edge) {
-    if (!is_exact_str(self) || !is_exact_str(args[0].value) || args[1].integer != 0 ||
-        args[2].integer != SSIZE_MAX)
-        return test_affixes(self, args, edge);
-    const Str *text = as_str(self), *affix = as_str(args[0].value);
+static NOINLINE bool str_has_any_affix(Value self, Value affix, Edge edge) {
+    return has_affix(str_span(self), str_span(affix), edge);
+}
+
+/* For a short affix of single bytes, this calls nothing. */
+static ALWAYS_INLINE bool str_has_affix(Value self, Value part, Edge edge) {
+    const Str *text = as_str(self), *affix = as_str(part);
     size_t length = (size_t)text->length, size = (size_t)affix->length;
-    if (size > length) return FALSE;
+    if (size > length) return false;
     if (text->width + affix->width > 2 || size - 1 >= sizeof(uint64_t))
-        return test_affixes(self, args, edge);
+        return str_has_any_affix(self, part, edge);
     uint64_t difference =
         str_word_before(text, edge == AT_START ? size : length) ^ str_word_before(affix, size);
-    return bool_from(difference >> (64 - 8 * size) == 0);
+    return difference >> (64 - 8 * size) == 0;
+}
+
+static NOINLINE Value test_str_affixes(Value self, const Arg *args, Edge edge) {
+    Value affixes = args[0].value;
+    if (!is_tuple(affixes)) return test_affixes(self, args, edge);
+    for (ssize_t index = 0; index < tuple_length(affixes); index++) {
+        Value affix = tuple_peek(affixes, index);
+        if (!is_exact_str(affix)) return test_affixes(self, args, edge);
+        if (str_has_affix(self, affix, edge)) return TRUE;
+    }
+    return FALSE;
+}
+
+static ALWAYS_INLINE Value test_edge(Value self, const Arg *args, Edge edge) {
+    if (!is_exact_str(self) || args[1].integer != 0 || args[2].integer != SSIZE_MAX)
+        return test_affixes(self, args, edge);
+    if (!is_exact_str(args[0].value)) return test_str_affixes(self, args, edge);
+    return bool_from(str_has_affix(self, args[0].value, edge));
 }
 
 Value text_startswith_method(Value self, const Arg *args) {
@@ -158,24 +185,29 @@ Value text_removesuffix_method(Value self, const Arg *args) {
     return remove_affix(self, args[0].value, AT_END);
 }
 
-static Value replace_every_byte(Span span, uint8_t old, uint8_t new) {
+static ALWAYS_INLINE Value replace_every_unit(int width, Span span, uint32_t old, uint32_t new) {
     uint8_t *data;
     Value result = family_new(span.family, span.length, span_storage_ceiling(span), &data);
     if (!result) return FAILURE;
+    const Lanes change = lanes_fill(width, old ^ new);
     ssize_t index = 0;
-    for (; index + LANES_SIZE <= span.length; index += LANES_SIZE) {
-        Lanes lanes = lanes_load(span.data + index);
-        lanes_store(data + index, lanes ^ (lanes_equal(1, lanes, old) & (uint8_t)(old ^ new)));
+    for (; index + LANES_SIZE / width <= span.length; index += LANES_SIZE / width) {
+        Lanes lanes = lanes_load(span.data + index * width);
+        lanes_store(data + index * width, lanes ^ (lanes_equal(width, lanes, old) & change));
     }
-    for (; index < span.length; index++)
-        data[index] = span.data[index] == old ? new : span.data[index];
+    for (; index < span.length; index++) {
+        uint32_t unit = unit_read(span.data, width, index);
+        unit_write(data, width, index, unit == old ? new : unit);
+    }
     return result;
 }
 
-/* Whether one byte replaces another and the ceiling stays as it is. */
-static bool is_byte_swap(Span span, Span old, Span new) {
-    return span.width == 1 && old.length == 1 && new.length == 1 &&
-           (span.family != FAMILY_STR || (old.is_ascii && new.is_ascii));
+/* Whether one character replaces another and the ceiling stays as it is. */
+static bool is_unit_swap(Span span, Span old, Span new) {
+    if (old.length != 1 || new.length != 1) return false;
+    uint32_t ceiling = span_storage_ceiling(span);
+    return span_storage_ceiling(new) == ceiling ||
+           (span_storage_ceiling(new) < ceiling && span_storage_ceiling(old) < ceiling);
 }
 
 static ALWAYS_INLINE Value replace_from(Span span, Span old, Span new, ssize_t found,
@@ -205,7 +237,8 @@ Value text_replace_method(Value self, const Arg *args) {
     ssize_t limit = args[2].integer < 0 ? -1 : args[2].integer;
     ssize_t found = limit == 0 || args[0].value == args[1].value ? -1 : span_find(span, old.span);
     if (found < 0) return text_unchanged(self);
-    if (limit < 0 && is_byte_swap(span, old.span, new.span))
-        return replace_every_byte(span, old.span.data[0], new.span.data[0]);
+    if (limit < 0 && is_unit_swap(span, old.span, new.span))
+        return BY_WIDTH(span.width, replace_every_unit, span, span_at(old.span, 0),
+                        span_at(new.span, 0));
     return replace_from(span, old.span, new.span, found, limit);
 }

@@ -1,6 +1,7 @@
 /* Removing and adding margins: strip, center, zfill, expandtabs and their kin. */
 #include "lib/unicode/properties.h"
 #include "pyvm/objects/text/lanes.h"
+#include "pyvm/objects/text/plain.h"
 #include "pyvm/objects/text/search.h"
 #include "pyvm/objects/text/shared/methods.h"
 
@@ -13,22 +14,42 @@ bool character_is_wide_space(uint32_t character) {
 /* `set` is NULL for white space. */
 static ALWAYS_INLINE bool is_stripped(uint32_t character, const Span *set, Family family) {
     if (!set) return character_is_space(character, family);
-    if (set->length > 8) return span_find_character(*set, character) >= 0;
-    bool found = false;
-    for (ssize_t index = 0; index < set->length; index++)
-        found |= character == span_at(*set, index);
-    return found;
+    if (set->width > 1 || (size_t)set->length - 1 >= LANES_SIZE)
+        return span_find_character(*set, character) >= 0;
+    Lanes members = lanes_load_few(set->data, (size_t)set->length);
+    return character <= UINT8_MAX && lanes_mask(1, lanes_equal(1, members, character));
+}
+
+static ALWAYS_INLINE bool is_blank_block(Span span, ssize_t index) {
+    return lanes_spaces(lanes_load(span.data + index), span.family) == 0xFFFF;
+}
+
+static ALWAYS_INLINE ssize_t left_margin(int width, Span span, const Span *set) {
+    ssize_t start = 0;
+    if (span.length == 0 || !is_stripped(unit_read(span.data, width, 0), set, span.family))
+        return 0;
+    while (width == 1 && !set && start + LANES_SIZE <= span.length && is_blank_block(span, start))
+        start += LANES_SIZE;
+    while (start < span.length && is_stripped(unit_read(span.data, width, start), set, span.family))
+        start++;
+    return start;
 }
 
 static ALWAYS_INLINE Value trim(int width, Value self, Span span, const Span *set, Sides sides) {
-    ssize_t start = 0, end = span.length;
-    while ((sides & LEFT) && start < end &&
-           is_stripped(unit_read(span.data, width, start), set, span.family))
-        start++;
-    while ((sides & RIGHT) && start < end &&
-           is_stripped(unit_read(span.data, width, end - 1), set, span.family))
+    ssize_t start = sides & LEFT ? left_margin(width, span, set) : 0, end = span.length;
+    if (!(sides & RIGHT)) return text_part(self, span, start, end);
+    while (width == 1 && !set && end - LANES_SIZE >= start &&
+           is_blank_block(span, end - LANES_SIZE))
+        end -= LANES_SIZE;
+    while (start < end && is_stripped(unit_read(span.data, width, end - 1), set, span.family))
         end--;
     return text_part(self, span, start, end);
+}
+
+Value text_isspace_method(Value self, const Arg *args) {
+    Span span = span_of(self);
+    return bool_from(span.length > 0 &&
+                     BY_WIDTH(span.width, left_margin, span, NULL) == span.length);
 }
 
 static Value strip(Value self, Value characters, Sides sides, const char *method) {
@@ -41,7 +62,9 @@ static Value strip(Value self, Value characters, Sides sides, const char *method
     OPERAND(set);
     if (!operand_read(&set, self, characters)) return FAILURE;
     Span span = span_of(self);
-    return trim(span.width, self, span, &set.span, sides);
+    const Span members = set.span;
+    return span.width == 1 ? trim(1, self, span, &members, sides)
+                           : trim(span.width, self, span, &members, sides);
 }
 
 Value text_strip_method(Value self, const Arg *args) {
@@ -122,6 +145,9 @@ Value text_expandtabs_method(Value self, const Arg *args) {
     ssize_t tab_size = args[0].integer, line_start = 0;
     FAMILY_BUILDER(out, span.family);
     for (ssize_t index = 0; index < span.length; index++) {
+        ssize_t end = span_skip_plain(span, index, (Plain){UINT8_MAX});
+        builder_append_under(&out, span_slice(span, index, end), span_storage_ceiling(span));
+        if ((index = end) == span.length) break;
         uint32_t character = span_at(span, index);
         if (character != '\t')
             builder_append_character(&out, character);

@@ -6,6 +6,7 @@
 
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/builder.h"
+#include "pyvm/objects/text/lanes.h"
 
 /* An argument seen as a span, with whatever keeps that span valid. */
 typedef struct Operand {
@@ -55,6 +56,14 @@ static ALWAYS_INLINE bool character_is_space(uint32_t character, Family family) 
     if (character <= ' ')
         return (family == FAMILY_STR ? 0x1F0003E00 : 0x100003E00) >> character & 1;
     return character >= 0x85 && family == FAMILY_STR && character_is_wide_space(character);
+}
+
+/* A bit for each lane that is white space. */
+static ALWAYS_INLINE unsigned lanes_spaces(Lanes lanes, Family family) {
+    Lanes spaces = (Lanes)((lanes - '\t' < 5) | (lanes == ' '));
+    if (family == FAMILY_STR)
+        spaces |= (Lanes)((lanes - 0x1C < 4) | (lanes == 0x85) | (lanes == 0xA0));
+    return lanes_mask(1, spaces);
 }
 
 /* Slots. */

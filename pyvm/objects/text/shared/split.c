@@ -33,9 +33,7 @@ static ALWAYS_INLINE bool split_words(int width, Value pieces, Value self, ssize
 /* A bit for each of up to sixteen Latin-1 characters, set for white space and after the end. */
 static ALWAYS_INLINE unsigned space_mask(Span span, ssize_t at) {
     ssize_t overlap = at + LANES_SIZE > span.length ? at + LANES_SIZE - span.length : 0;
-    Lanes lanes = lanes_load(span.data + at - overlap);
-    unsigned mask = lanes_mask(
-        1, (Lanes)((lanes - '\t' < 5) | (lanes - 0x1C < 5) | (lanes == 0x85) | (lanes == 0xA0)));
+    unsigned mask = lanes_spaces(lanes_load(span.data + at - overlap), FAMILY_STR);
     return (mask | 0xFFFF0000) >> overlap & 0xFFFF;
 }
 
@@ -71,11 +69,11 @@ static ALWAYS_INLINE bool split_words_backward(Value pieces, Value self, ssize_t
 }
 
 /* Fields are mostly too short to repay a call to memchr for each. */
-static bool split_at_byte(Value pieces, Value self, uint8_t separator) {
+static ALWAYS_INLINE bool split_at_unit(int width, Value pieces, Value self, uint32_t separator) {
     Span span = span_of(self);
     ssize_t start = 0, at = 0;
     for (; at + LANES_SIZE <= span.length; at += LANES_SIZE) {
-        unsigned mask = lanes_mask(1, lanes_equal(1, lanes_load(span.data + at), separator));
+        unsigned mask = lanes_mask(1, lanes_find(width, span.data + at * width, separator));
         for (; mask; mask &= mask - 1) {
             ssize_t end = at + __builtin_ctz(mask);
             if (!add_piece(pieces, self, span, start, end)) return false;
@@ -83,17 +81,21 @@ static bool split_at_byte(Value pieces, Value self, uint8_t separator) {
         }
     }
     for (; at < span.length; at++) {
-        if (span.data[at] != separator) continue;
+        if (unit_read(span.data, width, at) != separator) continue;
         if (!add_piece(pieces, self, span, start, at)) return false;
         start = at + 1;
     }
     return add_piece(pieces, self, span, start, span.length);
 }
 
+static bool split_at_character(Value pieces, Value self, uint32_t separator) {
+    return BY_WIDTH(span_of(self).width, split_at_unit, pieces, self, separator);
+}
+
 static ALWAYS_INLINE bool split_at(Value pieces, Value self, Span separator, ssize_t limit) {
     Span span = span_of(self);
-    if (span.width == 1 && separator.width == 1 && separator.length == 1 && limit >= span.length)
-        return split_at_byte(pieces, self, separator.data[0]);
+    if (separator.length == 1 && separator.width <= span.width && limit >= span.length)
+        return split_at_character(pieces, self, span_at(separator, 0));
     ssize_t start = 0;
     for (ssize_t end; limit > 0 && (end = span_find_from(span, separator, start)) >= 0; limit--) {
         if (!add_piece(pieces, self, span, start, end)) return false;
@@ -143,6 +145,9 @@ Value text_split_method(Value self, const Arg *args) {
 }
 
 Value text_rsplit_method(Value self, const Arg *args) {
+    Value separator = args[0].value;
+    bool cannot_overlap = separator == NONE || (is_str(separator) && str_length(separator) == 1);
+    if (args[1].integer < 0 && cannot_overlap) return text_split_method(self, args);
     OWNED Value pieces = list_new(USUAL_PIECE_COUNT);
     if (!pieces || !split_into(pieces, self, args, true)) return FAILURE;
     list_reverse(pieces);

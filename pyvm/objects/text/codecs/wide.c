@@ -1,7 +1,9 @@
 /* UTF-16 and UTF-32. */
+#include "pyvm/objects/text/codecs/wide.h"
+#include "lib/unicode/surrogates.h"
 #include "lib/unicode/utf8.h"
-#include "pyvm/modules/text/codecs/codecs.h"
 #include "pyvm/objects/text/lanes.h"
+#include "pyvm/objects/text/reverse.h"
 #include "pyvm/objects/text/storage.h"
 
 enum { BYTE_ORDER_MARK = 0xFEFF };
@@ -22,40 +24,37 @@ static const char *form_name(int size, ByteOrder order) {
     return names[size == 4][(order > 0) + (order >= 0)];
 }
 
-static void append_with_pairs(Builder *out, Span run, bool big_endian) {
-    for (ssize_t index = 0; index < run.length && builder_reserve(out, 4, 0); index++) {
-        uint32_t unit = span_at(run, index);
+/* The run is four bytes wide. */
+static ssize_t write_with_pairs(uint8_t *units, Span run) {
+    uint8_t *next = units;
+    for (ssize_t index = 0; index < run.length; index++, next += 2) {
+        uint32_t unit = unit_read(run.data, 4, index);
         if (unit > CEILING_BMP) {
-            ordered_unit_write(builder_end(out), 2, big_endian, high_surrogate_of(unit));
-            out->length += 2;
+            unit_write(next, 2, 0, high_surrogate_of(unit));
+            next += 2;
             unit = low_surrogate_of(unit);
         }
-        ordered_unit_write(builder_end(out), 2, big_endian, unit);
-        out->length += 2;
+        unit_write(next, 2, 0, unit);
     }
+    return (next - units) / 2;
 }
 
-static ALWAYS_INLINE void swap_units(int size, uint8_t *units, ssize_t count) {
-    for (ssize_t index = 0; index < count; index++)
-        unit_write(units, size, index,
-                   __builtin_bswap32(unit_read(units, size, index)) >> (32 - 8 * size));
-}
-
-static void append_whole_units(Builder *out, Span run, WideForm form) {
-    if (!builder_reserve(out, run.length * form.size, 0)) return;
-    span_copy(builder_end(out), form.size, run);
-    if (form.big_endian != form_of(form.size, ORDER_MARKED).big_endian)
-        BY_WIDTH(form.size, swap_units, builder_end(out), run.length);
-    out->length += run.length * form.size;
+static bool is_native(WideForm form) {
+    return form.big_endian == form_of(form.size, ORDER_MARKED).big_endian;
 }
 
 /* Appends the characters from `start` up to the first surrogate, and returns where that is. */
-static ssize_t append_run(Builder *out, Span span, ssize_t start, WideForm form) {
-    ssize_t end = span_find_surrogate(span, start);
+static ALWAYS_INLINE ssize_t append_run(Builder *out, Span span, ssize_t start, WideForm form) {
+    ssize_t end = span_find_surrogate(span, start), count = end - start;
+    Span run = span_slice(span, start, end);
+    if (!builder_reserve(out, count * (span.width > form.size ? span.width : form.size), 0))
+        return end;
     if (span.width > form.size)
-        append_with_pairs(out, span_slice(span, start, end), form.big_endian);
+        count = write_with_pairs(builder_end(out), run);
     else
-        append_whole_units(out, span_slice(span, start, end), form);
+        span_copy(builder_end(out), form.size, run);
+    if (!is_native(form)) bytes_reverse_each(builder_end(out), (size_t)count, (size_t)form.size);
+    out->length += count * form.size;
     return end;
 }
 
@@ -69,21 +68,52 @@ static bool write_replacement(Encoder *encoder, Value replacement) {
 }
 
 Value wide_encode(Value string, const char *errors, int size, ByteOrder order) {
-    static const uint16_t mark = BYTE_ORDER_MARK;
     WideForm form = form_of(size, order);
     Span span = str_span(string);
     BYTES_BUILDER(out);
     SCOPED_ENCODER encoder = {form_name(size, order), errors, string, 0, &out,
                               write_replacement,      &form};
-    if (order == ORDER_MARKED)
-        append_run(&out, (Span){(const uint8_t *)&mark, 1, sizeof mark}, 0, form);
+    if (order == ORDER_MARKED) {
+        unit_write(out.data, size, 0, BYTE_ORDER_MARK);
+        out.length = size;
+    }
     for (ssize_t fault; (fault = append_run(&out, span, encoder.position, form)) < span.length;) {
         if (!encoder_recover(&encoder, fault, fault + 1, "surrogates not allowed")) return FAILURE;
     }
     return builder_finish(&out);
 }
 
+static ALWAYS_INLINE bool is_character(uint32_t unit) {
+    return !unicode_is_surrogate(unit) && unit <= CEILING_UNICODE;
+}
+
+/* Aligned units in the machine's own order are read where they lie. */
+static ALWAYS_INLINE void decode_native_units(Decoding *self, int size) {
+    const uint8_t *units = self->bytes + self->position;
+    ssize_t limit = (self->length - self->position) / size, count = 0;
+    for (; count + LANES_SIZE <= limit; count += LANES_SIZE) {
+        Lanes faults = {0};
+#pragma GCC unroll 4
+        for (int part = 0; part < size; part++) {
+            Lanes lanes = lanes_load(units + count * size + part * LANES_SIZE);
+            faults |= size == 2 ? (Lanes)((Lanes16)lanes >> 11 == 0xD800 >> 11)
+                                : (Lanes)(((Lanes32)lanes >> 11 == 0xD800 >> 11) |
+                                          ((Lanes32)lanes > CEILING_UNICODE));
+        }
+        if (lanes_mask(1, faults)) break;
+    }
+    while (count < limit && is_character(unit_read(units, size, count)))
+        count++;
+    builder_append_span(self->out, (Span){units, count, (uint8_t)size});
+    self->position += count * size;
+}
+
 static ALWAYS_INLINE void decode_plain_units(Decoding *self, int size, bool big_endian) {
+    if (is_native((WideForm){size, big_endian}) &&
+        (uintptr_t)(self->bytes + self->position) % (size_t)size == 0) {
+        decode_native_units(self, size);
+        return;
+    }
     uint32_t batch[BATCH_LENGTH];
     for (ssize_t count = BATCH_LENGTH; count == BATCH_LENGTH; self->position += count * size) {
         const uint8_t *bytes = self->bytes + self->position;
@@ -91,7 +121,7 @@ static ALWAYS_INLINE void decode_plain_units(Decoding *self, int size, bool big_
         for (count = 0; count < limit; count++) {
             uint32_t unit = big_endian ? ordered_unit_read(bytes + count * size, size, true)
                                        : ordered_unit_read(bytes + count * size, size, false);
-            if (unicode_is_surrogate(unit) || unit > CEILING_UNICODE) break;
+            if (!is_character(unit)) break;
             batch[count] = unit;
         }
         builder_append_batch(self->out, batch, count);
