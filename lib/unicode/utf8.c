@@ -21,6 +21,7 @@ size_t utf8_ascii_prefix(Text bytes) {
         uint64_t high = word_at(data + at) & HIGH_BITS;
         if (high) return at + (size_t)__builtin_ctzll(high) / 8;
     }
+    if (at > 0 && !(word_at(data + bytes.length - 8) & HIGH_BITS)) return bytes.length;
     while (at < bytes.length && !(data[at] & 0x80))
         at++;
     return at;

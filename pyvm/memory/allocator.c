@@ -17,8 +17,8 @@ void memory_free_large(void *block) {
     system_free(block);
 }
 
+/* Not by calloc: most are hash tables, and a fresh page that is read first faults twice. */
 void *memory_allocate_zeroed(size_t size) {
-    if (size > POOL_SMALL_LIMIT) return memory_tell_allocated(system_allocate_zeroed(size), size);
     void *block = memory_allocate(size);
     return block ? memset(block, 0, size) : NULL;
 }

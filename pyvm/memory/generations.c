@@ -28,9 +28,14 @@ void generations_grant(Pool *pool, int blocks) {
     if (generations.young_count > generations.young_limit) safe_point_request(SAFE_POINT_COLLECT);
 }
 
+void generations_refund(Pool *pool, int blocks) {
+    pool->granted -= blocks < pool->granted ? blocks : pool->granted;
+    generations.young_count -= blocks < generations.young_count ? blocks : generations.young_count;
+}
+
 void generations_remove(Pool *pool) {
     pool_unlink(&pool->peers);
-    generations.young_count -= pool->granted;
+    generations_refund(pool, pool->granted);
 }
 
 bool generations_young_is_full(void) {

@@ -31,9 +31,11 @@ static inline void pool_unlink(PoolLink *link) {
 
 #define POOL_OF_LINK(link, field) ((Pool *)((char *)(link)-offsetof(Pool, field)))
 
-/* For the pools' own use. `grant` records that a pool is about to give out so many blocks. */
+/* For the pools' own use. `grant` records that a pool is about to give out so many blocks, and
+ * `refund` that so many have come back. */
 void generations_add(Pool *pool);
 void generations_grant(Pool *pool, int blocks);
+void generations_refund(Pool *pool, int blocks);
 void generations_remove(Pool *pool);
 
 /* Whether the limit is passed even without the blocks that current pools have yet to give. */

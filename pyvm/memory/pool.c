@@ -171,6 +171,8 @@ void *pool_allocate_large(size_t size) {
 
 static void settle(Pool *pool) {
     if (pool_blocks_in_use(pool) > 0) {
+        if (pool->space == SPACE_COLLECTED)
+            generations_refund(pool, pool->capacity - pool_blocks_in_use(pool));
         set_role(pool, POOL_WAITING, 0);
         pool_link_after(&waiting_pools[pool->space][pool->size_class], &pool->waiting);
         return;

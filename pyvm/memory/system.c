@@ -11,7 +11,7 @@
 
 enum { SMALLEST_DROP = 4 << 20, LARGEST_DROP = 64 << 20 };
 
-typedef enum { PLAIN, ZEROED, ALIGNED, RESIZED } Request;
+typedef enum { PLAIN, ALIGNED, RESIZED } Request;
 
 size_t system_block_count;
 
@@ -20,7 +20,6 @@ static size_t bytes_in_use, peak, previous_peak, drop_worth_trimming = SMALLEST_
 static ALWAYS_INLINE void *ask(Request request, void *block, size_t size) {
     switch (request) {
     case PLAIN: return malloc(size);
-    case ZEROED: return calloc(1, size);
     case ALIGNED: return posix_memalign(&block, POOL_SIZE, size) == 0 ? block : NULL;
     default: return realloc(block, size);
     }
@@ -41,10 +40,6 @@ static ALWAYS_INLINE void *obtain(Request request, void *old, size_t size) {
 
 void *system_allocate(size_t size) {
     return obtain(PLAIN, NULL, size);
-}
-
-void *system_allocate_zeroed(size_t size) {
-    return obtain(ZEROED, NULL, size);
 }
 
 void *system_allocate_aligned(size_t size) {

@@ -5,7 +5,6 @@
 
 /* These raise MemoryError. On failure a block that was to be resized is left as it was. */
 MUST_USE void *system_allocate(size_t size);
-MUST_USE void *system_allocate_zeroed(size_t size);
 MUST_USE void *system_allocate_aligned(size_t size); /* to POOL_SIZE */
 MUST_USE void *system_resize(void *block, size_t size);
 void system_free(void *block);

@@ -28,7 +28,8 @@ static uint64_t argument_limit(const Code *code, Opcode opcode) {
     }
 }
 
-static void add(Translator *translator, Opcode opcode, uint32_t argument, int offset) {
+static ALWAYS_INLINE void add(Translator *translator, Opcode opcode, uint32_t argument,
+                              int offset) {
     if (argument >= argument_limit(translator->code, opcode))
         refuse(translator, "%s has an argument out of range", OPCODE_INFO[opcode].name);
     translator->instructions[translator->count++] =

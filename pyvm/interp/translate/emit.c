@@ -14,11 +14,11 @@ Step *emit_sized(Translator *translator, StepKind kind, size_t size) {
         if (end > INT32_MAX / 2) refuse(translator, "it is too long");
         translator->steps =
             arena_grow(translator->arena, translator->steps, translator->steps_capacity, 2 * end);
+        memset(translator->steps + translator->steps_size, 0, 2 * end - translator->steps_size);
         translator->steps_capacity = 2 * end;
     }
     Step *step = (Step *)(translator->steps + translator->steps_size);
     translator->steps_size = end;
-    memset(step, 0, words * sizeof(Value));
     step->handler = STEP_INFO[kind].general;
     step->kind = kind;
     step->words = (uint16_t)words;

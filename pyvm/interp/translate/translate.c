@@ -90,6 +90,17 @@ static void resolve_positions(Translator *translator) {
     }
 }
 
+/* Room that is enough for most code, so that little has to be moved. */
+static void reserve_output(Translator *translator) {
+    enum { USUAL_BYTES_FOR_INSTRUCTION = 32 };
+    size_t count = (size_t)translator->count;
+    translator->steps_capacity = count * USUAL_BYTES_FOR_INSTRUCTION;
+    translator->steps = ARENA_ARRAY(translator->arena, char, translator->steps_capacity);
+    translator->sites.capacity = translator->slots.capacity = count;
+    translator->sites.items = arena_allocate(translator->arena, count * sizeof(Site));
+    translator->slots.items = arena_allocate(translator->arena, count * sizeof(StackSlot));
+}
+
 static void translate(void *context) {
     Translator *translator = context;
     check_sizes(translator);
@@ -101,8 +112,7 @@ static void translate(void *context) {
         ARENA_ARRAY(translator->arena, int32_t, slots + (size_t)translator->code->local_count);
     decode(translator);
     if (translator->purpose == FOR_WATCHED_ROUTINE) plan_watches(translator);
-    translator->steps_capacity = (size_t)translator->count * sizeof(Step);
-    translator->steps = arena_allocate(translator->arena, translator->steps_capacity);
+    reserve_output(translator);
     translate_blocks(translator);
     resolve_positions(translator);
 }

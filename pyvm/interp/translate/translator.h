@@ -45,7 +45,7 @@ typedef struct Translator {
     int32_t *recorded_slots;
     int32_t *users; /* for each register, how many slots name it */
 
-    char *steps;
+    char *steps; /* zero from `steps_size` on */
     size_t steps_size, steps_capacity;
     VECTOR(Link) links;
     VECTOR(Site) sites;

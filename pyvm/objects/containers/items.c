@@ -66,6 +66,33 @@ int item_compare_slow(Value left, Value right, Relation relation) {
     return is_plain ? relation_holds(relation, order) : compare_objects(left, right, relation);
 }
 
+/* 1 or 0 for two tuples that small ints and strs tell apart, or show to be equal; otherwise -1. */
+static ALWAYS_INLINE int tuples_plainly_equal(Value left, Value right) {
+    if (tuple_length(left) != tuple_length(right)) return -1;
+    for (ssize_t index = 0; index < tuple_length(left); index++) {
+        Value first = tuple_peek(left, index), second = tuple_peek(right, index);
+        if (first == second) continue;
+        if (are_small_ints(first, second)) return 0;
+        if (!is_exact_str(first) || !is_exact_str(second)) return -1;
+        if (!str_equal(first, second)) return 0;
+    }
+    return 1;
+}
+
+static ALWAYS_INLINE bool equals_only_itself(Value value) {
+    return type_of(value)->compare == object_type.compare;
+}
+
+int item_equal_slow(Value left, Value right) {
+    if (are_exact_tuples(left, right)) {
+        int equal = tuples_plainly_equal(left, right);
+        if (equal >= 0) return equal;
+    } else if (equals_only_itself(left) && equals_only_itself(right)) {
+        return 0;
+    }
+    return item_compare_slow(left, right, RELATION_EQUAL);
+}
+
 bool item_append_repr(Builder *out, Value item) {
     if (is_small_int(item)) {
         builder_append_integer(out, small_int_value(item));

@@ -16,17 +16,24 @@ static ALWAYS_INLINE bool are_small_ints(Value left, Value right) {
 
 int64_t tuple_hash(Value tuple);
 
+/* Rotated, because the low bits of an address are zero. */
+static ALWAYS_INLINE int64_t hash_address(Value object) {
+    return (int64_t)(value_bits(object) >> 4 | value_bits(object) << 60);
+}
+
 static ALWAYS_INLINE int64_t item_hash(Value item) {
     if (is_small_int(item)) return hash_integer(small_int_value(item));
     if (is_exact_str(item)) return str_hash(item);
     return has_type(item, &tuple_type) ? tuple_hash(item) : value_hash(item);
 }
 
-/* The hash of a str that has one, or of a small int that is its own; otherwise -1. */
+/* The hash of a str that has one, of a small int that is its own, or of an object that is hashed
+ * by its address; otherwise -1. */
 static ALWAYS_INLINE int64_t item_known_hash(Value item) {
     if (is_small_int(item))
         return (uint64_t)small_int_value(item) < HASH_MODULUS ? small_int_value(item) : -1;
-    return is_exact_str(item) ? as_str(item)->hash : -1;
+    if (LIKELY(is_exact_str(item))) return as_str(item)->hash;
+    return is_object(item) && as_object(item)->type->hash == object_hash ? hash_address(item) : -1;
 }
 
 static ALWAYS_INLINE int item_truth(Value item) {
@@ -48,13 +55,14 @@ static ALWAYS_INLINE bool are_twins(Value left, Value right) {
 /* Sets the order of two tuples, unless that takes more than comparing numbers and strs. */
 bool tuples_have_plain_order(Value left, Value right, int *order);
 int item_compare_slow(Value left, Value right, Relation relation);
+int item_equal_slow(Value left, Value right);
 
 /* As `value_equal`. */
 static ALWAYS_INLINE int item_equal(Value left, Value right) {
     if (left == right) return 1;
     if (are_small_ints(left, right)) return 0;
     if (is_exact_str(left) && is_exact_str(right)) return str_equal(left, right);
-    return item_compare_slow(left, right, RELATION_EQUAL);
+    return item_equal_slow(left, right);
 }
 
 /* As `value_compare_truth`. */

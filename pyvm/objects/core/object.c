@@ -1,6 +1,7 @@
 /* object: the base of every class. */
 #include "lib/number/hash.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/core/classes/hierarchy.h"
 
 static Value object_repr(Value self) {
@@ -12,10 +13,8 @@ static Value object_str(Value self) {
     return type_of(self)->repr(self);
 }
 
-/* Rotated, because the low bits of an address are zero. */
 int64_t object_hash(Value self) {
-    uint64_t bits = value_bits(self);
-    return hash_avoid_minus_one((int64_t)(bits >> 4 | bits << 60));
+    return hash_avoid_minus_one(hash_address(self));
 }
 
 static Value object_compare(Value self, Value other, Relation relation) {

@@ -12,6 +12,12 @@ Value cell_new_steal(Value contents) {
     return as_value(cell);
 }
 
+static void cell_destroy(Object *self) {
+    Value contents = ((Cell *)self)->contents;
+    collector_free(self);
+    release(contents);
+}
+
 static Value cell_create(Value type, const Arg *args) {
     return cell_new_steal(retain_optional(args[0].value));
 }
@@ -57,6 +63,7 @@ DEFINE_TYPE(cell_type) = {
     .flags = TYPE_COLLECTED | TYPE_UNHASHABLE,
     .size = sizeof(Cell),
     .references = FIELDS(Cell, contents, contents),
+    .destroy = cell_destroy,
     .repr = cell_repr,
     .compare = cell_compare,
     .methods = cell_methods,

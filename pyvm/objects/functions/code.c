@@ -64,6 +64,8 @@ bool code_set_body(Code *code, const Code *parts) {
     code->line_table = take(&lines);
     code->exception_table = retain(parts->exception_table);
     code->bytecode = retain(parts->bytecode);
+    if (tuple_length(code->constants) > 0 && is_str(tuple_peek(code->constants, 0)))
+        replace(&code->doc, tuple_peek(code->constants, 0));
     code->local_count = (int)kinds.length;
     code->free_count = count_kinds(kinds, LOCAL_FREE);
     return true;
@@ -89,8 +91,6 @@ Code *code_new_unloaded(const Code *parts) {
 Value code_new(const Code *parts) {
     OWNED Code *code = code_new_unloaded(parts);
     if (!code || !code_set_body(code, parts)) return FAILURE;
-    if (tuple_length(code->constants) > 0 && is_str(tuple_peek(code->constants, 0)))
-        code->doc = retain(tuple_peek(code->constants, 0));
     return as_value(take(&code));
 }
 

@@ -6,9 +6,11 @@
 /* `parts` lends its fields, up to `first_line`, and they have the right types. Raises ValueError
  * if they do not fit together. */
 Value code_new(const Code *parts);
-/* The same from the names and numbers alone: the caller sets `image` and `doc`. */
+/* The same from the names and numbers alone: the caller sets `image`. */
 Code *code_new_unloaded(const Code *parts);
 MUST_USE bool code_set_body(Code *code, const Code *parts);
+/* Sets `doc`, which otherwise waits for the body. */
+MUST_USE bool code_decode_doc(Code *code);
 
 /* Why a body of these sizes does not suit the numbers of `parts`, or NULL if it does. */
 const char *code_body_problem(const Code *parts, size_t bytecode_size, size_t name_count,

@@ -3,6 +3,7 @@
 
 #include "lib/code/flags.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/functions/code_parts.h"
 
 void (*function_watcher)(Function *function);
 
@@ -79,7 +80,8 @@ static Value function_repr(Value self) {
 
 static Value get_doc(Value self) {
     const Function *function = as_function(self);
-    return retain_or_none(function->doc ? function->doc : function->code->doc);
+    if (function->doc) return retain(function->doc);
+    return code_decode_doc(function->code) ? retain_or_none(function->code->doc) : FAILURE;
 }
 
 static bool set_doc(Value self, Value value) {
@@ -121,9 +123,11 @@ static bool set_code(Value self, Value value) {
               "Assigning a code object of non-matching type is deprecated "
               "(e.g., from a generator to a plain function)"))
         return false;
+    Value doc = get_doc(self);
+    if (!doc) return false;
+    replace_steal(&function->doc, doc);
     replace(&function->name, function_name_peek(function));
     replace(&function->qualified_name, function_qualified_name_peek(function));
-    replace_steal(&function->doc, get_doc(self));
     return replace_call_part(self, "__code__", (Value *)&function->code, value);
 }
 

@@ -54,14 +54,10 @@ static void run_callbacks(const char *phase, Generation generation, size_t colle
     }
 }
 
-static bool is_weak_reference(const Object *object) {
-    return object->type->native_base->clear == weakref_clear;
-}
-
 /* Whether more has to be done than breaking the cycles. */
 static bool is_watched(const Garbage *garbage) {
     FOR_EACH_GARBAGE (each, garbage)
-        if (each.object->type->finalize || is_weak_reference(each.object) ||
+        if (object_awaits_finalizer(each.object) || is_weak_reference(each.object) ||
             (*collector_state(each.object) & STATE_WEAKLY_REFERENCED))
             return true;
     return false;
@@ -81,8 +77,7 @@ static void clear_weak_references(const Garbage *garbage) {
 static bool run_finalizers(const Garbage *garbage) {
     bool any_ran = false;
     FOR_EACH_GARBAGE (each, garbage) {
-        if (!each.object->type->finalize || (*collector_state(each.object) & STATE_FINALIZED))
-            continue;
+        if (!object_awaits_finalizer(each.object)) continue;
         object_finalize(as_value(each.object));
         any_ran = true;
     }

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+#include "pyvm/objects/containers/set/set_table.h"
 #include "pyvm/objects/lifecycle/traverse.h"
 
 /* Counting this high would take half a terabyte of references. */
@@ -68,6 +69,10 @@ static ALWAYS_INLINE bool is_tuple_of_atoms(Value object) {
     return true;
 }
 
+static ALWAYS_INLINE bool is_set_of_atoms(Value object) {
+    return is_exact_set(object) && !(as_set(object)->holdings & HOLDS_COLLECTED);
+}
+
 static void tally_pool(Search *search, Pool *pool) {
     uint8_t *states = pool_states(pool);
     size_t candidates = 0;
@@ -82,7 +87,8 @@ static void tally_pool(Search *search, Pool *pool) {
             continue;
         }
         Tallying tallying = {search->oldest};
-        visit_contents(as_value(object), tally_candidate, &tallying);
+        if (!is_set_of_atoms(as_value(object)))
+            visit_contents(as_value(object), tally_candidate, &tallying);
         states[i] |= tallying.references ? STATE_UNREACHED : STATE_UNREACHED | STATE_LEAF;
         visit_class(as_value(object), tally_candidate, &tallying);
         candidates++;

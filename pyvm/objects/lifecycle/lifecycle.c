@@ -41,7 +41,15 @@ void *object_new_sized(Type *type, size_t size) {
 }
 
 void *object_new(Type *type) {
-    return object_new_sized(type, type->size);
+    /* Most instances have nothing but attributes, and so nothing to zero. */
+    if (type->attributes_offset != sizeof(Object)) return object_new_sized(type, type->size);
+    Object *object = collector_allocate(sizeof(Object) + sizeof(Attributes) +
+                                        type->root_shape->capacity * sizeof(Value));
+    if (UNLIKELY(!object)) return NULL;
+    *object = (Object){1, type};
+    if (type->flags & TYPE_HEAP) type->header.count++;
+    attributes_initialize((Attributes *)(object + 1), type);
+    return object;
 }
 
 void object_traverse(Value object, Visit visit, void *context) {
@@ -69,14 +77,21 @@ void object_clear(Value object) {
     clear_native_part(object, type);
 }
 
+static ALWAYS_INLINE bool has_collector_state(const Object *object) {
+    return (object->type->flags & TYPE_COLLECTED) && !is_immortal(object);
+}
+
+bool object_awaits_finalizer(const Object *object) {
+    const Type *type = object->type;
+    if (!type->finalize || (type->needs_finalizing && !type->needs_finalizing(as_value(object))))
+        return false;
+    return !has_collector_state(object) || !(*collector_state(object) & STATE_FINALIZED);
+}
+
 void object_finalize(Value object) {
+    if (!object_awaits_finalizer(as_object(object))) return;
     const Type *type = as_object(object)->type;
-    if (!type->finalize || (type->needs_finalizing && !type->needs_finalizing(object))) return;
-    if ((type->flags & TYPE_COLLECTED) && !is_immortal(as_object(object))) {
-        uint8_t *state = collector_state(object);
-        if (*state & STATE_FINALIZED) return;
-        *state |= STATE_FINALIZED;
-    }
+    if (has_collector_state(as_object(object))) *collector_state(object) |= STATE_FINALIZED;
     side_effects_begin();
     Value pending = error_take();
     type->finalize(object);
@@ -113,7 +128,8 @@ static NOINLINE void dismantle_native_part(Value object, const Type *type) {
 }
 
 static ALWAYS_INLINE void dismantle(Object *object) {
-    if (UNLIKELY(object->type->finalize || is_weakly_referenced(object)) && !retire(object)) return;
+    bool is_watched = object_awaits_finalizer(object) || is_weakly_referenced(object);
+    if (UNLIKELY(is_watched) && !retire(object)) return;
     Type *type = object->type;
     if (type->destroy) {
         type->destroy(object);
@@ -206,7 +222,7 @@ void object_destroy(Object *object) {
     bool is_ordinary = !type->finalize && depth < DRAINING_DEPTH;
     if (!(type->flags & TYPE_COLLECTED) && type->destroy && !type->finalize)
         type->destroy(object);
-    else if (is_ordinary && type->destroy && !(type->flags & TYPE_WEAKREFS))
+    else if (is_ordinary && type->destroy && !is_weakly_referenced(object))
         destroy_container(object);
     else if (is_ordinary && type->native_base == &object_type && (type->flags & TYPE_HEAP))
         destroy_instance(object);

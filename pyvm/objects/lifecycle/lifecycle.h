@@ -9,7 +9,9 @@ void object_traverse(Value object, Visit visit, void *context);
 /* Drops those references, but not the one to its type. */
 void object_clear(Value object);
 
-/* Runs the type's `finalize`, unless it has none or it has run. Keeps any pending exception. */
+/* Whether its type has a `finalize` that has not run, and that has something to do. */
+bool object_awaits_finalizer(const Object *object);
+/* Runs such a finalizer. Keeps any pending exception. */
 void object_finalize(Value object);
 
 /* gc.collect(): how many unreachable objects were found. Does nothing during a collection. */

@@ -1,6 +1,7 @@
 /* Walking an object's references, inline so that the collector's visitors are too. */
 #pragma once
 
+#include "pyvm/objects/containers/dict/dict.h"
 #include "pyvm/objects/containers/list/list.h"
 #include "pyvm/objects/containers/tuple/tuple.h"
 #include "pyvm/objects/core/attributes/shape.h"
@@ -8,6 +9,16 @@
 static ALWAYS_INLINE void visit_run(const Value *items, size_t count, Visit visit, void *context) {
     for (size_t i = 0; i < count; i++)
         visit(items[i], context);
+}
+
+static ALWAYS_INLINE void dict_visit_entries(Value dict, Visit visit, void *context) {
+    const DictTable *table = as_dict(dict)->table;
+    const DictEntry *end = table->entries + table->entry_count;
+    bool has_other_keys = !table->only_str_keys;
+    for (const DictEntry *entry = table->entries + table->first; entry < end; entry++) {
+        if (has_other_keys) visit(entry->key, context);
+        visit(entry->value, context);
+    }
 }
 
 static ALWAYS_INLINE void visit_extra_part(Value object, const Type *type, Visit visit,
@@ -31,6 +42,10 @@ static ALWAYS_INLINE void visit_contents(Value object, Visit visit, void *contex
     }
     if (type == &list_type) {
         visit_run(as_list(object)->items, (size_t)list_length(object), visit, context);
+        return;
+    }
+    if (type == &dict_type) {
+        dict_visit_entries(object, visit, context);
         return;
     }
     visit_extra_part(object, type, visit, context);

@@ -43,3 +43,8 @@ void weakref_disconnect(WeakRef *reference);
 /* For the proxy types: a reference of any of the three types, or of a subclass of the first. */
 Value weakref_of_type(Type *type, Value referent, Value callback);
 void weakref_clear(Value self);
+
+/* Whether an object is any of those. */
+static inline bool is_weak_reference(const Object *object) {
+    return object->type->native_base->clear == weakref_clear;
+}

@@ -108,6 +108,8 @@ static Value decode_tuple(Decoder *decoder, MarshalTag tag, uint32_t number) {
     if (!tuple) return FAILURE;
     for (ssize_t index = 0; index < count; index++)
         tuple_items(tuple)[index] = NONE;
+    /* An image holds only constants, which are never in a cycle. */
+    if (decoder->image) collector_untrack(as_object(tuple));
     remember_early(decoder, number, tuple);
     for (ssize_t index = 0; index < count; index++) {
         Value item = decode_value(decoder);
@@ -185,9 +187,10 @@ static bool decode_code_tables(Decoder *decoder, Code *parts) {
            decode_field(decoder, TYPE_IS_BYTES, &parts->exception_table);
 }
 
-static bool decode_doc(Image *image, ImagePlace place, Code *code) {
-    if (place.offset == 0) return true;
-    Decoder aside = decoder_at(image, place);
+bool code_decode_doc(Code *code) {
+    Image *image = (Image *)code->image;
+    if (code->doc || !image || image->extents[code->image_index].doc.offset == 0) return true;
+    Decoder aside = decoder_at(image, image->extents[code->image_index].doc);
     OWNED Value found = decode_value(&aside);
     if (!found) return false;
     Value doc = is_tuple(found) && tuple_length(found) > 0 ? tuple_peek(found, 0) : found;
@@ -200,7 +203,7 @@ static Value decode_unloaded_code(Decoder *decoder, Code *parts) {
     const CodeExtent *extent = &decoder->image->extents[index];
     move_to(decoder, extent->names);
     OWNED Code *code = decode_code_names(decoder, parts) ? code_new_unloaded(parts) : NULL;
-    if (!code || !decode_doc(decoder->image, extent->doc, code)) return FAILURE;
+    if (!code) return FAILURE;
     code->image = retain_object(decoder->image);
     code->image_index = (int)index;
     move_to(decoder, extent->end);

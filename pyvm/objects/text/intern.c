@@ -98,16 +98,16 @@ void str_forget(Value string) {
     self->has_utf8 = self->is_interned = false;
 }
 
-/* The span has the narrowest width that fits it. */
-static Value find_interned_peek(Span span, int64_t hash) {
-    if (span.length == 0) return EMPTY_STR;
-    if (span.length == 1 && span.width == 1) return as_value(&single_character_strs[span.data[0]]);
-    for (size_t at = (size_t)hash & interned.mask;; at = (at + 1) & interned.mask) {
-        Slot slot = interned.slots[at];
-        if (!slot.item) return NULL;
-        if (slot.hash != (uint64_t)hash) continue;
-        Span known = str_span(slot.item);
-        if (known.length == span.length && span_matches_at(known, 0, span)) return slot.item;
+/* The empty string and those of one byte are static, and not in the table. */
+static Value static_str_peek(const uint8_t *data, ssize_t length) {
+    return length ? as_value(&single_character_strs[*data]) : EMPTY_STR;
+}
+
+/* The next string from `*at` on that has this hash, or NULL. */
+static ALWAYS_INLINE Value next_candidate_peek(size_t *at, int64_t hash) {
+    for (;;) {
+        Slot slot = interned.slots[(*at)++ & interned.mask];
+        if (!slot.item || slot.hash == (uint64_t)hash) return slot.item;
     }
 }
 
@@ -124,17 +124,26 @@ static Value add_interned_steal(Value string, int64_t hash) {
 Value str_intern_steal(Value string) {
     if (!string || as_str(string)->is_interned) return string;
     OWNED Value given = string;
+    if (str_length(string) <= 1 && as_str(string)->width == 1)
+        return retain(static_str_peek(as_str(string)->data, str_length(string)));
     int64_t hash = str_hash(string);
-    Value known = find_interned_peek(str_span(string), hash);
-    return known ? retain(known) : add_interned_steal(str_exact(string), hash);
+    size_t at = (size_t)hash;
+    for (Value known; (known = next_candidate_peek(&at, hash));)
+        if (str_equal(known, string)) return retain(known);
+    return add_interned_steal(str_exact(string), hash);
 }
 
 Value str_intern_text(Text text) {
-    if (utf8_ascii_prefix(text) < text.length) return str_intern_steal(str_from_text(text));
     ssize_t length = (ssize_t)text.length;
     int64_t hash = hash_bytes(text.data, text.length);
-    Value known = find_interned_peek(ascii_span(text.data, length), hash);
-    return known ? retain(known) : add_interned_steal(str_from_ascii(text.data, length), hash);
+    size_t at = (size_t)hash;
+    for (Value known; (known = next_candidate_peek(&at, hash));)
+        if (as_str(known)->is_ascii && str_length(known) == length &&
+            memcmp(as_str(known)->data, text.data, text.length) == 0)
+            return retain(known);
+    if (utf8_ascii_prefix(text) < text.length) return str_intern_steal(str_from_text(text));
+    if (length <= 1) return retain(static_str_peek((const uint8_t *)text.data, length));
+    return add_interned_steal(str_from_ascii(text.data, length), hash);
 }
 
 /* The code that handles a MemoryError may need a constant for the first time. */

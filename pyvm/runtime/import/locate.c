@@ -1,5 +1,5 @@
 /* Finds a module's file in a list of folders. A folder that is searched often is listed, so that a
- * miss costs one system call; a listing only ever rules names out, and only while it is current. */
+ * miss costs one system call; a listing only ever rules files out, and only while it is current. */
 #include <dirent.h>
 #include <errno.h>
 #include <limits.h>
@@ -23,35 +23,62 @@ void location_release(const Location *location) {
     release(location->folders);
 }
 
-/* From each folder's path to a count of searches, or to (modification time, set of stems). */
+/* From each folder's path to a count of searches, or to (modification time, listing). A listing is
+ * a dict from the hash of each stem to the forms in which the folder has it. */
 static Value listings;
+
+static const struct {
+    const char *suffix;
+    Origin origin;
+} file_forms[] = {{EXTENSION_SUFFIX, ORIGIN_EXTENSION},
+                  {".so", ORIGIN_EXTENSION},
+                  {".py", ORIGIN_SOURCE},
+                  {".pyc", ORIGIN_UNUSUAL}};
+
+/* A set of forms has a bit for each of those, and then one for the bare stem. */
+enum { FORM_BARE = 1 << COUNT_OF(file_forms), ALL_FORMS = 2 * FORM_BARE - 1 };
 
 static Value stem_key(const char *file_name) {
     return small_int((int64_t)(text_hash((Text){file_name, strcspn(file_name, ".")}) >> 2));
 }
 
-static Value list_stems(const char *folder) {
-    OWNED Value stems = set_new(NULL);
-    DIR *stream = stems ? opendir(folder) : NULL;
+static unsigned form_of(const char *file_name) {
+    const char *suffix = strchr(file_name, '.');
+    for (size_t index = 0; suffix && index < COUNT_OF(file_forms); index++)
+        if (strcmp(suffix, file_forms[index].suffix) == 0) return 1U << index;
+    return suffix ? 0 : FORM_BARE;
+}
+
+static unsigned listed_forms(Value listing, Value key) {
+    Value forms = dict_peek(listing, key);
+    return forms ? (unsigned)small_int_value(forms) : 0;
+}
+
+static Value list_folder(const char *folder) {
+    OWNED Value listing = dict_new();
+    DIR *stream = listing ? opendir(folder) : NULL;
     if (!stream) return NULL;
     bool is_whole = true;
-    for (const struct dirent *entry; is_whole && (entry = readdir(stream));)
-        is_whole = set_add(stems, stem_key(entry->d_name));
+    for (const struct dirent *entry; is_whole && (entry = readdir(stream));) {
+        Value key = stem_key(entry->d_name);
+        is_whole =
+            dict_set(listing, key, small_int(listed_forms(listing, key) | form_of(entry->d_name)));
+    }
     closedir(stream);
-    return is_whole ? take(&stems) : NULL;
+    return is_whole ? take(&listing) : NULL;
 }
 
 static Value next_record(Value record, const char *folder, const struct stat *status, Value stamp) {
     if (record && is_tuple(record) && tuple_peek(record, 0) == stamp) return retain(record);
     int64_t searches = record && is_small_int(record) ? small_int_value(record) + 1 : 1;
-    Value stems = NULL;
+    Value listing = NULL;
     if (searches >= SEARCHES_BEFORE_LISTING && time(NULL) - status->st_mtime > SECONDS_TO_SETTLE)
-        stems = list_stems(folder);
-    return stems ? tuple_pair_steal(stamp, stems) : small_int(searches);
+        listing = list_folder(folder);
+    return listing ? tuple_pair_steal(stamp, listing) : small_int(searches);
 }
 
-/* True if in doubt. The listings are an economy, so a failure in keeping them is dropped. */
-static bool may_hold(const char *folder, const struct stat *status, const char *stem) {
+/* All of them if in doubt. The listings are an economy, so a failure in keeping them is dropped. */
+static unsigned possible_forms(const char *folder, const struct stat *status, const char *stem) {
     if (!listings) listings = dict_new();
     OWNED Value key = bytes_from(folder, (ssize_t)strlen(folder));
     Value stamp =
@@ -60,29 +87,23 @@ static bool may_hold(const char *folder, const struct stat *status, const char *
         key && listings ? next_record(dict_peek(listings, key), folder, status, stamp) : NULL;
     if (!record || !dict_set(listings, key, record) || error_pending()) {
         error_clear();
-        return true;
+        return ALL_FORMS;
     }
-    return !is_tuple(record) || set_contains(tuple_peek(record, 1), stem_key(stem));
+    return is_tuple(record) ? listed_forms(tuple_peek(record, 1), stem_key(stem)) : ALL_FORMS;
 }
 
 static Value path_str(Buffer *path) {
     return path->failed ? raise_memory_error() : str_from_path(path->data, path->length);
 }
 
-/* Tries each suffix on `path`, and leaves it as it was. */
-static bool try_suffixes(Buffer *path, Location *location) {
-    static const struct {
-        const char *suffix;
-        Origin origin;
-    } kinds[] = {{EXTENSION_SUFFIX, ORIGIN_EXTENSION},
-                 {".so", ORIGIN_EXTENSION},
-                 {".py", ORIGIN_SOURCE},
-                 {".pyc", ORIGIN_UNUSUAL}};
+/* Tries the suffix of each of these forms on `path`, and leaves it as it was. */
+static bool try_suffixes(Buffer *path, unsigned forms, Location *location) {
     size_t length = path->length;
-    for (size_t index = 0; index < COUNT_OF(kinds) && !location->origin; index++) {
-        buffer_append_string(path, kinds[index].suffix);
+    for (size_t index = 0; index < COUNT_OF(file_forms) && !location->origin; index++) {
+        if (!(forms >> index & 1)) continue;
+        buffer_append_string(path, file_forms[index].suffix);
         if (path_is_file(buffer_string(path))) {
-            location->origin = kinds[index].origin;
+            location->origin = file_forms[index].origin;
             if (!(location->file = path_str(path))) return false;
         }
         path->length = length;
@@ -91,15 +112,16 @@ static bool try_suffixes(Buffer *path, Location *location) {
 }
 
 /* `path` is a folder joined with the module's name. A bare folder is added to `portions`. */
-static bool try_package_or_file(Buffer *path, Location *location, Value portions) {
-    if (!path_is_folder(buffer_string(path))) return try_suffixes(path, location);
+static bool try_package_or_file(Buffer *path, unsigned forms, Location *location, Value portions) {
+    if (!(forms & FORM_BARE) || !path_is_folder(buffer_string(path)))
+        return try_suffixes(path, forms, location);
     OWNED Value folder = path_str(path);
     size_t length = path->length;
     buffer_append_string(path, "/__init__");
-    if (!folder || !try_suffixes(path, location)) return false;
+    if (!folder || !try_suffixes(path, ALL_FORMS, location)) return false;
     if (location->origin) return (location->folders = list_from_array(&folder, 1)) != NULL;
     path->length = length;
-    return try_suffixes(path, location) && list_append(portions, folder);
+    return try_suffixes(path, forms, location) && list_append(portions, folder);
 }
 
 /* As importlib does, this puts the working folder before a relative path and tidies no further. */
@@ -128,10 +150,10 @@ static bool search_folder(Text entry, const char *stem, Location *location, Valu
         if (exists || errno == ENOTDIR) location->origin = ORIGIN_UNUSUAL;
         return true;
     }
-    if (!may_hold(path.data, &status, stem)) return true;
+    unsigned forms = possible_forms(path.data, &status, stem);
     if (path.length > 1) buffer_append_byte(&path, '/');
     buffer_append_string(&path, stem);
-    return try_package_or_file(&path, location, portions);
+    return try_package_or_file(&path, forms, location, portions);
 }
 
 /* NULL, with nothing raised, for a name that no file can have. */

@@ -7,6 +7,8 @@
 typedef struct Definition {
     Value globals, name, value; /* kept for good */
     uint32_t version;           /* of a class */
+    uint32_t globals_version;   /* for which `entry` holds, or 0 */
+    const DictEntry *entry;
 } Definition;
 
 static Buffer definitions;
@@ -23,13 +25,19 @@ bool importlib_record_definitions(Value module) {
     return !definitions.failed || raise_memory_error();
 }
 
-bool importlib_is_patched(void) {
-    const Definition *all = (const Definition *)definitions.data;
-    for (size_t index = 0; index < definitions.length / sizeof *all; index++) {
-        const Definition *original = &all[index];
-        if (dict_peek_name(original->globals, original->name) != original->value ||
-            (is_type(original->value) && as_type(original->value)->version != original->version))
-            return true;
+static bool is_intact(Definition *original) {
+    if (!original->globals_version ||
+        original->globals_version != as_dict(original->globals)->version) {
+        original->entry = dict_find_name(original->globals, original->name);
+        original->globals_version = dict_version(original->globals);
     }
+    return original->entry && original->entry->value == original->value &&
+           (!original->version || as_type(original->value)->version == original->version);
+}
+
+bool importlib_is_patched(void) {
+    Definition *all = (Definition *)definitions.data;
+    for (size_t index = 0; index < definitions.length / sizeof *all; index++)
+        if (!is_intact(&all[index])) return true;
     return false;
 }

@@ -161,17 +161,15 @@ static bool is_library_function(Value callable) {
 }
 
 static bool has_callback(Value object) {
-    if (!is_instance(object, &weakref_type) && !has_type(object, &weak_proxy_type) &&
-        !has_type(object, &weak_callable_proxy_type))
-        return false;
+    if (!is_weak_reference(as_object(object))) return false;
     Value callback = ((WeakRef *)object)->callback;
     return callback && !is_library_function(callback);
 }
 
 static void look_for_finalizer(Value object, void *context) {
     Census *census = context;
-    bool is_due = type_of(object)->finalize && !(*collector_state(object) & STATE_FINALIZED);
-    if (census->has_finalizer || !(is_due || has_callback(object))) return;
+    if (census->has_finalizer) return;
+    if (!object_awaits_finalizer(as_object(object)) && !has_callback(object)) return;
     for (ssize_t index = 0; index < list_length(census->exempt); index++)
         if (list_peek(census->exempt, index) == object) return;
     census->has_finalizer = true;

@@ -161,16 +161,10 @@ static ALWAYS_INLINE DictPlace search_once(Dict *dict, Value key, int64_t hash, 
     return (DictPlace){0};
 }
 
-static NOINLINE DictPlace search_patiently(Dict *dict, Value key, int64_t hash) {
+DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash) {
     for (;;) {
         bool disturbed = false;
         DictPlace place = search_once(dict, key, hash, &disturbed);
         if (!disturbed) return place;
     }
-}
-
-DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash, uint32_t *slot) {
-    DictEntry *entry = &dict->table->entries[*slot & dict->table->index_mask];
-    return are_twins(entry->key, key) ? (DictPlace){entry, slot}
-                                      : search_patiently(dict, key, hash);
 }

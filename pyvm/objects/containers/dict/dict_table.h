@@ -39,7 +39,8 @@ static inline void table_trim(DictTable *table) {
         table->entry_count--;
 }
 
-/* Visits four neighbouring slots, and then jumps by way of the hash's higher bits. */
+/* Visits four neighbouring slots, and then jumps to four others by way of the hash's higher bits.
+ */
 typedef struct Probe {
     uint32_t *slot;
     uint32_t tag; /* a slot for this hash is the tag plus a position */
@@ -47,17 +48,23 @@ typedef struct Probe {
     uint64_t home, unused_bits;
 } Probe;
 
+/* Keys such as addresses end in zero bits, which would leave most slots nobody's home. A run of
+ * integers still has no collisions. */
+static ALWAYS_INLINE uint64_t probe_home(int64_t hash) {
+    return (uint64_t)hash ^ (uint64_t)hash >> 4;
+}
+
 static ALWAYS_INLINE Probe probe_start(const DictTable *table, int64_t hash) {
-    uint64_t bits = (uint64_t)hash;
+    uint64_t bits = (uint64_t)hash, home = probe_home(hash);
     uint32_t tag = ((uint32_t)(bits ^ bits >> 32) | SLOT_IN_USE) & ~table->index_mask;
-    return (Probe){table_index(table) + (bits & table->index_mask), tag, 0, bits, bits};
+    return (Probe){table_index(table) + (home & table->index_mask), tag, 0, home, bits};
 }
 
 static ALWAYS_INLINE void probe_advance(Probe *probe, const DictTable *table) {
     probe->step = (probe->step + 1) & 3;
     if (probe->step == 0) {
         probe->unused_bits >>= 5;
-        probe->home = probe->home * 5 + 1 + probe->unused_bits;
+        probe->home = (probe->home / 4 * 5 + 1 + 2 * probe->unused_bits) * 4;
     }
     probe->slot = table_index(table) + ((probe->home ^ probe->step) & table->index_mask);
 }
@@ -82,18 +89,19 @@ static ALWAYS_INLINE bool place_failed(DictPlace place) {
     return !place.entry && place.slot;
 }
 
-/* Goes on from the first slot whose tag is right but whose key is another object. */
-DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash, uint32_t *slot);
+/* The whole search, for a key that may have to be compared by Python code. */
+DictPlace dict_search_by_equality(Dict *dict, Value key, int64_t hash);
 
-/* Most searches end at an empty slot or at the very same key, and call nothing. */
+/* Most searches end at an empty slot or at a key that is plainly the same, and call nothing. */
 static ALWAYS_INLINE DictPlace dict_search(Dict *dict, Value key, int64_t hash) {
     DictTable *table = dict->table;
     for (Probe probe = probe_start(table, hash);; probe_advance(&probe, table)) {
         uint32_t position = *probe.slot ^ probe.tag;
         if (position <= table->index_mask) {
             DictEntry *entry = &table->entries[position];
-            if (LIKELY(entry->key == key)) return (DictPlace){entry, probe.slot};
-            return dict_search_by_equality(dict, key, hash, probe.slot);
+            if (entry->key == key || LIKELY(are_twins(entry->key, key)))
+                return (DictPlace){entry, probe.slot};
+            return dict_search_by_equality(dict, key, hash);
         }
         if (*probe.slot == SLOT_EMPTY) return (DictPlace){0};
     }
@@ -107,7 +115,7 @@ static ALWAYS_INLINE bool dict_glance(Value dict, Value key, DictEntry **entry) 
     DictTable *table = as_dict(dict)->table;
     uint32_t mask = table->index_mask, tag = probe_start(table, hash).tag;
     for (uint32_t step = 0; step < 4; step++) {
-        uint32_t slot = table_index(table)[((uint32_t)hash ^ step) & mask];
+        uint32_t slot = table_index(table)[(probe_home(hash) ^ step) & mask];
         *entry = NULL;
         if ((slot ^ tag) <= mask) return (*entry = &table->entries[slot ^ tag])->key == key;
         if (slot == SLOT_EMPTY) return true;

@@ -3,14 +3,10 @@
 #include "pyvm/objects/containers/dict/dict_iterator.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/containers/dict/dict_view.h"
+#include "pyvm/objects/lifecycle/traverse.h"
 
 static void dict_traverse(Value self, Visit visit, void *context) {
-    const DictTable *table = as_dict(self)->table;
-    for (uint32_t position = table->first; position < table->entry_count; position++) {
-        if (!table->entries[position].key) continue;
-        if (!table->only_str_keys) visit(table->entries[position].key, context);
-        visit(table->entries[position].value, context);
-    }
+    dict_visit_entries(self, visit, context);
 }
 
 static void dict_destroy(Object *self) {

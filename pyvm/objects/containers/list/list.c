@@ -83,9 +83,22 @@ static ALWAYS_INLINE void give_back_slack(List *list) {
     if (!set_capacity(list, grown_capacity(list->length))) error_clear();
 }
 
+/* Most lists stay short, and then the items always move to another pool. */
+static ALWAYS_INLINE bool grow_full(List *list) {
+    ssize_t capacity = grown_capacity(list->length);
+    if (capacity > POOL_SMALL_LIMIT / (ssize_t)sizeof(Value)) return set_capacity(list, capacity);
+    Value *items = memory_allocate((size_t)capacity * sizeof(Value));
+    if (UNLIKELY(!items)) return false;
+    if (list->length) memcpy(items, list->items, (size_t)list->length * sizeof(Value));
+    memory_free(list->items);
+    list->items = items;
+    list->capacity = capacity;
+    return true;
+}
+
 bool list_grow_and_append_steal(Value list, Value item) {
     List *self = as_list(list);
-    if (UNLIKELY(!set_capacity(self, grown_capacity(self->length)))) {
+    if (UNLIKELY(!grow_full(self))) {
         release(item);
         return false;
     }

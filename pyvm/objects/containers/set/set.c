@@ -63,10 +63,6 @@ static NOINLINE SetSlot *search_by_equality(Set *set, Value item, int64_t hash) 
     }
 }
 
-static NOINLINE SetSlot *search_from_likeness(Set *set, Value item, SetSlot *slot) {
-    return are_twins(slot->item, item) ? slot : search_by_equality(set, item, slot->hash);
-}
-
 /* The item's slot, or else the free one where it belongs; NULL on failure. */
 static ALWAYS_INLINE SetSlot *search(Set *set, Value item, int64_t hash) {
     SetSlot *slots = set->slots, *vacated = NULL;
@@ -76,7 +72,8 @@ static ALWAYS_INLINE SetSlot *search(Set *set, Value item, int64_t hash) {
         SetSlot *slot = probe.slot;
         if (slot->item == item && slot->hash == hash) return slot;
         if (slot->item) {
-            if (slot->hash == hash) return search_from_likeness(set, item, slot);
+            if (slot->hash == hash)
+                return are_twins(slot->item, item) ? slot : search_by_equality(set, item, hash);
         } else if (slot->hash == 0) {
             return vacated ? vacated : slot;
         } else {
@@ -135,7 +132,9 @@ static ALWAYS_INLINE bool add(Set *set, Value item, int64_t hash) {
     /* Only after growth has failed can a table come this close to having no slot to stop at. */
     if (UNLIKELY(was_unused && (size_t)set->used >= set->mask)) return raise_memory_error();
     *slot = (SetSlot){retain(item), hash};
-    set->has_objects |= is_object(item);
+    if (is_object(item))
+        set->holdings |=
+            HOLDS_OBJECTS | (has_type_flag(item, TYPE_COLLECTED) ? HOLDS_COLLECTED : 0);
     set->length++;
     set->used += was_unused;
     return !was_unused || !would_be_crowded(set, 0) || resize_for_growth(set);
@@ -209,7 +208,7 @@ bool set_next(Value set, ssize_t *position, Value *item) {
 
 static void make_empty(Set *set) {
     set->length = set->used = 0;
-    set->has_objects = false;
+    set->holdings = 0;
     set->mask = SET_INLINE_SLOTS - 1;
     set->slots = set->inline_slots;
     for (size_t index = 0; index < SET_INLINE_SLOTS; index++)
@@ -219,7 +218,7 @@ static void make_empty(Set *set) {
 static void move_table(Set *target, const Set *source) {
     target->length = source->length;
     target->used = source->used;
-    target->has_objects = source->has_objects;
+    target->holdings = source->holdings;
     target->mask = source->mask;
     target->slots = source->slots == source->inline_slots ? target->inline_slots : source->slots;
     memcpy(target->inline_slots, source->inline_slots, sizeof source->inline_slots);
@@ -233,7 +232,7 @@ void set_swap(Set *first, Set *second) {
 }
 
 void set_free_table(Set *set) {
-    if (set->has_objects)
+    if (set->holdings)
         FOR_EACH_SLOT (slot, set)
             release_present(slot.at->item);
     if (set->slots != set->inline_slots) memory_free(set->slots);
@@ -258,9 +257,9 @@ void set_clear(Value set) {
 static void copy_into_unused(Set *set, const Set *source) {
     bool keeps_places = set->mask == source->mask && source->used == source->length;
     set->length = set->used = source->length;
-    set->has_objects = source->has_objects;
+    set->holdings = source->holdings;
     if (keeps_places) memcpy(set->slots, source->slots, (source->mask + 1) * sizeof(SetSlot));
-    if (keeps_places && !source->has_objects) return;
+    if (keeps_places && !source->holdings) return;
     FOR_EACH_SLOT (slot, source) {
         retain(slot.at->item);
         if (!keeps_places) place_unique(set->slots, set->mask, *slot.at);

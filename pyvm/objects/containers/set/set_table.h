@@ -16,6 +16,10 @@ typedef struct SetSlot {
 
 enum { SET_INLINE_SLOTS = 8 };
 
+/* Releasing can pass over a set without the first kind, and the collector one without the second.
+ */
+enum { HOLDS_OBJECTS = 1 << 0, HOLDS_COLLECTED = 1 << 1 };
+
 typedef struct Set {
     Object header;
     ssize_t length;
@@ -26,7 +30,7 @@ typedef struct Set {
         size_t pop_position; /* of a set: where pop() looks first */
         int64_t hash;        /* of a frozenset: 0 until asked for */
     };
-    bool has_objects; /* false while every item has been a small int or float */
+    uint8_t holdings; /* the kinds of item that it has ever had */
     SetSlot inline_slots[SET_INLINE_SLOTS];
 } Set;
 

@@ -4,7 +4,7 @@
 #include "pyvm/objects/containers/set/set_table.h"
 
 static void set_traverse(Value self, Visit visit, void *context) {
-    if (!as_set(self)->has_objects) return;
+    if (!as_set(self)->holdings) return;
     FOR_EACH_SLOT (slot, as_set(self))
         visit(slot.at->item, context);
 }

@@ -85,17 +85,25 @@ static Value tuple_repr(Value self) {
     return container_repr(self, "(...)", tuple_show);
 }
 
-int64_t tuple_hash(Value self) {
-    uint64_t state = HASH_TUPLE_START;
-    ssize_t length = tuple_length(self);
-    for (ssize_t index = 0; index < length; index++) {
-        Value item = tuple_items(self)[index];
-        if (is_object(item) && !is_exact_str(item) && !stack_has_room(" while hashing")) return -1;
-        int64_t hash = item_hash(item);
+static NOINLINE int64_t hash_rest(Value self, ssize_t index, uint64_t state) {
+    if (!stack_has_room(" while hashing")) return -1;
+    for (; index < tuple_length(self); index++) {
+        int64_t hash = item_hash(tuple_peek(self, index));
         if (UNLIKELY(hash == -1)) return -1;
         state = hash_tuple_add(state, hash);
     }
-    return hash_tuple_finish(state, (size_t)length);
+    return hash_tuple_finish(state, (size_t)tuple_length(self));
+}
+
+/* It calls nothing for as long as the hashes are at hand. */
+int64_t tuple_hash(Value self) {
+    uint64_t state = HASH_TUPLE_START;
+    for (ssize_t index = 0; index < tuple_length(self); index++) {
+        int64_t hash = item_known_hash(tuple_peek(self, index));
+        if (hash == -1) return hash_rest(self, index, state);
+        state = hash_tuple_add(state, hash);
+    }
+    return hash_tuple_finish(state, (size_t)tuple_length(self));
 }
 
 static Value tuple_compare(Value self, Value other, Relation relation) {

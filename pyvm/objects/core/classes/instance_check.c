@@ -35,13 +35,27 @@ static int derives_by_bases(Value derived, Value class) {
     return 1;
 }
 
-bool claims_only_its_type(Type *type) {
-    if (type->get_attribute != object_get_attribute) return false;
-    if (!(type->flags & TYPE_HEAP)) return true;
+/* Whether a data descriptor of the class has the first word on an attribute. */
+static bool has_usual_lookup(const Type *type) {
+    Value (*get)(Value, Value) = type->get_attribute;
+    return get == object_get_attribute || get == class_get_attribute ||
+           get == object_get_attribute_or_hook || get == module_get_attribute;
+}
+
+static NOINLINE bool inherits_class_attribute(Type *type) {
     Value found = type_lookup_peek(type, NAME(__class__));
     return found && has_type(found, &computed_descriptor_type) &&
            ((ComputedDescriptor *)found)->owner == &object_type &&
            ((ComputedDescriptor *)found)->name == NAME(__class__);
+}
+
+bool claims_only_its_type(Type *type) {
+    static uint32_t plain_versions[256];
+    uint32_t known = plain_versions[type->version % COUNT_OF(plain_versions)];
+    if (LIKELY(known == type->version && known)) return true;
+    if (!has_usual_lookup(type) || !inherits_class_attribute(type)) return false;
+    plain_versions[type->version % COUNT_OF(plain_versions)] = type->version;
+    return true;
 }
 
 Value value_claimed_class(Value value) {
@@ -95,7 +109,8 @@ static int check_through_hook(const Check *check, Value hook_name, Value subject
         return outcome;
     }
     Value hook = type_lookup_peek(type_of(classes), hook_name);
-    if (!hook) return check->plain(classes, subject);
+    if (!hook || (is_type(classes) && hook == type_lookup_peek(&type_type, hook_name)))
+        return check->plain(classes, subject);
     OWNED Value verdict = descriptor_call(hook, classes, ARGUMENTS(subject));
     return verdict ? value_truth(verdict) : -1;
 }

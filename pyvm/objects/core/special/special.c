@@ -147,24 +147,35 @@ void special_resolve_all(Type *type) {
     update_what_follows(type);
 }
 
-/* Rules out most names, such as __module__ and __doc__, by their length and first letter. */
-static bool may_be_special(const Str *name) {
-    static uint32_t lengths[UINT8_MAX + 1];
-    static bool is_filled;
-    for (size_t row = 0; !is_filled && row < SPECIAL_COUNT; row++)
-        lengths[(uint8_t)specials[row].name[2]] |= 1U << strlen(specials[row].name);
-    is_filled = true;
-    return name->length > 4 && name->length < 32 && name->data[0] == '_' &&
-           lengths[name->data[2]] >> name->length & 1;
+/* Chains of the rows whose names begin alike and are as long. Each link is a row plus one. */
+static struct {
+    uint8_t first[UINT8_MAX + 1], next[SPECIAL_COUNT];
+    bool is_filled;
+} chains;
+
+static uint8_t chain_number(const uint8_t *name, size_t length) {
+    return (uint8_t)(name[2] * 31U + name[3] * 7U + length);
+}
+
+static NOINLINE void fill_chains(void) {
+    for (size_t row = SPECIAL_COUNT; row-- > 0;) {
+        const char *name = specials[row].name;
+        uint8_t *first = &chains.first[chain_number((const uint8_t *)name, strlen(name))];
+        chains.next[row] = *first;
+        *first = (uint8_t)(row + 1);
+    }
+    chains.is_filled = true;
 }
 
 static bool update_slots_named(Type *type, Value name) {
     const Str *text = as_str(name);
-    if (!may_be_special(text)) return false;
+    if (text->length <= 4 || text->data[0] != '_') return false;
+    if (!chains.is_filled) fill_chains();
     bool is_special = false;
-    for (size_t row = 0; row < SPECIAL_COUNT; row++) {
-        if (text->data[2] != specials[row].name[2] || !str_equal(special_name(row), name)) continue;
-        update_slot(type, row);
+    for (size_t link = chains.first[chain_number(text->data, (size_t)text->length)]; link;
+         link = chains.next[link - 1]) {
+        if (!str_equal(special_name(link - 1), name)) continue;
+        update_slot(type, link - 1);
         is_special = true;
     }
     return is_special;
