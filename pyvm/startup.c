@@ -86,9 +86,7 @@ static void apply_warning_options(void) {
 }
 
 static bool enable_fault_handler(void) {
-    OWNED Value enable = import_attribute("faulthandler", "enable");
-    OWNED Value result = enable ? value_call(enable, NO_ARGUMENTS) : NULL;
-    return result != NULL;
+    return discard_steal(import_and_call("faulthandler", "enable", NO_ARGUMENTS));
 }
 
 static bool start_tracing_allocations(void) {
@@ -97,9 +95,7 @@ static bool start_tracing_allocations(void) {
     OWNED Value text = str_from(*option ? option : "1");
     OWNED Value frames = text ? int_from_str(text, 10) : NULL;
     if (frames == small_int(0)) return true;
-    OWNED Value start = frames ? import_attribute("_tracemalloc", "start") : NULL;
-    OWNED Value result = start ? value_call(start, ARGUMENTS(frames)) : NULL;
-    return result != NULL;
+    return frames && discard_steal(import_and_call("_tracemalloc", "start", ARGUMENTS(frames)));
 }
 
 static bool start_modules(void) {

@@ -12,7 +12,6 @@
 #include "pyvm/interp/tracing/events.h"
 #include "pyvm/jit/profile.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 
 enum { BYTECODE_WIDTH = 46, STEP_WIDTH = 44 };
 
@@ -148,14 +147,10 @@ static void write_json_step(JsonWriter *json, const Routine *routine, const Step
     SCOPED_BUFFER text = {0};
     describe_step(&text, routine, step);
     json_open(json, '{');
-    json_write_key(json, "position");
-    json_write_integer(json, routine_position(routine, step));
-    json_write_key(json, "kind");
-    json_write_string(json, STEP_INFO[step->kind].name);
-    json_write_key(json, "text");
-    json_write_text(json, buffer_text(&text));
-    json_write_key(json, "handler");
-    json_write_string(json, handler_name(routine, step) ?: "general");
+    json_member_integer(json, "position", routine_position(routine, step));
+    json_member_string(json, "kind", STEP_INFO[step->kind].name);
+    json_member_text(json, "text", buffer_text(&text));
+    json_member_string(json, "handler", handler_name(routine, step) ?: "general");
     json_close(json, '}');
 }
 
@@ -164,14 +159,10 @@ static void write_json_row(JsonWriter *json, const Routine *routine, Instruction
     SCOPED_BUFFER note = {0};
     summarize_argument(&note, routine->code, instruction);
     json_open(json, '{');
-    json_write_key(json, "offset");
-    json_write_integer(json, 2 * (int64_t)instruction.offset);
-    json_write_key(json, "op");
-    json_write_string(json, OPCODE_INFO[instruction.opcode].name);
-    json_write_key(json, "note");
-    json_write_text(json, buffer_text(&note));
-    json_write_key(json, "steps");
-    json_open(json, '[');
+    json_member_integer(json, "offset", 2 * (int64_t)instruction.offset);
+    json_member_string(json, "op", OPCODE_INFO[instruction.opcode].name);
+    json_member_text(json, "note", buffer_text(&note));
+    json_member_array(json, "steps");
     for (; steps->offset == instruction.offset; steps++)
         write_json_step(json, routine, steps->step);
     json_close(json, ']');
@@ -203,8 +194,7 @@ static void write_routine(const Routine *routine, const Placed *steps) {
     }
     JsonWriter json = report_open_record(report, "function");
     json_write_place(&json, code, code->first_line);
-    json_write_key(&json, "instructions");
-    json_open(&json, '[');
+    json_member_array(&json, "instructions");
     write_rows(&json, routine, steps);
     json_close(&json, ']');
     json_close(&json, '}');

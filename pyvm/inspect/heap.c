@@ -35,10 +35,9 @@ void heap_write_types(Report *report, const Snapshot *snapshot) {
             continue;
         }
         JsonWriter json = report_open_record(report, "type");
-        json_write_key(&json, "name");
-        json_write_string(&json, entry->type->name);
-        json_write_count(&json, "count", entry->count);
-        json_write_count(&json, "size", entry->size);
+        json_member_string(&json, "name", entry->type->name);
+        json_member_count(&json, "count", entry->count);
+        json_member_count(&json, "size", entry->size);
         json_close(&json, '}');
     }
 }
@@ -80,21 +79,18 @@ static void write_json_object(Writer *writer, size_t index) {
     HeapNode node = writer->snapshot->nodes.items[index];
     JsonWriter *json = &writer->json;
     *json = report_open_record(writer->report, "object");
-    json_write_count(json, "id", index);
-    json_write_key(json, "type");
-    json_write_string(json, type_of(node.object)->name);
-    json_write_count(json, "size", object_footprint(node.object));
-    json_write_count(json, "count", (size_t)as_object(node.object)->count);
-    if (node.parent >= 0) json_write_count(json, "parent", (size_t)node.parent);
-    if (node.parent == NODE_UNREACHED) json_write_count(json, "garbage", (size_t)node.group);
+    json_member_count(json, "id", index);
+    json_member_string(json, "type", type_of(node.object)->name);
+    json_member_count(json, "size", object_footprint(node.object));
+    json_member_count(json, "count", (size_t)as_object(node.object)->count);
+    if (node.parent >= 0) json_member_count(json, "parent", (size_t)node.parent);
+    if (node.parent == NODE_UNREACHED) json_member_count(json, "garbage", (size_t)node.group);
     if (node.parent == NODE_IS_ROOT) {
         writer->scratch.length = 0;
         snapshot_append_path(&writer->scratch, writer->snapshot, (int32_t)index);
-        json_write_key(json, "root");
-        json_write_text(json, buffer_text(&writer->scratch));
+        json_member_text(json, "root", buffer_text(&writer->scratch));
     }
-    json_write_key(json, "references");
-    json_open(json, '[');
+    json_member_array(json, "references");
     object_visit_edges(node.object, write_json_edge, writer);
     json_close(json, ']');
     json_close(json, '}');

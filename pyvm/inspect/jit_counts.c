@@ -2,8 +2,8 @@
 #include "pyvm/inspect/jit_counts.h"
 
 #include <stdlib.h>
-#include <time.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/memory/address_table.h"
 #include "pyvm/objects/api.h"
 
@@ -32,9 +32,7 @@ static size_t compiling_since;
 
 /* Of this thread's own processor time, which other processes do not stretch. */
 static size_t microseconds_used(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (size_t)now.tv_sec * 1000000 + (size_t)now.tv_nsec / 1000;
+    return (size_t)(clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / NANOSECONDS_PER_MICROSECOND);
 }
 
 static EventCount *count_of(JitEvent event, const Routine *routine, const Step *step) {
@@ -91,11 +89,9 @@ static int compare_counts(const void *left, const void *right) {
 static void write_json(Report *report, const EventCount *count) {
     JsonWriter json = report_open_record(report, "jit_event");
     json_write_kept_place(&json, count->place);
-    json_write_key(&json, "step");
-    json_write_string(&json, count->step);
-    json_write_key(&json, "event");
-    json_write_string(&json, event_words[count->event]);
-    json_write_count(&json, "count", count->count);
+    json_member_string(&json, "step", count->step);
+    json_member_string(&json, "event", event_words[count->event]);
+    json_member_count(&json, "count", count->count);
     json_close(&json, '}');
 }
 

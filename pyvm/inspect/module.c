@@ -10,7 +10,7 @@
 
 static Value write_snapshot(Value module, const Arg *args) {
     Report report;
-    OWNED Value path = str_from_path(args[0].text, strlen(args[0].text));
+    OWNED Value path = str_from_c_path(args[0].text);
     if (!path) return FAILURE;
     if (!report_open(&report, args[0].text, format_of_path(args[0].text, "text json dot")))
         return raise_os_error(path, NULL);

@@ -141,8 +141,8 @@ static void tally_sample(const FramePlace *innermost, const FramePlace *end) {
 
 static void tally_samples(void) {
     Value pending = error_take();
-    while (atomic_flag_test_and_set(&samples.is_busy)) {
-    }
+    while (atomic_flag_test_and_set(&samples.is_busy))
+        continue;
     for (size_t start = 0, end = 0; end < samples.length; end++) {
         if (samples.entries[end].routine) continue;
         tally_sample(samples.entries + start, samples.entries + end);
@@ -201,13 +201,9 @@ static void write_json_places(Report *report) {
     for (size_t i = 0; i < places.count; i++) {
         const Place *place = places.items[i];
         JsonWriter json = report_open_record(report, place->function ? "line" : "function");
-        json_write_key(&json, "function");
-        json_write_text(&json, place->name);
-        json_write_key(&json, "file");
-        json_write_text(&json, place->file);
-        json_write_count(&json, "line", (size_t)place->line);
-        json_write_count(&json, "own", place->own);
-        json_write_count(&json, "total", place->total);
+        json_write_kept_place(&json, (KeptPlace){place->name, place->file, place->line});
+        json_member_count(&json, "own", place->own);
+        json_member_count(&json, "total", place->total);
         json_close(&json, '}');
     }
 }

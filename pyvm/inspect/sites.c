@@ -102,12 +102,10 @@ static int compare_counts(const void *left, const void *right) {
 static void write_json(Report *report, const SiteCount *count) {
     JsonWriter json = report_open_record(report, "site");
     json_write_kept_place(&json, count->place);
-    json_write_key(&json, "step");
-    json_write_string(&json, count->kind);
-    json_write_key(&json, "name");
-    json_write_text(&json, count->name);
-    json_write_count(&json, "hits", count->hits);
-    json_write_count(&json, "misses", count->misses);
+    json_member_string(&json, "step", count->kind);
+    json_member_text(&json, "name", count->name);
+    json_member_count(&json, "hits", count->hits);
+    json_member_count(&json, "misses", count->misses);
     json_close(&json, '}');
 }
 

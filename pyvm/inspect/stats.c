@@ -1,6 +1,7 @@
 /* --stats: the allocator, the collector, the caches and the JIT, at the end of the run. */
 #include <malloc.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/inspect/heap.h"
 #include "pyvm/inspect/jit_counts.h"
 #include "pyvm/inspect/sites.h"
@@ -16,7 +17,7 @@ static void write_row(Report *report, const char *kind, const char *const *names
     if (report->format == FORMAT_JSON) {
         JsonWriter json = report_open_record(report, kind);
         for (int i = 0; names[i]; i++)
-            json_write_count(&json, names[i], figures[i]);
+            json_member_count(&json, names[i], figures[i]);
         json_close(&json, '}');
         return;
     }
@@ -70,14 +71,13 @@ static void write_allocator(Report *report) {
 }
 
 static void write_collections(Report *report) {
-    enum { MICROSECOND = 1000 };
     for (size_t generation = 0; generation < COLLECTED_GENERATIONS; generation++) {
         const GenerationRecord *record = &collector.records[generation];
         write_row(report, "collections",
                   NAMES("generation", "runs", "freed", "total_us", "longest_us"),
                   FIGURES(generation, (size_t)record->collections, (size_t)record->collected,
-                          (size_t)record->total_pause / MICROSECOND,
-                          (size_t)record->longest_pause / MICROSECOND),
+                          (size_t)record->total_pause / NANOSECONDS_PER_MICROSECOND,
+                          (size_t)record->longest_pause / NANOSECONDS_PER_MICROSECOND),
                   generation == 0);
     }
 }

@@ -10,7 +10,6 @@
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/numbers/complex.h"
 #include "pyvm/objects/numbers/limbs.h"
-#include "pyvm/objects/text/raw.h"
 
 enum { MOST_ITEMS = 6, MOST_LEVELS = 2, MOST_CHARACTERS = 40, MOST_BITS = 128 };
 

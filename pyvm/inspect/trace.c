@@ -45,15 +45,11 @@ static Record open_record(Frame *frame, const char *event) {
         return record;
     }
     json_open(&record.json, '{');
-    json_write_key(&record.json, "event");
-    json_write_string(&record.json, event);
-    json_write_key(&record.json, "thread");
-    json_write_integer(&record.json, (int64_t)current_thread->identifier);
-    json_write_key(&record.json, "depth");
-    json_write_integer(&record.json, depth_of(frame, true));
+    json_member_string(&record.json, "event", event);
+    json_member_integer(&record.json, "thread", (int64_t)current_thread->identifier);
+    json_member_integer(&record.json, "depth", depth_of(frame, true));
     json_write_place(&record.json, record.code, frame_line(frame));
-    json_write_key(&record.json, "offset");
-    json_write_integer(&record.json, frame_offset(frame));
+    json_member_integer(&record.json, "offset", frame_offset(frame));
     return record;
 }
 
@@ -76,11 +72,9 @@ static void add_change(Record *record, Value name, Value value) {
         if (is_bound) buffer_append_text(record->out, summary_of(value));
         return;
     }
-    if (is_first) json_write_key(&record->json, "changed");
-    if (is_first) json_open(&record->json, '[');
+    if (is_first) json_member_array(&record->json, "changed");
     json_open(&record->json, '{');
-    json_write_key(&record->json, "name");
-    json_write_text(&record->json, str_text(name));
+    json_member_text(&record->json, "name", str_text(name));
     json_write_key(&record->json, "value");
     if (is_bound)
         json_write_text(&record->json, summary_of(value));
@@ -127,38 +121,31 @@ static void add_instruction(Record *record, Instruction instruction) {
                                width < INSTRUCTION_WIDTH ? INSTRUCTION_WIDTH - width : 0);
         return;
     }
-    json_write_key(&record->json, "op");
-    json_write_string(&record->json, name);
+    json_member_string(&record->json, "op", name);
     if (!opcode_has_argument(instruction.opcode)) return;
-    json_write_key(&record->json, "arg");
-    json_write_integer(&record->json, instruction.argument);
-    json_write_key(&record->json, "note");
-    json_write_text(&record->json, note);
+    json_member_integer(&record->json, "arg", instruction.argument);
+    json_member_text(&record->json, "note", note);
 }
 
 static void add_stack(Record *record, const Value *slots, int depth) {
-    if (record->is_json) json_write_key(&record->json, "stack");
-    if (record->is_json)
-        json_open(&record->json, '[');
-    else
-        buffer_append_byte(record->out, '[');
-    for (int i = 0; i < depth; i++) {
-        if (!record->is_json && i) buffer_append_string(record->out, ", ");
-        if (record->is_json)
+    if (record->is_json) {
+        json_member_array(&record->json, "stack");
+        for (int i = 0; i < depth; i++)
             json_write_text(&record->json, summary_of(slots[i]));
-        else
-            output_styled(&report->output, STYLE_LITERAL, summary_of(slots[i]));
-    }
-    if (record->is_json)
         json_close(&record->json, ']');
-    else
-        buffer_append_byte(record->out, ']');
+        return;
+    }
+    buffer_append_byte(record->out, '[');
+    for (int i = 0; i < depth; i++) {
+        if (i) buffer_append_string(record->out, ", ");
+        output_styled(&report->output, STYLE_LITERAL, summary_of(slots[i]));
+    }
+    buffer_append_byte(record->out, ']');
 }
 
 /* Where an exception would go from here, then from there, and so on. */
 static void add_handlers(Record *record, int word) {
-    if (record->is_json) json_write_key(&record->json, "handlers");
-    if (record->is_json) json_open(&record->json, '[');
+    if (record->is_json) json_member_array(&record->json, "handlers");
     for (int count = 0; count < MOST_HANDLERS && (word = code_handler_at(record->code, word)) >= 0;
          count++) {
         if (record->is_json)
@@ -195,9 +182,8 @@ static void trace_passage(const Event *event) {
     }
     if (event->subject) {
         Text value = summary_of(event->subject);
-        if (record.is_json) json_write_key(&record.json, "value");
         if (record.is_json)
-            json_write_text(&record.json, value);
+            json_member_text(&record.json, "value", value);
         else
             buffer_format(record.out, " %.*s", TEXT_ARG(value));
     }

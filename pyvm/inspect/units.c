@@ -33,16 +33,14 @@ static void write_instruction(Listing *listing, size_t offset, Text words) {
         return;
     }
     json_open(json, '{');
-    json_write_count(json, "offset", offset);
-    json_write_key(json, "text");
-    json_write_text(json, words);
+    json_member_count(json, "offset", offset);
+    json_member_text(json, "text", words);
     json_close(json, '}');
 }
 
 static void write_code(Listing *listing, size_t offset, size_t end) {
     if (listing->json) {
-        json_write_key(listing->json, "code");
-        json_open(listing->json, '[');
+        json_member_array(listing->json, "code");
     }
     while (offset < end) {
         SCOPED_BUFFER words = {0};
@@ -88,8 +86,7 @@ static void write_text_origin(Listing *listing, const Origin *origin) {
 }
 
 static void write_json_origin(JsonWriter *json, const Origin *origin) {
-    json_write_key(json, "origin");
-    json_open(json, '[');
+    json_member_array(json, "origin");
     for (; origin; origin = origin->caller) {
         json_open(json, '{');
         json_write_place(json, origin->routine->code, line_of_step(origin->routine, origin->step));
@@ -104,11 +101,9 @@ static void write_node(Listing *listing, const Node *node, const Block *block) {
     node_describe(&words, node, block, (ConstantNames){symbol_at, summarize_value});
     if (json) {
         json_open(json, '{');
-        json_write_count(json, "id", (size_t)node->id);
-        json_write_key(json, "op");
-        json_write_string(json, node_op_name(node));
-        json_write_key(json, "text");
-        json_write_text(json, buffer_text(&words));
+        json_member_count(json, "id", (size_t)node->id);
+        json_member_string(json, "op", node_op_name(node));
+        json_member_text(json, "text", buffer_text(&words));
         write_json_origin(json, node->origin);
     } else {
         write_text_origin(listing, node->origin);
@@ -122,8 +117,7 @@ static void write_node(Listing *listing, const Node *node, const Block *block) {
 static void open_part(Listing *listing, const char *label) {
     if (listing->json) {
         json_open(listing->json, '{');
-        json_write_key(listing->json, "label");
-        json_write_string(listing->json, label);
+        json_member_string(listing->json, "label", label);
         return;
     }
     buffer_append_string(&report->output.buffer, "  ");
@@ -140,8 +134,7 @@ static void write_block(Listing *listing, const Block *block) {
     snprintf(label, sizeof label, "block %d%s", block->index, block->loop_end ? " (loop)" : "");
     open_part(listing, label);
     if (listing->json) {
-        json_write_key(listing->json, "nodes");
-        json_open(listing->json, '[');
+        json_member_array(listing->json, "nodes");
     }
     EACH(parameter, block->parameters) write_node(listing, parameter, block);
     EACH(node, block->nodes) write_node(listing, node, block);
@@ -154,7 +147,7 @@ static void write_detour(Listing *listing) {
     char label[64] = "leave";
     if (node) snprintf(label, sizeof label, "detour of %s", node_op_name(node));
     open_part(listing, label);
-    if (node && listing->json) json_write_count(listing->json, "node", (size_t)node->id);
+    if (node && listing->json) json_member_count(listing->json, "node", (size_t)node->id);
     if (node && !listing->json) write_text_origin(listing, node->origin);
     write_next_code(listing, true);
     close_part(listing);
@@ -172,12 +165,10 @@ static void write_parts(Listing *listing) {
 static void write_json_unit(const Unit *unit, const Graph *graph) {
     JsonWriter json = report_open_record(report, "unit");
     json_write_place(&json, unit->routine->code, line_of_step(unit->routine, unit->entry));
-    json_write_key(&json, "step");
-    json_write_string(&json, STEP_INFO[unit->entry->kind].name);
-    json_write_count(&json, "address", (size_t)unit->code);
-    json_write_count(&json, "size", unit->code_size);
-    json_write_key(&json, "parts");
-    json_open(&json, '[');
+    json_member_string(&json, "step", STEP_INFO[unit->entry->kind].name);
+    json_member_count(&json, "address", (size_t)unit->code);
+    json_member_count(&json, "size", unit->code_size);
+    json_member_array(&json, "parts");
     write_parts(&(Listing){unit, graph, &json});
     json_close(&json, ']');
     json_close(&json, '}');

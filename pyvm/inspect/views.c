@@ -132,14 +132,8 @@ bool view_shows_code(const Code *code) {
 JsonWriter report_open_record(Report *report, const char *kind) {
     JsonWriter json = report_json(report);
     json_open(&json, '{');
-    json_write_key(&json, "kind");
-    json_write_string(&json, kind);
+    json_member_string(&json, "kind", kind);
     return json;
-}
-
-void json_write_count(JsonWriter *json, const char *key, size_t count) {
-    json_write_key(json, key);
-    json_write_integer(json, (int64_t)count);
 }
 
 void report_end_record(Report *report) {
@@ -160,10 +154,8 @@ KeptPlace place_keep(Arena *arena, const Code *code, int line) {
 }
 
 void json_write_kept_place(JsonWriter *json, KeptPlace place) {
-    json_write_key(json, "function");
-    json_write_text(json, place.function);
-    json_write_key(json, "file");
-    json_write_text(json, place.file);
+    json_member_text(json, "function", place.function);
+    json_member_text(json, "file", place.file);
     json_write_key(json, "line");
     if (place.line >= 0)
         json_write_integer(json, place.line);

@@ -50,11 +50,14 @@ static inline JsonWriter report_json(Report *report) {
 
 /* The same, with an object that is left open after its `kind`. */
 JsonWriter report_open_record(Report *report, const char *kind);
-void json_write_count(JsonWriter *json, const char *key, size_t count);
 
 /* After each record. Standard error gets it at once, so that it falls in among the program's own
  * output. */
 void report_end_record(Report *report);
+
+static inline void json_member_count(JsonWriter *json, const char *key, size_t count) {
+    json_member_integer(json, key, (int64_t)count);
+}
 
 /* The keys `function`, `file` and `line`. */
 void json_write_place(JsonWriter *json, const Code *code, int line);

@@ -19,7 +19,6 @@ typedef enum {
     ACCESS_DESCRIPTOR,     /* by the built-in data descriptor `value`, which applies to the owner */
     ACCESS_CLASS_VARIABLE, /* in `entry`, of a class's dict */
     ACCESS_PYTHON_DESCRIPTOR, /* by the __get__ of `value`, whose class is a heap type */
-    ACCESS_COUNT,
 } Access;
 
 /* What it points to is lent by the class, and lasts while the version does. */

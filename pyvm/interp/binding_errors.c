@@ -4,10 +4,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/attributes/suggestion.h"
 
-static const char *plural(ssize_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static Value name_of(const Frame *frame) {
     return function_qualified_name_peek(frame->function);
 }
@@ -77,11 +73,6 @@ void *raise_unexpected_keyword(const Frame *frame, Value keyword, const Value *n
             name_of(frame), listed);
     }
     int first = code->positional_only_count, end = code->argument_count + code->keyword_only_count;
-    Value similar = closest_name_peek(keyword, tuple_items(code->local_names) + first, end - first);
-    if (similar)
-        return raise_error(TypeError,
-                           "%U() got an unexpected keyword argument '%S'. Did you mean '%U'?",
-                           name_of(frame), keyword, similar);
-    return raise_error(TypeError, "%U() got an unexpected keyword argument '%S'", name_of(frame),
-                       keyword);
+    return raise_unknown_keyword(name_of(frame), keyword, tuple_items(code->local_names) + first,
+                                 end - first);
 }

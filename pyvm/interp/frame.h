@@ -21,9 +21,9 @@ enum {
     FRAME_HAS_EXTRAS = 1 << 4,   /* `object` or `namespace` may be set */
     FRAME_IN_GENERATOR = 1 << 5,
     FRAME_FINISHED = 1 << 6,  /* it has ended, and lies in its frame object */
+    FRAME_RERAISING = 1 << 7, /* the pending exception needs no new traceback entry */
     FRAME_COMPILED = 1 << 8,  /* machine code is running it, and has its state */
     FRAME_ON_HEAP = 1 << 9,   /* it was inlined, and has been rebuilt in a block from malloc */
-    FRAME_RERAISING = 1 << 7, /* the pending exception needs no new traceback entry */
 };
 
 struct Frame {

@@ -2,6 +2,7 @@
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/routine.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/items.h"
 
 typedef struct LocalsProxy {
     Object header;
@@ -136,17 +137,17 @@ static Value proxy_iter(Value self) {
     return keys ? value_iter(keys) : FAILURE;
 }
 
+static Value proxy_show(Value self) {
+    return from_snapshot(self, value_repr);
+}
+
 static Value proxy_repr(Value self) {
-    int entered = repr_enter(self);
-    if (entered) return entered < 0 ? FAILURE : str_from("{...}");
-    Value text = from_snapshot(self, value_repr);
-    repr_leave(self);
-    return text;
+    return container_repr(self, "{...}", proxy_show);
 }
 
 static Value proxy_compare(Value self, Value other, Relation relation) {
     if (has_type(other, &locals_proxy_type) && relation_is_equality(relation))
-        return bool_from((object_of(self) == object_of(other)) == (relation == RELATION_EQUAL));
+        return equality_outcome(relation, object_of(self) == object_of(other));
     if (!is_dict(other)) return NOT_IMPLEMENTED;
     OWNED Value snapshot = proxy_snapshot(self);
     return snapshot ? value_compare(snapshot, other, relation) : FAILURE;

@@ -20,5 +20,11 @@ void *address_table_get(const AddressTable *table, const void *key);
 MUST_USE bool address_table_set(AddressTable *table, const void *key, void *value);
 /* Returns the value, or NULL if absent. */
 void *address_table_remove(AddressTable *table, const void *key);
-/* Leaves it empty. */
+/* Leaves it empty. What the entries point to is the caller's to free first. */
 void address_table_free(AddressTable *table);
+
+/* The body must not add or remove entries. */
+#define FOR_EACH_ADDRESS(entry, table)                                                             \
+    for (AddressEntry *entry = (table)->entries;                                                   \
+         entry && entry < (table)->entries + (table)->capacity; entry++)                           \
+        if (entry->key)

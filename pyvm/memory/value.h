@@ -122,7 +122,13 @@ static ALWAYS_INLINE void release(Value value) {
     if (value) release_present(value);
 }
 
-/* The same pair for a pointer to an object's own struct. Both accept NULL. */
+/* For a call whose result is not wanted: releases it, and says whether the call succeeded. */
+MUST_USE static inline bool discard_steal(Value result) {
+    release(result);
+    return result != FAILURE;
+}
+
+/* `retain` and `release` for a pointer to an object's own struct. Both accept NULL. */
 static ALWAYS_INLINE void *retain_object(void *object) {
     if (object) ((Object *)object)->count++;
     return object;

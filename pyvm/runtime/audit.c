@@ -18,9 +18,7 @@ bool audit_is_active(void) {
 
 /* A hook is hidden from tracers unless it asks not to be. */
 static bool call_hook(Value hook, Value event, Value arguments) {
-    OWNED Value wish = NULL;
-    if (value_find_attribute(hook, NAME(__cantrace__), &wish) < 0) return false;
-    int is_traced = wish ? value_truth(wish) : 0;
+    int is_traced = value_attribute_is_true(hook, NAME(__cantrace__));
     if (is_traced < 0) return false;
     current_thread->tracing_depth += !is_traced;
     OWNED Value result = value_call(hook, ARGUMENTS(event, arguments));
@@ -37,7 +35,7 @@ bool audit_raise(Value event, Value arguments) {
 /* A lone value is wrapped in a tuple, unless the format itself made one. */
 static Value build_arguments(const char *format, va_list values) {
     if (!format || !*format) return retain(EMPTY_TUPLE);
-    OWNED Value built = value_build_list(format, values);
+    OWNED Value built = value_vbuild(format, values);
     return !built || strlen(format) > 1 ? take(&built) : TUPLE(built);
 }
 

@@ -8,7 +8,6 @@
 #include "pycomp/compile.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/marshal/marshal.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/reports/warnings.h"
 #include "pyvm/runtime/settings/paths.h"
 

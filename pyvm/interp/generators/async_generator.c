@@ -181,8 +181,7 @@ static bool attach_hooks(Generator *generator) {
     generator->has_hooks = true;
     generator->extra = retain_optional(current_thread->async_generator_finalizer);
     OWNED Value hook = retain_optional(current_thread->async_generator_first_iteration);
-    OWNED Value result = hook ? value_call(hook, ARGUMENTS(as_value(generator))) : NONE;
-    return result != NULL;
+    return !hook || discard_steal(value_call(hook, ARGUMENTS(as_value(generator))));
 }
 
 static Value request_new(Value self, RequestKind kind, Value argument) {

@@ -3,6 +3,7 @@
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/traceback.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/functions/function.h"
 
 void generator_traverse(Value self, Visit visit, void *context) {
     Generator *generator = as_generator(self);
@@ -55,19 +56,12 @@ Value generator_get_qualified_name(Value self) {
     return retain(as_generator(self)->qualified_name);
 }
 
-static bool set_string(Value *field, Value value, const char *attribute) {
-    if (!value || !is_str(value))
-        return raise_error(TypeError, "%s must be set to a string object", attribute);
-    replace(field, value);
-    return true;
-}
-
 bool generator_set_name(Value self, Value name) {
-    return set_string(&as_generator(self)->name, name, "__name__");
+    return function_name_replace(&as_generator(self)->name, name, "__name__");
 }
 
 bool generator_set_qualified_name(Value self, Value name) {
-    return set_string(&as_generator(self)->qualified_name, name, "__qualname__");
+    return function_name_replace(&as_generator(self)->qualified_name, name, "__qualname__");
 }
 
 Value generator_get_frame(Value self) {

@@ -122,7 +122,7 @@ static SendOutcome resume_raising(Generator *generator, Value *result) {
 static bool close_delegate(Generator *generator, Value delegate) {
     OWNED Value held = retain(delegate), method = NULL, result = NULL;
     generator->state = GENERATOR_RUNNING;
-    if (has_type(delegate, &generator_type) || has_type(delegate, &coroutine_type)) {
+    if (is_generator_or_coroutine(delegate)) {
         result = stack_has_room("") ? generator_close(as_generator(delegate)) : FAILURE;
     } else {
         if (value_find_attribute(delegate, NAME(close), &method) < 0)
@@ -158,7 +158,7 @@ SendOutcome generator_throw(Generator *generator, Value exception, bool closes, 
     if (delegate && closes && is_instance(exception, GeneratorExit)) {
         if (!close_delegate(generator, delegate)) return resume_raising(generator, result);
     } else if (delegate) {
-        bool is_native = has_type(delegate, &generator_type) || has_type(delegate, &coroutine_type);
+        bool is_native = is_generator_or_coroutine(delegate);
         if (!is_native && value_find_attribute(delegate, NAME(throw), &method) < 0)
             return SEND_FAILED;
         if ((is_native || method) && generator->state == GENERATOR_SUSPENDED) {

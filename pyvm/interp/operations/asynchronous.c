@@ -3,7 +3,8 @@
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/api.h"
 
-enum { AWAITS_ENTER = 1, AWAITS_EXIT = 2 };
+/* GET_AWAITABLE's argument is this, or 2 after __aexit__, or 0 outside `async with`. */
+enum { AWAITS_ENTER = 1 };
 
 OPERATION(get_awaitable) {
     OWNED Value awaitable = value_awaitable(operands[0]);

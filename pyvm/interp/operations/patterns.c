@@ -72,7 +72,7 @@ static bool capture_positional(const ClassMatch *match, ssize_t count) {
     ssize_t allowed = names ? tuple_length(names) : !!(class->flags & TYPE_MATCH_SELF);
     if (count > allowed)
         return raise_error(TypeError, "%s() accepts %zd positional sub-pattern%s (%zd given)",
-                           class->name, allowed, allowed == 1 ? "" : "s", count);
+                           class->name, allowed, plural(allowed), count);
     if (!names) return list_append(match->values, match->subject);
     for (ssize_t index = 0; index < count; index++)
         if (!capture(match, tuple_peek(names, index))) return false;

@@ -153,8 +153,8 @@ static bool bind_all_variables(Frame *frame) {
     int unbound = 0;
     for (int i = 0; i < frame->routine->local_count; i++)
         unbound += frame->registers[i] == UNBOUND;
-    if (unbound && !warn(RuntimeWarning, 0, "assigning None to %d unbound local%s", unbound,
-                         unbound == 1 ? "" : "s"))
+    if (unbound &&
+        !warn(RuntimeWarning, 0, "assigning None to %d unbound local%s", unbound, plural(unbound)))
         return false;
     for (int i = 0; i < frame->routine->local_count; i++)
         if (frame->registers[i] == UNBOUND) frame->registers[i] = NONE;

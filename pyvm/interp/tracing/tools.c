@@ -4,7 +4,6 @@
 #include "pyvm/interp/tiers.h"
 #include "pyvm/interp/tracing/watch.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 
 const char *const EVENT_NAMES[] = {
 #define X(name) #name,

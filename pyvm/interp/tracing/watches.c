@@ -168,13 +168,9 @@ static Step *watch_loop(const Stop *stop) {
     return step_of(next);
 }
 
-static bool is_generator(Value value) {
-    return has_type(value, &generator_type) || has_type(value, &coroutine_type);
-}
-
 static Step *watch_send(const Stop *stop) {
     Value iterator = stop->top[-2], sent = stop->top[-1];
-    if (is_generator(iterator)) return NULL;
+    if (is_generator_or_coroutine(iterator)) return NULL;
     Value result = sent == NONE && type_of(iterator)->next
                        ? type_of(iterator)->next(iterator)
                        : value_call_method(iterator, NAME(send), ARGUMENTS(sent));
@@ -187,7 +183,7 @@ static Step *watch_send(const Stop *stop) {
 }
 
 static Step *watch_end_of_send(const Stop *stop) {
-    if (!is_generator(stop->top[-2])) return NULL;
+    if (!is_generator_or_coroutine(stop->top[-2])) return NULL;
     OWNED Value ending =
         value_call(as_value(StopIteration), &(Call){stop->top - 1, stop->top[-1] != NONE});
     return ending ? tell_opcode(stop, ending, NULL) : &failure_step;

@@ -4,10 +4,6 @@
 #include "pyvm/interp/translate/translator.h"
 #include "pyvm/objects/api.h"
 
-static Text bytes_text(Value bytes) {
-    return (Text){(const char *)as_bytes(bytes)->data, (size_t)as_bytes(bytes)->length};
-}
-
 /* One more than the greatest argument that the instruction may have. */
 static uint64_t argument_limit(const Code *code, Opcode opcode) {
     switch (OPCODE_INFO[opcode].operand) {

@@ -251,7 +251,7 @@ static void call(Translator *translator, StepKind kind, int count, Value keyword
     list->step.target = result_target(translator);
 }
 
-static bool translate_data_movement(Translator *translator, const Decoded *instruction) {
+static bool translate_stack_movement(Translator *translator, const Decoded *instruction) {
     uint32_t argument = instruction->argument;
     switch (instruction->opcode) {
     case OP_LOAD_CONST:
@@ -272,6 +272,14 @@ static bool translate_data_movement(Translator *translator, const Decoded *instr
     case OP_END_SEND: stack_swap(translator, 2); __attribute__((fallthrough));
     case OP_POP_TOP:
     case OP_END_FOR: drop(translator); break;
+    default: return false;
+    }
+    return true;
+}
+
+static bool translate_variable_access(Translator *translator, const Decoded *instruction) {
+    uint32_t argument = instruction->argument;
+    switch (instruction->opcode) {
     case OP_LOAD_FAST_CHECK:
         emit_step(translator, STEP_CHECK_BOUND, register_place((int)argument), NO_SOURCE);
         __attribute__((fallthrough));
@@ -386,7 +394,8 @@ static bool translate_control(Translator *translator, const Decoded *instruction
 void translate_instruction(Translator *translator, const Decoded *instruction) {
     if (opcode_pops(instruction->opcode, instruction->argument) > translator->depth)
         refuse(translator, "%s finds too few values", OPCODE_INFO[instruction->opcode].name);
-    if (!translate_data_movement(translator, instruction) &&
+    if (!translate_stack_movement(translator, instruction) &&
+        !translate_variable_access(translator, instruction) &&
         !translate_computation(translator, instruction) &&
         !translate_control(translator, instruction))
         translate_application(translator, instruction);

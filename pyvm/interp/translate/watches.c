@@ -3,7 +3,6 @@
 #include "lib/code/line_table.h"
 #include "pyvm/interp/translate/translator.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 
 /* These finish what an earlier instruction began, so reaching one is not reaching its line. */
 static bool continues_earlier(Opcode opcode) {

@@ -4,6 +4,7 @@
 #include "pyvm/jit/watch.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/core/attributes/attribute.h"
+#include "pyvm/objects/core/classes/instance_check.h"
 
 typedef struct Arguments {
     Node **nodes;

@@ -122,10 +122,6 @@ static const IntConstant constants[] = {
     {0},
 };
 
-static bool initialize(Value module) {
-    return module_add_constants(module, constants);
-}
-
 static const NativeDef functions[] = {
     {"symtable(source, filename: path, startstr: text, /)", symtable_symtable,
      "Return the outermost scope of some source."},
@@ -136,5 +132,5 @@ DEFINE_MODULE(_symtable) = {
     .name = "_symtable",
     .doc = "The scope analysis behind the symtable module.",
     .functions = functions,
-    .initialize = initialize,
+    .constants = constants,
 };

@@ -4,7 +4,6 @@
 #include "lib/unicode/utf8.h"
 #include "pytok/tokenizer.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/compile.h"
 
 typedef struct TokenIterator {

@@ -135,8 +135,7 @@ static Value context_run_method(Value self, const Arg *args) {
     const Call *call = args[0].rest;
     if (call->count == 0)
         return raise_error(TypeError, "run() missing 1 required positional argument");
-    return context_run(self, call->items[0],
-                       &(Call){call->items + 1, call->count - 1, call->keywords});
+    return context_run(self, call->items[0], ARGUMENTS_AFTER_FIRST(call));
 }
 
 static const NativeDef context_methods[] = {

@@ -67,8 +67,7 @@ static void lock_dispose(Value self) {
 /* 1 if taken, 0 if the time ran out, or -1 on failure. `seconds` is NULL for no limit. */
 static int wait_for(sem_t *handle, Value seconds) {
     int64_t timeout = INT64_MAX;
-    if (seconds && !value_to_nanoseconds(seconds, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, &timeout))
-        return -1;
+    if (seconds && !timeout_from_seconds(seconds, &timeout)) return -1;
     if (sem_trywait(handle) == 0) return 1;
     if (timeout <= 0) return 0;
     struct timespec deadline = timespec_from_nanoseconds(deadline_after(timeout));

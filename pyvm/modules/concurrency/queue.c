@@ -62,8 +62,7 @@ static Value queue_size(Value self, const Arg *args) {
 
 static Value queue_create(Value type, const Arg *args) {
     const Call *call = args[0].rest;
-    bool has_own_init = type_lookup_peek(as_type(type), NAME(__init__)) !=
-                        type_lookup_peek(&object_type, NAME(__init__));
+    bool has_own_init = type_overrides(as_type(type), &object_type, NAME(__init__));
     if (has_own_init || (call->count == 0 && !call->keywords)) return object_new(as_type(type));
     return raise_error(TypeError, "SimpleQueue() takes no %s arguments",
                        call->count ? "positional" : "keyword");
@@ -101,10 +100,8 @@ DEFINE_TYPE(simple_queue_type) = {
 };
 
 static bool initialize(Value module) {
-    if (!empty_error)
-        empty_error = exception_class_new("_queue.Empty", as_value(Exception),
-                                          "A queue had no item to give.");
-    return empty_error && module_add_steal(module, "Empty", retain_object(empty_error));
+    return module_add_exception(module, &empty_error, "_queue.Empty", Exception,
+                                "A queue had no item to give.");
 }
 
 static Type *const types[] = {&simple_queue_type, NULL};

@@ -2,24 +2,18 @@
 #include <sys/mman.h>
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/core/native/convert.h"
 #include "pyvm/runtime/threads/lock.h"
 
-static const char *block_name(Value path) {
-    size_t length;
-    const char *name = str_utf8(path, &length);
-    if (name && strlen(name) != length) return raise_error(ValueError, "embedded null character");
-    return name;
-}
-
 static Value open_block(Value module, const Arg *args) {
-    const char *name = block_name(args[0].value);
+    const char *name = str_to_c_string(args[0].value);
     if (!name) return FAILURE;
     int descriptor = BLOCKING(shm_open(name, (int)args[1].integer, (mode_t)args[2].integer));
     return descriptor < 0 ? raise_os_error(args[0].value, NULL) : small_int(descriptor);
 }
 
 static Value unlink_block(Value module, const Arg *args) {
-    const char *name = block_name(args[0].value);
+    const char *name = str_to_c_string(args[0].value);
     if (!name) return FAILURE;
     return BLOCKING(shm_unlink(name)) < 0 ? raise_os_error(args[0].value, NULL) : NONE;
 }

@@ -33,13 +33,8 @@ typedef struct Profiler {
 
 static Profiler *active; /* owned */
 
-#define EACH_TALLY(entry, table)                                                                   \
-    for (AddressEntry *entry = (table)->entries;                                                   \
-         entry && entry < (table)->entries + (table)->capacity; entry++)                           \
-        if (entry->key)
-
 static int64_t read_timer(Profiler *self) {
-    if (!self->timer) return monotonic_nanoseconds();
+    if (!self->timer) return clock_nanoseconds(CLOCK_MONOTONIC);
     OWNED Value timer = retain(self->timer);
     self->is_in_timer = true;
     OWNED Value time = value_call(timer, NO_ARGUMENTS);
@@ -144,7 +139,7 @@ static Reply hear(int tool, const Event *event) {
 static void free_tallies(AddressTable *table, bool owns_labels) {
     AddressTable old = *table;
     *table = (AddressTable){0};
-    EACH_TALLY (entry, &old) {
+    FOR_EACH_ADDRESS (entry, &old) {
         Tally *tally = entry->value;
         free_tallies(&tally->callees, false);
         if (owns_labels) release(tally->label);
@@ -158,10 +153,6 @@ static void forget_all(Value value) {
     self->depth = self->capacity = 0;
     memory_free(take(&self->stack));
     free_tallies(&self->functions, true);
-}
-
-static Value profiler_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
 }
 
 static Value profiler_initialize(Value value, const Arg *args) {
@@ -221,9 +212,11 @@ DEFINE_STRUCT_SEQUENCE(profiler_subentry_type, "_lsprof.profiler_subentry",
                        "The calls to one function from another.",
                        .fields = "code callcount reccallcount totaltime inlinetime");
 
+enum { CALLEES_FIELD = 5 };
+
 static Value list_tallies(const AddressTable *table, StructSequenceType *type, double tick) {
     OWNED Value list = list_new(0);
-    EACH_TALLY (slot, table) {
+    FOR_EACH_ADDRESS (slot, table) {
         const Tally *tally = slot->value;
         if (!list || !tally->calls) continue;
         OWNED Value entry =
@@ -232,7 +225,7 @@ static Value list_tallies(const AddressTable *table, StructSequenceType *type, d
         if (!entry || !list_append(list, entry)) return FAILURE;
         if (tally->callees.count &&
             !struct_sequence_set_steal(
-                entry, 5, list_tallies(&tally->callees, &profiler_subentry_type, tick)))
+                entry, CALLEES_FIELD, list_tallies(&tally->callees, &profiler_subentry_type, tick)))
             return FAILURE;
     }
     return take(&list);
@@ -245,7 +238,7 @@ static Value profiler_get_statistics(Value value, const Arg *args) {
 }
 
 static const NativeDef profiler_methods[] = {
-    {"__new__(...)", profiler_create},
+    EMPTY_NEW_METHOD,
     {"__init__(timer=None, timeunit: float = 0.0, subcalls: bool = True, builtins: bool = True)",
      profiler_initialize},
     {"enable(subcalls=?, builtins=?)", profiler_enable, "Start counting and timing calls."},

@@ -105,10 +105,10 @@ static void forget_traces(void) {
     tracer.traces = tracer.origins = tracer.files = (AddressTable){0};
     tracer.current = tracer.peak = 0;
     arena_free(&tracer.arena);
-    for (size_t i = 0; i < traces.capacity; i++)
-        if (traces.entries[i].key) free(traces.entries[i].value);
-    for (size_t i = 0; i < files.capacity; i++)
-        if (files.entries[i].key) release(files.entries[i].value);
+    FOR_EACH_ADDRESS (entry, &traces)
+        free(entry->value);
+    FOR_EACH_ADDRESS (entry, &files)
+        release(entry->value);
     address_table_free(&traces);
     address_table_free(&origins);
     address_table_free(&files);
@@ -160,9 +160,8 @@ static Value origin_to_tuple(const Origin *origin) {
 }
 
 static bool append_traces(Value list) {
-    for (size_t i = 0; i < tracer.traces.capacity; i++) {
-        const Trace *trace = tracer.traces.entries[i].key ? tracer.traces.entries[i].value : NULL;
-        if (!trace) continue;
+    FOR_EACH_ADDRESS (entry, &tracer.traces) {
+        const Trace *trace = entry->value;
         Origin *origin = trace->origin;
         if (!origin->shown && !(origin->shown = origin_to_tuple(origin))) return false;
         if (!list_append_steal(
@@ -176,9 +175,8 @@ static Value tracemalloc_get_traces(Value module, const Arg *args) {
     tracer.is_busy = true;
     OWNED Value list = list_new(0);
     bool succeeded = list && append_traces(list);
-    for (size_t i = 0; i < tracer.traces.capacity; i++)
-        if (tracer.traces.entries[i].key)
-            release(take(&((Trace *)tracer.traces.entries[i].value)->origin->shown));
+    FOR_EACH_ADDRESS (entry, &tracer.traces)
+        release(take(&((Trace *)entry->value)->origin->shown));
     tracer.is_busy = false;
     return succeeded ? take(&list) : FAILURE;
 }

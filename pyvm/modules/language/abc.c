@@ -3,6 +3,7 @@
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/class.h"
+#include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/lifecycle/weakref.h"
 
@@ -157,8 +158,7 @@ static Value abc_register(Value module, const Arg *args) {
     OWNED AbstractState *state = state_of(class);
     if (!state || !class_set_add(&state->registered, subclass)) return FAILURE;
     cache_token++;
-    uint32_t kind =
-        is_type(class) ? as_type(class)->flags & (TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING) : 0;
+    uint32_t kind = is_type(class) ? as_type(class)->flags & TYPE_MATCH_KINDS : 0;
     if (kind) type_set_match_kind(as_type(subclass), kind);
     return retain(subclass);
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/threads/lock.h"
 
 /* The result of a system call that gives -1 on failure. */

@@ -159,13 +159,9 @@ static const IntConstant constants[] = {
     {0},
 };
 
-static bool initialize(Value module) {
-    return module_add_constants(module, constants);
-}
-
 DEFINE_MODULE(fcntl) = {
     .name = "fcntl",
     .doc = "Control of open files and devices.",
     .functions = functions,
-    .initialize = initialize,
+    .constants = constants,
 };

@@ -9,7 +9,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/tuple/struct_sequence.h"
 #include "pyvm/objects/exceptions/details.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/threads/lock.h"
 #include "pyvm/runtime/threads/signals.h"
 #include "pyvm/runtime/threads/threads.h"
@@ -275,10 +274,8 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    if (!timer_error)
-        timer_error = exception_class_new("signal.ItimerError", as_value(OSError),
-                                          "An interval timer was given a bad setting.");
-    return module_add_steal(module, "ItimerError", retain_object(timer_error)) &&
+    return module_add_exception(module, &timer_error, "signal.ItimerError", OSError,
+                                "An interval timer was given a bad setting.") &&
            module_add_constants(module, constants) &&
            module_add_steal(module, "SIGRTMIN", small_int(SIGRTMIN)) &&
            module_add_steal(module, "SIGRTMAX", small_int(SIGRTMAX)) &&

@@ -115,13 +115,9 @@ static const IntConstant constants[] = {
     {0},
 };
 
-static bool initialize(Value module) {
-    return module_add_constants(module, constants);
-}
-
 DEFINE_MODULE(stat) = {
     .name = "_stat",
     .doc = "Constants and functions for reading the result of os.stat().",
     .functions = functions,
-    .initialize = initialize,
+    .constants = constants,
 };

@@ -2,7 +2,7 @@
 #include <syslog.h>
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/core/native/convert.h"
 #include "pyvm/runtime/threads/lock.h"
 
 static Value identity; /* or NULL; the C library keeps a pointer to its text */
@@ -42,9 +42,7 @@ static Value log_write(Value module, const Arg *args) {
     if (args[1].value && !value_to_int32(args[0].value, &priority)) return FAILURE;
     if (!is_str(message))
         return raise_error(TypeError, "syslog() message must be str, not %T", message);
-    size_t length;
-    const char *text = str_utf8(message, &length);
-    if (text && strlen(text) != length) return raise_error(ValueError, "embedded null character");
+    const char *text = str_to_c_string(message);
     if (!text || !audit("syslog.syslog", "iv", priority, message)) return FAILURE;
     if (!is_open && !open_log(NULL, 0, LOG_USER)) return FAILURE;
     (void)UNLOCKED(write_log(priority, text));
@@ -96,13 +94,9 @@ static const IntConstant constants[] = {
 /* clang-format on */
 #undef X
 
-static bool initialize(Value module) {
-    return module_add_constants(module, constants);
-}
-
 DEFINE_MODULE(syslog) = {
     .name = "syslog",
     .doc = "Messages to the system's log.",
     .functions = functions,
-    .initialize = initialize,
+    .constants = constants,
 };

@@ -350,9 +350,7 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    if (!termios_error)
-        termios_error = exception_class_new("termios.error", as_value(Exception), NULL);
-    return module_add_steal(module, "error", retain_object(termios_error)) &&
+    return module_add_exception(module, &termios_error, "termios.error", Exception, NULL) &&
            module_add_constants(module, constants);
 }
 

@@ -188,9 +188,7 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    if (!locale_error)
-        locale_error = exception_class_new("locale.Error", as_value(Exception), NULL);
-    return module_add_steal(module, "Error", retain_object(locale_error)) &&
+    return module_add_exception(module, &locale_error, "locale.Error", Exception, NULL) &&
            module_add_constants(module, constants) && module_add_constants(module, items);
 }
 

@@ -20,7 +20,7 @@ static bool read_character(Value self, Value argument, const char *function, uin
     *character = 0;
     if (!is_str(argument) || str_length(argument) != 1)
         return raise_error(TypeError, "%s must be a unicode character, not %s", function,
-                           argument == NONE ? "None" : type_of(argument)->name);
+                           argument_type_name(argument));
     *character = str_character(argument, 0);
     if (is_legacy(self) && !unicode_has(*character, UNICODE_IN_3_2)) *character = UNASSIGNED;
     return true;
@@ -38,7 +38,7 @@ static Value property_word(Value self, const Arg *args, const char *function,
                            const char *(*word)(uint32_t)) {
     uint32_t character;
     if (!read_character(self, args[0].value, function, &character)) return FAILURE;
-    return str_intern_text(text_from_string(word(character)));
+    return str_intern_string(word(character));
 }
 
 static Value ucd_category(Value self, const Arg *args) {

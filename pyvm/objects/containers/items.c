@@ -137,7 +137,3 @@ Value container_size(Value container, size_t extra) {
     const Type *type = type_of(container);
     return int_from_unsigned(type->size + type_extra_size(type) + extra);
 }
-
-Value container_create_blank(Value type, const Arg *args) {
-    return object_new(as_type(type));
-}

@@ -84,6 +84,11 @@ MUST_USE bool item_append_repr(Builder *out, Value item);
 /* Appends `1, 2, name=3` for a tuple and a dict, which may be NULL, as they stand in a call. */
 MUST_USE bool arguments_append_repr(Builder *out, Value positional, Value keywords);
 
+/* The least power of two above a number that is not zero, for the size of a hash table. */
+static ALWAYS_INLINE size_t power_of_two_above(size_t number) {
+    return (size_t)2 << (63 - __builtin_clzll(number));
+}
+
 static ALWAYS_INLINE void items_copy(Value *target, const Value *source, ssize_t count) {
     for (ssize_t index = 0; index < count; index++)
         target[index] = retain(source[index]);
@@ -111,8 +116,3 @@ Value builtin_named(Value name);
 
 /* The result of __sizeof__, for a container with `extra` bytes outside its struct. */
 Value container_size(Value container, size_t extra);
-
-/* The __new__ of a container that is empty when zeroed, and that __init__ fills. */
-Value container_create_blank(Value type, const Arg *args);
-#define BLANK_NEW_METHOD                                                                           \
-    { "__new__(...)", container_create_blank }

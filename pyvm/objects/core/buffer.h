@@ -38,5 +38,10 @@ void view_release(BufferView *view);
 MUST_USE bool view_fill(BufferView *view, Value owner, void *data, ssize_t length, bool read_only,
                         int flags);
 
+/* `order` is 'C', 'F' or 'A' for either. */
+bool view_is_contiguous(const BufferView *view, char order);
+/* Copies the `length` bytes of any view, contiguous or not, in that order. */
+void view_copy_out(const BufferView *view, uint8_t *target, char order);
+
 /* `RELEASED BufferView view = {0};` */
 #define RELEASED __attribute__((cleanup(view_release)))

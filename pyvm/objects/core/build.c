@@ -55,7 +55,7 @@ static Value build_group(Reader *reader, char closer) {
     return dict;
 }
 
-Value value_build_list(const char *format, va_list arguments) {
+Value value_vbuild(const char *format, va_list arguments) {
     Reader reader = {.format = format};
     va_copy(reader.arguments, arguments);
     Value result = build_group(&reader, '\0');
@@ -66,7 +66,7 @@ Value value_build_list(const char *format, va_list arguments) {
 Value value_build(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Value result = value_build_list(format, arguments);
+    Value result = value_vbuild(format, arguments);
     va_end(arguments);
     return result;
 }

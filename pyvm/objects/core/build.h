@@ -12,4 +12,4 @@
  *   s UTF-8 C string (NULL gives None)    y bytes, from a pointer and a ssize_t
  *   (...) tuple    [...] list    {...} dict of alternating keys and values */
 Value value_build(const char *format, ...);
-Value value_build_list(const char *format, va_list arguments);
+Value value_vbuild(const char *format, va_list arguments);

@@ -14,6 +14,9 @@ typedef struct Call {
     (&(const Call){.items = (const Value[]){__VA_ARGS__},                                          \
                    .count = sizeof((const Value[]){__VA_ARGS__}) / sizeof(Value)})
 #define NO_ARGUMENTS (&(const Call){.count = 0})
+/* Of a call that has a positional argument. */
+#define ARGUMENTS_AFTER_FIRST(call)                                                                \
+    (&(const Call){(call)->items + 1, (call)->count - 1, (call)->keywords})
 
 Value value_call(Value callable, const Call *call);
 /* Passes `first` before the other arguments. */

@@ -35,25 +35,25 @@ static bool object_set_class(Value self, Value class) {
     if (!is_type(class))
         return raise_error(TypeError, "__class__ must be set to a class, not '%T' object", class);
     if (!audit("object.__setattr__", "vsv", self, "__class__", class)) return false;
-    Type *old = type_of(self), *new = as_type(class);
-    if (!(old->flags & new->flags &(TYPE_HEAP | TYPE_IS_MODULE)))
+    Type *old_class = type_of(self), *new_class = as_type(class);
+    if (!(old_class->flags & new_class->flags & (TYPE_HEAP | TYPE_IS_MODULE)))
         return raise_error(
             TypeError,
             "__class__ assignment only supported for mutable types or ModuleType subclasses");
-    if (!(new->flags &TYPE_BASE))
-        return raise_error(TypeError, "class '%s' is not complete yet", new->name);
-    if (!layout_check_exchange(old, new, "__class__")) return false;
+    if (!(new_class->flags & TYPE_BASE))
+        return raise_error(TypeError, "class '%s' is not complete yet", new_class->name);
+    if (!layout_check_exchange(old_class, new_class, "__class__")) return false;
     /* The old class's shapes die with it; a dict shape belongs to no class. */
     Attributes *attributes = attributes_of(self);
     if (attributes && !attributes_as_dict_peek(attributes)) return false;
     /* Compiled code counts on objects keeping their class. */
-    if (type_watcher) type_watcher(old);
-    if (new->flags & TYPE_HEAP) retain_object(new);
-    as_object(self)->type = new;
+    if (type_watcher) type_watcher(old_class);
+    if (new_class->flags & TYPE_HEAP) retain_object(new_class);
+    as_object(self)->type = new_class;
     attributes_try_inline(self);
-    if (descriptor_kind(old) != descriptor_kind(new)) types_modified_all();
+    if (descriptor_kind(old_class) != descriptor_kind(new_class)) types_modified_all();
     if (is_type(self)) type_modified(as_type(self));
-    if (old->flags & TYPE_HEAP) release_object(old);
+    if (old_class->flags & TYPE_HEAP) release_object(old_class);
     return true;
 }
 

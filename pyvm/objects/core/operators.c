@@ -7,6 +7,14 @@
 static const char *const operator_symbols[] = {OPERATORS(X)};
 #undef X
 
+#define X(constant, method, symbol, mirror) symbol,
+static const char *const relation_symbols[] = {RICH_COMPARISONS(X)};
+#undef X
+
+#define X(constant, method, symbol, mirror) RELATION_##mirror,
+static const uint8_t relation_mirrors[] = {RICH_COMPARISONS(X)};
+#undef X
+
 /* A right operand whose class derives from the left one's goes first. */
 static ALWAYS_INLINE Value try_numeric_slots(Operator operation, Value left, Value right) {
     const Type *left_type = type_of(left), *right_type = type_of(right);
@@ -120,10 +128,7 @@ Value value_invert(Value value) {
 }
 
 static Value compare_reflected(Value left, Value right, Relation relation) {
-    static const uint8_t mirrored[] = {RELATION_GREATER, RELATION_GREATER_EQUAL,
-                                       RELATION_EQUAL,   RELATION_NOT_EQUAL,
-                                       RELATION_LESS,    RELATION_LESS_EQUAL};
-    return type_of(right)->compare(right, left, mirrored[relation]);
+    return type_of(right)->compare(right, left, relation_mirrors[relation]);
 }
 
 Value value_compare(Value left, Value right, Relation relation) {
@@ -135,11 +140,9 @@ Value value_compare(Value left, Value right, Relation relation) {
     if (result == NOT_IMPLEMENTED && !right_first)
         result = compare_reflected(left, right, relation);
     if (result != NOT_IMPLEMENTED) return result;
-    if (relation_is_equality(relation))
-        return bool_from((left == right) == (relation == RELATION_EQUAL));
-    static const char *const symbols[] = {"<", "<=", "==", "!=", ">", ">="};
+    if (relation_is_equality(relation)) return equality_outcome(relation, left == right);
     return raise_error(TypeError, "'%s' not supported between instances of '%T' and '%T'",
-                       symbols[relation], left, right);
+                       relation_symbols[relation], left, right);
 }
 
 int value_compare_truth(Value left, Value right, Relation relation) {

@@ -27,19 +27,26 @@ typedef enum {
         OPERATOR_COUNT
 } Operator;
 
-/* In the order of COMPARE_OP's argument. */
+/* In the order of COMPARE_OP's argument. The last column holds with the operands exchanged. */
+#define RICH_COMPARISONS(X)                                                                        \
+    X(LESS, lt, "<", GREATER)                                                                      \
+    X(LESS_EQUAL, le, "<=", GREATER_EQUAL)                                                         \
+    X(EQUAL, eq, "==", EQUAL)                                                                      \
+    X(NOT_EQUAL, ne, "!=", NOT_EQUAL)                                                              \
+    X(GREATER, gt, ">", LESS)                                                                      \
+    X(GREATER_EQUAL, ge, ">=", LESS_EQUAL)
+
 typedef enum {
-    RELATION_LESS,
-    RELATION_LESS_EQUAL,
-    RELATION_EQUAL,
-    RELATION_NOT_EQUAL,
-    RELATION_GREATER,
-    RELATION_GREATER_EQUAL,
+#define X(constant, method, symbol, mirror) RELATION_##constant,
+    RICH_COMPARISONS(X)
+#undef X
 } Relation;
 
 /* Whether the relation holds between two things whose order is negative, zero or positive. */
 static inline bool relation_holds(Relation relation, int64_t order) {
-    static const uint8_t accepted[] = {1, 3, 2, 5, 4, 6};
+    enum { BELOW = 1, SAME = 2, ABOVE = 4 };
+    static const uint8_t accepted[] = {BELOW,         BELOW | SAME, SAME,
+                                       BELOW | ABOVE, ABOVE,        ABOVE | SAME};
     return accepted[relation] >> ((order > 0) + (order >= 0)) & 1;
 }
 

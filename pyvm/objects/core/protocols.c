@@ -59,6 +59,11 @@ int value_truth(Value value) {
     return length > 0 ? 1 : (int)length;
 }
 
+int value_truth_steal(Value result) {
+    OWNED Value held = result;
+    return held ? value_truth(held) : -1;
+}
+
 static ssize_t repr_position(Value container) {
     Value shown = current_thread->reprs;
     ssize_t index = shown ? list_length(shown) : 0;
@@ -144,7 +149,6 @@ bool value_delete_item(Value container, Value key) {
                        by_position ? "doesn't" : "does not");
 }
 
-/* The same by iterating, whatever the class defines. */
 static int iterable_contains(Value iterable, Value item) {
     OWNED Value iterator = value_iter(iterable);
     if (!iterator) {

@@ -12,6 +12,8 @@ Value value_str(Value value);
 Value value_format(Value value, Value spec);
 int64_t value_hash(Value value);
 int value_truth(Value value);
+/* The same for the result of a call, which may be FAILURE. */
+int value_truth_steal(Value result);
 int value_is_instance(Value value, Value classes);
 int value_is_subclass(Value derived, Value classes);
 
@@ -23,6 +25,9 @@ void repr_leave(Value container);
 Value value_get_attribute(Value value, Value name);
 /* 1 and the attribute in `*result`, or 0 and NULL where an AttributeError would be raised. */
 int value_find_attribute(Value value, Value name, Value *result);
+/* 1 if the attribute is there and true, 0 if not, or -1 on failure. */
+int value_attribute_is_true(Value value, Value name);
+/* A NULL attribute deletes. */
 MUST_USE bool value_set_attribute(Value value, Value name, Value attribute);
 MUST_USE bool value_delete_attribute(Value value, Value name);
 /* Looks in the type only, and binds. NULL with nothing raised if the type lacks it. */

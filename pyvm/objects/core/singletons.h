@@ -2,6 +2,7 @@
  * without taking a reference. */
 #pragma once
 
+#include "pyvm/objects/core/operators.h"
 #include "pyvm/objects/core/type.h"
 
 extern Type none_type, not_implemented_type, ellipsis_type, bool_type;
@@ -25,6 +26,11 @@ static ALWAYS_INLINE bool is_bool(Value value) {
 /* Turns 1, 0 or -1 into True, False or FAILURE. */
 static inline Value bool_or_failure(int truth) {
     return truth < 0 ? FAILURE : bool_from(truth);
+}
+
+/* The outcome of == or !=, given whether the operands are equal: 1, 0, or -1 on failure. */
+static inline Value equality_outcome(Relation relation, int equal) {
+    return equal < 0 ? FAILURE : bool_from(equal == (relation == RELATION_EQUAL));
 }
 
 static inline Value none_or_failure(bool succeeded) {

@@ -17,8 +17,7 @@ static TypeTable program_types = {program_types_start, program_types_end};
 
 enum {
     INHERITED_FLAGS = TYPE_COLLECTED | TYPE_WEAKREFS | TYPE_ATTRIBUTES | TYPE_KEYED |
-                      TYPE_MATCH_SELF | -TYPE_IS_INT,
-    MATCH_KINDS = TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING,
+                      TYPE_MATCH_SELF | TYPE_IS_ANY,
 };
 
 void type_inherit(Type *type) {
@@ -31,7 +30,7 @@ void type_inherit(Type *type) {
     if (!type->measure) type->measure = base->measure;
     if (!type->size) type->size = base->size;
     type->flags |= base->flags & INHERITED_FLAGS;
-    if (!(type->flags & MATCH_KINDS)) type->flags |= base->flags & MATCH_KINDS;
+    if (!(type->flags & TYPE_MATCH_KINDS)) type->flags |= base->flags & TYPE_MATCH_KINDS;
     if (type->hash == refuse_hash) type->flags |= TYPE_UNHASHABLE;
 }
 
@@ -110,7 +109,7 @@ static bool add_methods(Type *type, Value dict) {
 
 static bool add_fields(Type *type, Value dict) {
     for (const MemberDef *member = type->members; member && member->name; member++) {
-        OWNED Value name = str_intern_text(text_from_string(member->name));
+        OWNED Value name = str_intern_string(member->name);
         if (!name || !dict_set_steal(dict, name, member_descriptor_new(type, name, member)))
             return false;
     }

@@ -20,6 +20,7 @@ typedef enum {
     TYPE_MATCH_SELF = 1 << 9,        /* `case T(x)` binds the subject itself */
     TYPE_MATCH_SEQUENCE = 1 << 10,
     TYPE_MATCH_MAPPING = 1 << 11,
+    TYPE_MATCH_KINDS = TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING,
     TYPE_UNVERSIONED = 1 << 12, /* its MRO or its keys are too unusual for caches */
     /* Which built-in type this one is or derives from, for quick instance checks. */
     TYPE_IS_INT = 1 << 16,
@@ -34,6 +35,7 @@ typedef enum {
     TYPE_IS_TYPE = 1 << 25,
     TYPE_IS_EXCEPTION = 1 << 26,
     TYPE_IS_MODULE = 1 << 27,
+    TYPE_IS_ANY = -TYPE_IS_INT, /* all the bits from there up */
 } TypeFlag;
 
 /* Adjacent fields of a struct that each hold a Value, an object pointer or NULL. */
@@ -206,6 +208,12 @@ static inline Value type_lookup_peek(Type *type, Value name) {
     return type_lookup_and_remember_peek(type, name);
 }
 
+/* Whether a class finds something else under a name than its ancestor does. */
+static inline bool type_overrides(Type *type, Type *ancestor, Value name) {
+    Value own = type_lookup_peek(type, name);
+    return own != type_lookup_peek(ancestor, name);
+}
+
 /* The type's version, giving it one if need be; 0 if there are none left. */
 uint32_t type_version(Type *type);
 /* To be called before a class's attributes, bases or flags change. */
@@ -228,5 +236,10 @@ Value type_full_name(Type *type);
 
 /* A zeroed instance of a type or of any subclass of it. Raises MemoryError. */
 MUST_USE void *object_new(Type *type);
-/* The same where the base's part varies: `size` is what `measure` will return. */
+/* Memory for an instance of a collected built-in type whose struct is `size` bytes, or of any
+ * subclass of it. The caller fills in the whole struct, header included. */
+MUST_USE static ALWAYS_INLINE void *object_allocate(Type *type, size_t size) {
+    return type->flags & TYPE_HEAP ? object_new(type) : collector_allocate(size);
+}
+/* `object_new` where the base's part varies: `size` is what `measure` will return. */
 MUST_USE void *object_new_sized(Type *type, size_t size);

@@ -24,6 +24,8 @@ MUST_USE bool current_super_arguments_peek(Value *owner, Value *instance);
 /* Imports by absolute name, and returns the innermost module. */
 Value import_module(const char *name);
 Value import_attribute(const char *module, const char *name);
+/* `module.function(...)` */
+Value import_and_call(const char *module, const char *function, const Call *call);
 /* An attribute of sys, or NULL with nothing raised. */
 Value sys_attribute_peek(Value name);
 

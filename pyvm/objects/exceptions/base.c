@@ -22,8 +22,7 @@ bool exception_class_is_plain(Type *type) {
     if (type->version && type->version == last_plain_version) return true;
     Value names[] = {NAME(__new__), NAME(__init__)};
     for (size_t index = 0; index < COUNT_OF(names); index++)
-        if (type_lookup_peek(type, names[index]) != type_lookup_peek(BaseException, names[index]))
-            return false;
+        if (type_overrides(type, BaseException, names[index])) return false;
     last_plain_version = type->version;
     return true;
 }
@@ -101,8 +100,6 @@ static Value exception_set_state(Value self, const Arg *args) {
     for (ssize_t position = 0; dict_next(state, &position, &entry);) {
         OWNED Value name = retain(entry.key);
         OWNED Value value = retain(entry.value);
-        if (!is_str(name))
-            return raise_error(TypeError, "attribute name must be string, not '%T'", name);
         if (!value_set_attribute(self, name, value)) return FAILURE;
     }
     return NONE;

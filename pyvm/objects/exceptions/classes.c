@@ -82,7 +82,7 @@ static Type *const classes_without_details[] = {PLAIN_CLASSES(X) DERIVED_CLASSES
 #undef X
 
 static bool add_class(Value dict, const char *name, Type *type) {
-    OWNED Value key = str_intern_text(text_from_string(name));
+    OWNED Value key = str_intern_string(name);
     return key && dict_set(dict, key, as_value(type));
 }
 

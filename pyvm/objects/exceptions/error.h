@@ -6,6 +6,7 @@
 #pragma once
 
 #include "pyvm/memory/upcalls.h"
+#include "pyvm/objects/core/singletons.h"
 #include "pyvm/objects/core/thread_state.h"
 #include "pyvm/objects/core/type.h"
 #include "pyvm/objects/exceptions/classes.h"
@@ -40,6 +41,16 @@ COLD void *raise_os_error(Value filename, Value second_filename);
 /* An AttributeError with its `name` and `obj`. */
 void *raise_attribute_error(Value owner, Value name, const char *format, ...);
 COLD void *raise_name_error(Type *type, Value name, const char *format, ...);
+
+/* For messages: the ending of a noun that is counted. */
+static inline const char *plural(ssize_t count) {
+    return count == 1 ? "" : "s";
+}
+
+/* For messages of the form "argument must be str, not ...", which call None by its own name. */
+static inline const char *argument_type_name(Value argument) {
+    return argument == NONE ? "None" : type_of(argument)->name;
+}
 
 static ALWAYS_INLINE bool error_pending(void) {
     return current_thread->exception != NULL;

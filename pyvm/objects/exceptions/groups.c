@@ -37,7 +37,7 @@ static Type *class_for_members(Type *requested, Value members) {
 static Value group_new(Type *requested, Value message, Value sequence) {
     if (!is_str(message))
         return raise_error(TypeError, "BaseExceptionGroup.__new__() argument 1 must be str, not %s",
-                           message == NONE ? "None" : type_of(message)->name);
+                           argument_type_name(message));
     if (!value_is_sequence(sequence))
         return raise_error(TypeError, "second argument (exceptions) must be a sequence");
     OWNED Value members = tuple_from_iterable(sequence);
@@ -63,8 +63,7 @@ static Value group_create(Value type, const Arg *args) {
 
 static Value group_str(Value self) {
     ssize_t count = tuple_length(as_group(self)->exceptions);
-    return str_printf("%S (%zd sub-exception%s)", as_group(self)->message, count,
-                      count > 1 ? "s" : "");
+    return str_printf("%S (%zd sub-exception%s)", as_group(self)->message, count, plural(count));
 }
 
 static Value group_derive(Value self, const Arg *args) {
@@ -108,8 +107,7 @@ static int selects(const Selector *selector, Value exception) {
     if (selector->kind == BY_CLASS) return exception_matches(exception, selector->criterion);
     if (selector->kind == BY_IDENTITY)
         return set_contains(selector->criterion, identity_of(exception));
-    OWNED Value verdict = value_call(selector->criterion, ARGUMENTS(exception));
-    return verdict ? value_truth(verdict) : -1;
+    return value_truth_steal(value_call(selector->criterion, ARGUMENTS(exception)));
 }
 
 static bool split(const Selector *selector, Value exception, Value *match, Value *rest);

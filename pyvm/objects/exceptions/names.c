@@ -41,7 +41,7 @@ static Value state_with_keywords(Value self, const Keyword *keywords) {
     for (; keywords->name; keywords++) {
         OWNED Value value = retain_optional(*keyword_field(self, keywords));
         if (!value || keywords->is_transient) continue;
-        OWNED Value name = str_intern_text(text_from_string(keywords->name));
+        OWNED Value name = str_intern_string(keywords->name);
         if (!name || !dict_set(state, name, value)) return FAILURE;
     }
     return take(&state);

@@ -2,7 +2,7 @@
 #include <errno.h>
 
 #include "pyvm/objects/exceptions/definition.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/str.h"
 
 static OsException *as_os_exception(Value value) {
     return (OsException *)value;
@@ -74,14 +74,10 @@ static bool store_details(Value self, const Call *call) {
     return exception_store_arguments(self, &kept);
 }
 
-static bool overrides(Type *type, Value method) {
-    return type_lookup_peek(type, method) != type_lookup_peek(OSError, method);
-}
-
 /* A subclass with an __init__ of its own, but no __new__, may take any arguments it likes. */
 static bool is_filled_by_init(Type *type) {
-    return (type->flags & TYPE_HEAP) && overrides(type, NAME(__init__)) &&
-           !overrides(type, NAME(__new__));
+    return (type->flags & TYPE_HEAP) && type_overrides(type, OSError, NAME(__init__)) &&
+           !type_overrides(type, OSError, NAME(__new__));
 }
 
 static Value os_error_new(Type *type, const Call *call) {
@@ -160,8 +156,7 @@ void *raise_os_error(Value filename, Value second_filename) {
     int number = errno;
     if (number == EINTR && (error_pending() || !signals_check())) return NULL;
     error_clear();
-    const char *text = number ? strerror(number) : "Error";
-    OWNED Value description = str_from_path(text, strlen(text));
+    OWNED Value description = str_from_c_path(number ? strerror(number) : "Error");
     if (!description) return NULL;
     Value items[] = {small_int(number), description, filename, NONE, second_filename};
     Call call = {.items = items, .count = !filename ? 2 : second_filename ? 5 : 3};
@@ -170,7 +165,7 @@ void *raise_os_error(Value filename, Value second_filename) {
 
 void *raise_os_error_for_path(const char *path) {
     int number = errno;
-    OWNED Value filename = str_from_path(path, strlen(path));
+    OWNED Value filename = str_from_c_path(path);
     errno = number;
     return filename ? raise_os_error(filename, NULL) : NULL;
 }

@@ -1,6 +1,6 @@
 /* SyntaxError. */
 #include "pyvm/objects/exceptions/definition.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/str.h"
 
 static SyntaxException *as_syntax_exception(Value value) {
     return (SyntaxException *)value;

@@ -8,7 +8,7 @@ static UnicodeException *as_unicode_exception(Value value) {
 static bool require_str(const Call *call, ssize_t index) {
     if (is_str(call->items[index])) return true;
     return raise_error(TypeError, "argument %zd must be str, not %s", index + 1,
-                       call->items[index] == NONE ? "None" : type_of(call->items[index])->name);
+                       argument_type_name(call->items[index]));
 }
 
 static Value copy_as_bytes(Value data) {

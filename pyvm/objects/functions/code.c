@@ -5,7 +5,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/code_parts.h"
 #include "pyvm/objects/numbers/complex.h"
-#include "pyvm/objects/text/raw.h"
 
 static int count_kinds(Text local_kinds, int kinds) {
     int count = 0;
@@ -167,7 +166,7 @@ static Value code_compare(Value self, Value other, Relation relation) {
     OWNED Value right = left ? identifying_parts(as_code(other)) : NULL;
     int equal = right ? value_equal(left, right) : -1;
     if (equal == 1) equal = tuples_same(as_code(self)->constants, as_code(other)->constants);
-    return equal < 0 ? FAILURE : bool_from(equal == (relation == RELATION_EQUAL));
+    return equality_outcome(relation, equal);
 }
 
 static int64_t code_hash(Value self) {

@@ -2,7 +2,6 @@
 #include "lib/code/instruction.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/code_parts.h"
-#include "pyvm/objects/text/raw.h"
 
 /* The parameters of both, in order. */
 #define PARAMETERS(X)                                                                              \
@@ -141,7 +140,7 @@ Value code_replace(Value self, const Arg *args) {
                                    attribute_names[part]);
             continue;
         }
-        OWNED Value name = str_intern_text(text_from_string(attribute_names[part]));
+        OWNED Value name = str_intern_string(attribute_names[part]);
         if (!name || !list_append_steal(held, all[part].value = value_get_attribute(self, name)))
             return FAILURE;
     }

@@ -3,7 +3,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/code_parts.h"
 #include "pyvm/objects/text/builder.h"
-#include "pyvm/objects/text/raw.h"
 
 static LineCursor cursor_of(const Code *code) {
     return line_cursor(bytes_text(code->line_table), code->first_line);

@@ -49,13 +49,15 @@ static void *member_address(const MemberDescriptor *descriptor, Value instance) 
     return start + descriptor->member.offset;
 }
 
+/* The class is named with its module, unless that is the main one. */
 static Value raise_unset_member(Value instance, Value name) {
-    OWNED Value class = type_full_name(type_of(instance));
+    Type *type = type_of(instance);
+    OWNED Value class = type_full_name(type);
+    Value prefix = LITERAL("__main__.");
+    if (class && type->flags & TYPE_HEAP && str_find(class, prefix, 0, str_length(prefix)) == 0)
+        replace_steal(&class, type_qualified_name(type));
     if (!class) return FAILURE;
-    const char *format = "'%U' object has no attribute '%U'";
-    if (type_of(instance)->flags & TYPE_HEAP && str_find(class, LITERAL("__main__."), 0, 9) == 0)
-        replace_steal(&class, type_qualified_name(type_of(instance)));
-    return raise_attribute_error(instance, name, format, class, name);
+    return raise_attribute_error(instance, name, "'%U' object has no attribute '%U'", class, name);
 }
 
 static Value member_get(Value self, Value instance, Value owner) {
@@ -135,7 +137,7 @@ DEFINE_TYPE(member_descriptor_type) = {
 };
 
 bool computed_descriptor_add(Type *owner, Value dict, const PropertyDef *definition) {
-    OWNED Value name = str_intern_text(text_from_string(definition->name));
+    OWNED Value name = str_intern_string(definition->name);
     if (!name) return false;
     if (dict_peek_name(dict, name)) return true;
     ComputedDescriptor *descriptor = descriptor_new(&computed_descriptor_type, owner, name);

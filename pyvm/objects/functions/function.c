@@ -170,9 +170,9 @@ static bool set_annotations(Value self, Value value) {
     return true;
 }
 
-static bool replace_name(Value *field, Value value, const char *name) {
+bool function_name_replace(Value *field, Value value, const char *attribute) {
     if (!value || !is_str(value))
-        return raise_error(TypeError, "%s must be set to a string object", name);
+        return raise_error(TypeError, "%s must be set to a string object", attribute);
     replace(field, value);
     return true;
 }
@@ -182,7 +182,7 @@ static Value get_name(Value self) {
 }
 
 static bool set_name(Value self, Value value) {
-    return replace_name(&as_function(self)->name, value, "__name__");
+    return function_name_replace(&as_function(self)->name, value, "__name__");
 }
 
 static Value get_qualified_name(Value self) {
@@ -190,7 +190,7 @@ static Value get_qualified_name(Value self) {
 }
 
 static bool set_qualified_name(Value self, Value value) {
-    return replace_name(&as_function(self)->qualified_name, value, "__qualname__");
+    return function_name_replace(&as_function(self)->qualified_name, value, "__qualname__");
 }
 
 static Value get_type_parameters(Value self) {

@@ -55,6 +55,8 @@ static inline Value function_qualified_name_peek(const Function *function) {
 
 /* Does not load the code's body. */
 Value function_new(Value code, Value globals);
+/* Sets the __name__ or __qualname__ of a function or a generator. */
+MUST_USE bool function_name_replace(Value *field, Value value, const char *attribute);
 Value method_new(Value function, Value self);
 /* The slots of every type whose instances are a Method. */
 int64_t method_hash(Value self);

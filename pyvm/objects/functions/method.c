@@ -57,9 +57,8 @@ int64_t method_hash(Value self) {
 Value method_compare(Value self, Value other, Relation relation) {
     if (type_of(other) != type_of(self) || !relation_is_equality(relation)) return NOT_IMPLEMENTED;
     int equal = value_equal(as_method(self)->function, as_method(other)->function);
-    if (equal < 0) return FAILURE;
-    return bool_from(
-        relation_holds(relation, !equal || as_method(self)->self != as_method(other)->self));
+    if (equal > 0) equal = as_method(self)->self == as_method(other)->self;
+    return equality_outcome(relation, equal);
 }
 
 static Value method_doc(Value self) {

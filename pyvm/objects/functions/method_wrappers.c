@@ -4,9 +4,7 @@
 #include "pyvm/objects/functions/function.h"
 
 int value_is_abstract(Value value) {
-    OWNED Value flag = NULL;
-    int found = value ? value_find_attribute(value, NAME(__isabstractmethod__), &flag) : 0;
-    return found > 0 ? value_truth(flag) : found;
+    return value ? value_attribute_is_true(value, NAME(__isabstractmethod__)) : 0;
 }
 
 static MethodWrapper *as_wrapper(Value value) {

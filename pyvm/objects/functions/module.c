@@ -48,12 +48,19 @@ bool module_add_constants(Value module, const IntConstant *constants) {
     return true;
 }
 
+bool module_add_exception(Value module, Type **class, const char *dotted_name, Type *base,
+                          const char *doc) {
+    if (!*class) *class = exception_class_new(dotted_name, as_value(base), doc);
+    return module_add_steal(module, strrchr(dotted_name, '.') + 1, retain_object(*class));
+}
+
 bool module_populate(Value module, const ModuleDef *definition) {
     if (definition->doc && !module_add_steal(module, "__doc__", str_from(definition->doc)))
         return false;
     if (definition->functions && !module_add_functions(module, definition->functions)) return false;
     for (Type *const *type = definition->types; type && *type; type++)
         if (!module_add_steal(module, type_short_name(*type), retain_object(*type))) return false;
+    if (definition->constants && !module_add_constants(module, definition->constants)) return false;
     return !definition->initialize || definition->initialize(module);
 }
 
@@ -113,10 +120,9 @@ static Value get_annotations(Value self) {
 static bool set_annotations(Value self, Value value) {
     OWNED Value dict = checked_dict(self);
     if (!dict) return false;
-    if (value) return dict_set(dict, NAME(__annotations__), value);
-    int removed = dict_pop(dict, NAME(__annotations__), NULL);
-    if (removed == 0) raise_with(AttributeError, NAME(__annotations__));
-    return removed > 0;
+    int outcome = dict_set_or_delete(dict, NAME(__annotations__), value);
+    if (outcome == 0) raise_with(AttributeError, NAME(__annotations__));
+    return outcome > 0;
 }
 
 static const NativeDef module_methods[] = {

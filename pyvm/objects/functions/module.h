@@ -8,6 +8,15 @@ typedef struct Module {
     Value dict;
 } Module;
 
+/* Tables of these end with an empty entry. */
+typedef struct IntConstant {
+    const char *name;
+    int64_t number;
+} IntConstant;
+
+#define INT_CONSTANT(name)                                                                         \
+    { #name, name }
+
 /* A native module starts at its first import. There is one interpreter in a process, so its state
  * may be in static variables; `initialize` runs again if the module is imported afresh. */
 typedef struct ModuleDef {
@@ -15,6 +24,7 @@ typedef struct ModuleDef {
     const char *doc;
     const NativeDef *functions;
     Type *const *types; /* ends with NULL; each is added under its own name */
+    const IntConstant *constants;
     bool (*initialize)(Value module);
 } ModuleDef;
 
@@ -38,9 +48,10 @@ static inline Value module_dict_peek(Value module) {
 }
 
 Value module_new(Value name);
-/* Adds a definition's functions and types to a module, and runs its `initialize`. */
+/* Adds a definition's functions, types and constants to a module, and runs its `initialize`. */
 MUST_USE bool module_populate(Value module, const ModuleDef *definition);
 MUST_USE bool module_add_functions(Value module, const NativeDef *functions);
+MUST_USE bool module_add_constants(Value module, const IntConstant *constants);
 /* A NULL value means that making it failed. */
 MUST_USE bool module_add_steal(Value module, const char *name, Value value);
 
@@ -60,15 +71,8 @@ MUST_USE bool module_diagnose(Value spec, Value name, ModuleTrouble *trouble);
 COLD void *raise_missing_module_attribute(Value self, Value name);
 Value module_repr(Value self);
 
-/* Tables of these end with an empty entry. */
-typedef struct IntConstant {
-    const char *name;
-    int64_t number;
-} IntConstant;
-
-#define INT_CONSTANT(name)                                                                         \
-    { #name, name }
-
-MUST_USE bool module_add_constants(Value module, const IntConstant *constants);
 /* A new exception class such as "struct.error". `base` is a class or a tuple of them. */
 Type *exception_class_new(const char *dotted_name, Value base, const char *doc);
+/* Adds such a class to a module. It is made at the first import, and kept in `*class` for good. */
+MUST_USE bool module_add_exception(Value module, Type **class, const char *dotted_name, Type *base,
+                                   const char *doc);

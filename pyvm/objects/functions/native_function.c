@@ -100,8 +100,7 @@ static Value native_function_compare(Value self, Value other, Relation relation)
     if (!has_type(other, &native_function_type) || !relation_is_equality(relation))
         return NOT_IMPLEMENTED;
     const NativeFunction *left = as_native_function(self), *right = as_native_function(other);
-    return bool_from(
-        relation_holds(relation, left->self != right->self || left->native != right->native));
+    return equality_outcome(relation, left->self == right->self && left->native == right->native);
 }
 
 static Value native_function_doc(Value self) {

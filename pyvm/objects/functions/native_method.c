@@ -31,8 +31,7 @@ static COLD Value refuse_without_receiver(Value self) {
 
 static Value native_method_call(Value self, const Call *call) {
     if (call->count == 0) return refuse_without_receiver(self);
-    return native_method_call_on(self, call->items[0],
-                                 &(Call){call->items + 1, call->count - 1, call->keywords});
+    return native_method_call_on(self, call->items[0], ARGUMENTS_AFTER_FIRST(call));
 }
 
 static Value native_method_get(Value self, Value instance, Value owner) {
@@ -105,8 +104,7 @@ static Value class_method_get(Value self, Value instance, Value owner) {
 static Value class_method_call(Value self, const Call *call) {
     if (call->count == 0) return refuse_without_receiver(self);
     OWNED Value bound = class_method_get(self, NULL, call->items[0]);
-    return bound ? value_call(bound, &(Call){call->items + 1, call->count - 1, call->keywords})
-                 : FAILURE;
+    return bound ? value_call(bound, ARGUMENTS_AFTER_FIRST(call)) : FAILURE;
 }
 
 DEFINE_TYPE(native_class_method_type) = {

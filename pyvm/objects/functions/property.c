@@ -36,9 +36,8 @@ static bool property_set(Value self, Value instance, Value value) {
     OWNED Value function =
         retain_optional(value ? as_property(self)->setter : as_property(self)->deleter);
     if (!function) return refuse_access(self, instance, value ? "setter" : "deleter");
-    OWNED Value result =
-        value_call(function, value ? ARGUMENTS(instance, value) : ARGUMENTS(instance));
-    return result != FAILURE;
+    return discard_steal(
+        value_call(function, value ? ARGUMENTS(instance, value) : ARGUMENTS(instance)));
 }
 
 static Value property_initialize(Value self, const Arg *args) {
@@ -67,13 +66,15 @@ static Value or_none(Value value) {
     return value ? value : NONE;
 }
 
-/* `accessor` counts the getter, the setter and the deleter from 0. */
-static Value copy_with(Value self, int accessor, Value function) {
+/* The arguments of property(). */
+typedef enum { PART_GETTER, PART_SETTER, PART_DELETER, PART_DOC } Part;
+
+static Value copy_with(Value self, Part accessor, Value function) {
     const Property *old = as_property(self);
     Value parts[] = {or_none(old->getter), or_none(old->setter), or_none(old->deleter),
                      or_none(old->doc)};
     if (function != NONE) parts[accessor] = function;
-    if (old->doc_from_getter && parts[0] != NONE) parts[3] = NONE;
+    if (old->doc_from_getter && parts[PART_GETTER] != NONE) parts[PART_DOC] = NONE;
     OWNED Value arguments = tuple_from_array(parts, COUNT_OF(parts));
     Value copy =
         arguments ? value_call_unpacked(as_value(type_of(self)), arguments, NULL) : FAILURE;
@@ -82,15 +83,15 @@ static Value copy_with(Value self, int accessor, Value function) {
 }
 
 static Value property_getter(Value self, const Arg *args) {
-    return copy_with(self, 0, args[0].value);
+    return copy_with(self, PART_GETTER, args[0].value);
 }
 
 static Value property_setter(Value self, const Arg *args) {
-    return copy_with(self, 1, args[0].value);
+    return copy_with(self, PART_SETTER, args[0].value);
 }
 
 static Value property_deleter(Value self, const Arg *args) {
-    return copy_with(self, 2, args[0].value);
+    return copy_with(self, PART_DELETER, args[0].value);
 }
 
 static bool set_name(Value self, Value name) {

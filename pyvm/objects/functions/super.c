@@ -2,6 +2,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/hierarchy.h"
+#include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 typedef struct Super {

@@ -6,8 +6,8 @@
 #include "pyvm/objects/lifecycle/collection.h"
 
 #include <limits.h>
-#include <time.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/memory/generations.h"
 #include "pyvm/memory/stress.h"
 #include "pyvm/objects/api.h"
@@ -132,17 +132,14 @@ static void record_promotion(Generation oldest, size_t survivors, size_t dead) {
     old_newcomers = 0;
 }
 
-static void record_pause(GenerationRecord *record, struct timespec start) {
-    struct timespec end;
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    int64_t pause = (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec;
+static void record_pause(GenerationRecord *record, int64_t start) {
+    int64_t pause = clock_nanoseconds(CLOCK_MONOTONIC) - start;
     record->total_pause += pause;
     if (pause > record->longest_pause) record->longest_pause = pause;
 }
 
 static size_t collect(Generation oldest) {
-    struct timespec start;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    int64_t start = clock_nanoseconds(CLOCK_MONOTONIC);
     bool reports = collector.report_flags & REPORT_STATISTICS;
     if (reports) report_steal(str_printf("gc: collecting generation %d...\n", (int)oldest));
     Garbage garbage = {0};

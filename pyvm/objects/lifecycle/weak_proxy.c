@@ -85,8 +85,7 @@ static Value proxy_get_attribute(Value self, Value name) {
 static bool proxy_set_attribute(Value self, Value name, Value value) {
     OWNED Value referent = unwrap(self);
     if (!referent) return false;
-    return value ? value_set_attribute(referent, name, value)
-                 : value_delete_attribute(referent, name);
+    return value_set_attribute(referent, name, value);
 }
 
 static Value proxy_get_item(Value self, Value key) {
@@ -102,8 +101,7 @@ static bool proxy_set_item(Value self, Value key, Value value) {
 }
 
 static int proxy_truth(Value self) {
-    OWNED Value referent = unwrap(self);
-    return referent ? value_truth(referent) : -1;
+    return value_truth_steal(unwrap(self));
 }
 
 static ssize_t proxy_length(Value self) {

@@ -153,7 +153,7 @@ static Value weakref_compare(Value self, Value other, Relation relation) {
         return NOT_IMPLEMENTED;
     OWNED Value left = retain_optional(weakref_peek(self));
     OWNED Value right = retain_optional(weakref_peek(other));
-    if (!left || !right) return bool_from(relation_holds(relation, self != other));
+    if (!left || !right) return equality_outcome(relation, self == other);
     return value_compare(left, right, relation);
 }
 

@@ -63,7 +63,7 @@ Value memoryview_compare(Value self, Value other, Relation relation) {
     if (!relation_is_equality(relation)) return NOT_IMPLEMENTED;
     if (memoryview_is_released(as_memoryview(self)) ||
         (is_memoryview(other) && memoryview_is_released(as_memoryview(other))))
-        return bool_from((self == other) == (relation == RELATION_EQUAL));
+        return equality_outcome(relation, self == other);
     if (!value_has_buffer(other)) return NOT_IMPLEMENTED;
     OWNED Value left =
         as_memoryview(self)->is_restricted ? retain(self) : memoryview_new(self, VIEW_FULL);
@@ -73,5 +73,5 @@ Value memoryview_compare(Value self, Value other, Relation relation) {
         return NOT_IMPLEMENTED;
     }
     int equal = views_equal(&as_memoryview(left)->view, &as_memoryview(right)->view);
-    return equal < 0 ? FAILURE : bool_from(equal == (relation == RELATION_EQUAL));
+    return equality_outcome(relation, equal);
 }

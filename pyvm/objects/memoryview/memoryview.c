@@ -92,7 +92,7 @@ bool memoryview_release(Value memoryview) {
     MemoryView *self = as_memoryview(memoryview);
     if (self->exports > 0)
         return raise_error(BufferError, "memoryview has %zd exported buffer%s", self->exports,
-                           self->exports == 1 ? "" : "s");
+                           plural(self->exports));
     release_object(take(&self->export));
     return true;
 }

@@ -9,8 +9,7 @@ static inline bool is_memoryview(Value value) {
     return has_type(value, &memoryview_type);
 }
 
-/* memoryview(value), asking the exporter with these flags; Python code asks with VIEW_FULL less
- * VIEW_WRITABLE. */
+/* memoryview(value), asking the exporter with these flags; Python code asks with VIEW_FULL. */
 Value memoryview_new(Value value, int flags);
 /* Over a view, which is taken over and released with the memoryview, or at once on failure. */
 Value memoryview_from_view_steal(BufferView *view);
@@ -22,8 +21,3 @@ MUST_USE bool memoryview_release(Value memoryview);
 const BufferView *memoryview_view(Value memoryview);
 /* What it was made from, or NULL. */
 Value memoryview_exporter_peek(Value memoryview);
-
-/* `order` is 'C', 'F' or 'A' for either. */
-bool view_is_contiguous(const BufferView *view, char order);
-/* Copies the `length` bytes of any view, contiguous or not, in that order. */
-void view_copy_out(const BufferView *view, uint8_t *target, char order);

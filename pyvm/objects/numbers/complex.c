@@ -99,7 +99,7 @@ static Value complex_compare(Value self, Value other, Relation relation) {
         is_equal = a.real == b.real && a.imag == b.imag;
     else
         return NOT_IMPLEMENTED;
-    return bool_from(is_equal == (relation == RELATION_EQUAL));
+    return equality_outcome(relation, is_equal);
 }
 
 static int64_t hash_part(Value self, double part) {

@@ -156,11 +156,8 @@ static Value int_to_bytes_method(Value self, const Arg *args) {
 
 static Value to_bytes_object(Value source) {
     if (has_type(source, &bytes_type)) return retain(source);
-    OWNED Value method = value_find_special(source, NAME(__bytes__));
-    if (!method) return error_pending() ? FAILURE : bytes_from_object(source);
-    OWNED Value bytes = value_call(method, NO_ARGUMENTS);
-    if (!bytes || is_bytes(bytes)) return take(&bytes);
-    return raise_error(TypeError, "__bytes__ returned non-bytes (type %T)", bytes);
+    Value bytes = value_find_bytes(source);
+    return bytes || error_pending() ? bytes : bytes_from_object(source);
 }
 
 static Value int_from_bytes_method(Value type, const Arg *args) {

@@ -250,12 +250,12 @@ static const char *scan_hex_exponent(const char *cursor, HexFloat *number) {
 }
 
 static const char *scan_hex_float(const char *start, HexFloat *number) {
-    if (start[0] == '0' && (start[1] | 0x20) == 'x') start += 2;
+    if (start[0] == '0' && ascii_to_lower(start[1]) == 'x') start += 2;
     const char *cursor = scan_hex_digits(start, number, false);
     bool has_point = *cursor == '.';
     if (has_point) cursor = scan_hex_digits(cursor + 1, number, true);
     if (cursor - start == has_point) return NULL;
-    return (*cursor | 0x20) == 'p' ? scan_hex_exponent(cursor + 1, number) : cursor;
+    return ascii_to_lower(*cursor) == 'p' ? scan_hex_exponent(cursor + 1, number) : cursor;
 }
 
 /* Rounds once, to nearest and ties to even, also where the result is subnormal. */
@@ -279,7 +279,7 @@ Value float_from_hex(Value text) {
     if (!data) return FAILURE;
     const char *start = data + strspn(data, SPACES);
     const char *digits = start + (*start == '-' || *start == '+');
-    bool is_named = (*digits | 0x20) == 'i' || (*digits | 0x20) == 'n';
+    bool is_named = ascii_to_lower(*digits) == 'i' || ascii_to_lower(*digits) == 'n';
     HexFloat scanned = {0};
     double number = 0;
     const char *end =

@@ -96,10 +96,11 @@ static Value adopt_block(Builder *builder) {
 /* malloc maps a large block afresh each time, until it has seen one as large freed whole. Trimming
  * the block would hide its size, and the page faults cost several times what a copy does. */
 static bool is_worth_adopting(const Builder *builder) {
+    enum { LEAST_MAPPED = 128 << 10, MOST_COPIED = 8 << 20 };
     size_t size = block_size(builder->capacity, builder->width);
     if (!is_on_heap(builder) || builder->family == FAMILY_BYTEARRAY || builder->length < 2)
         return false;
-    return is_nearly_full(builder) || size < 128 << 10 || size > 8 << 20;
+    return is_nearly_full(builder) || size < LEAST_MAPPED || size > MOST_COPIED;
 }
 
 Value builder_finish(Builder *builder) {

@@ -85,8 +85,7 @@ static Value bytes_construct(const Call *call) {
 static Value bytes_repr(Value self) {
     char storage[256];
     SCOPED_BUFFER out = BUFFER_OVER(storage);
-    repr_append_bytes(&out,
-                      (Text){(const char *)as_bytes(self)->data, (size_t)as_bytes(self)->length});
+    repr_append_bytes(&out, bytes_text(self));
     return out.failed ? raise_memory_error() : str_from_ascii(out.data, (ssize_t)out.length);
 }
 

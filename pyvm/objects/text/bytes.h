@@ -1,6 +1,7 @@
 /* bytes and bytearray. The data of both ends with an extra zero. */
 #pragma once
 
+#include "lib/base/text.h"
 #include "pyvm/objects/core/type.h"
 
 typedef struct Bytes {
@@ -37,6 +38,11 @@ static ALWAYS_INLINE ByteArray *as_bytearray(Value value) {
     return (ByteArray *)value;
 }
 
+/* The data of a bytes, which a NUL follows. */
+static inline Text bytes_text(Value bytes) {
+    return (Text){(const char *)as_bytes(bytes)->data, (size_t)as_bytes(bytes)->length};
+}
+
 Value bytes_from(const void *data, ssize_t length);
 /* `bytes[start:end]`, for a range within an exact bytes. */
 Value bytes_slice(Value bytes, ssize_t start, ssize_t end);
@@ -47,6 +53,8 @@ Value bytes_resize_steal(Value bytes, ssize_t length);
 
 /* bytes(value), for a buffer or an iterable of ints; __bytes__ is not asked. */
 Value bytes_from_object(Value value);
+/* The result of a value's __bytes__; NULL with nothing raised if it has none. */
+Value value_find_bytes(Value value);
 int64_t bytes_hash(Value bytes);
 
 /* `data` may be NULL, for the caller to fill in. */

@@ -146,6 +146,10 @@ Value str_intern_text(Text text) {
     return add_interned_steal(str_from_ascii(text.data, length), hash);
 }
 
+Value str_intern_string(const char *string) {
+    return str_intern_text(text_from_string(string));
+}
+
 /* The code that handles a MemoryError may need a constant for the first time. */
 static Value intern_from_reserve(Text ascii) {
     static _Alignas(Str) char reserve[RESERVE_SIZE];
@@ -169,7 +173,7 @@ static Value intern_from_reserve(Text ascii) {
 
 Value str_intern_forever(Value *cache, const char *ascii) {
     Value pending = error_take();
-    Value string = str_intern_text(text_from_string(ascii));
+    Value string = str_intern_string(ascii);
     error_restore_steal(pending);
     if (!string) string = intern_from_reserve(text_from_string(ascii));
     as_object(string)->count = IMMORTAL_COUNT;

@@ -107,6 +107,10 @@ Value str_exact(Value string);
 Value str_from_path(const char *bytes, size_t length);
 Value str_to_path(Value string);
 
+static inline Value str_from_c_path(const char *path) {
+    return str_from_path(path, strlen(path));
+}
+
 /* UTF-8 that ends with a zero and lasts as long as the string. Raises for a surrogate.
  * `length` may be NULL. */
 const char *str_utf8(Value string, size_t *length);
@@ -128,6 +132,13 @@ bool str_is_identifier(Value string);
 /* The first index of `needle` within [start, end), or -1. */
 ssize_t str_find(Value string, Value needle, ssize_t start, ssize_t end);
 
+/* The last index of a character before `end`, or -1. */
+static inline ssize_t str_last_index(Value string, uint32_t character, ssize_t end) {
+    while (--end >= 0 && str_character(string, end) != character)
+        continue;
+    return end;
+}
+
 /* NULL means "utf-8" and "strict". */
 Value str_encode(Value string, const char *encoding, const char *errors);
 Value str_decode(const void *bytes, ssize_t length, const char *encoding, const char *errors);
@@ -136,6 +147,7 @@ Value str_decode(const void *bytes, ssize_t length, const char *encoding, const 
 Value str_intern_steal(Value string);
 /* The same from UTF-8 with surrogates, allocating nothing if it is known. */
 Value str_intern_text(Text text);
+Value str_intern_string(const char *string);
 size_t str_interned_count(void);
 /* An immortal interned string, remembered in `*cache`. Cannot fail. */
 COLD Value str_intern_forever(Value *cache, const char *ascii);

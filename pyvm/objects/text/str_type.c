@@ -98,8 +98,7 @@ static int64_t str_hash_slot(Value self) {
 
 static Value str_compare(Value self, Value other, Relation relation) {
     if (!is_str(other)) return NOT_IMPLEMENTED;
-    if (relation_is_equality(relation))
-        return bool_from(str_equal(self, other) == (relation == RELATION_EQUAL));
+    if (relation_is_equality(relation)) return equality_outcome(relation, str_equal(self, other));
     return bool_from(relation_holds(relation, str_order(self, other)));
 }
 

@@ -290,8 +290,7 @@ Text str_text(Value string) {
     if (self->is_ascii) return (Text){(const char *)self->data, (size_t)self->length};
     if (!self->has_utf8 && !str_remember_utf8_steal(string, str_to_utf8_bytes(string)))
         return (Text){0};
-    const Bytes *bytes = as_bytes(str_remembered_utf8_peek(string));
-    return (Text){(const char *)bytes->data, (size_t)bytes->length};
+    return bytes_text(str_remembered_utf8_peek(string));
 }
 
 const char *str_utf8(Value string, size_t *length) {

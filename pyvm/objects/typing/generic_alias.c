@@ -121,7 +121,7 @@ static Value alias_compare(Value self, Value other, Relation relation) {
     int equal =
         left->is_starred == right->is_starred ? value_equal(left->origin, right->origin) : 0;
     if (equal > 0) equal = value_equal(left->arguments, right->arguments);
-    return equal < 0 ? FAILURE : bool_from(relation_holds(relation, !equal));
+    return equality_outcome(relation, equal);
 }
 
 static Value alias_mro_entries(Value self, const Arg *args) {
@@ -164,7 +164,7 @@ static Value alias_unpacked_tuple_arguments(Value self) {
                                                                       : NONE;
 }
 
-static Value iterator_step(Value self) {
+static Value alias_iterator_next(Value self) {
     OWNED GenericAlias *alias = as_alias(take(&((AliasIterator *)self)->alias));
     return alias ? alias_new(&generic_alias_type, alias->origin, alias->arguments, true) : NULL;
 }
@@ -186,7 +186,7 @@ DEFINE_TYPE(alias_iterator_type) = {
     .size = sizeof(AliasIterator),
     .references = FIELDS(AliasIterator, alias, alias),
     .iter = iterator_self,
-    .next = iterator_step,
+    .next = alias_iterator_next,
     .methods = iterator_methods,
 };
 

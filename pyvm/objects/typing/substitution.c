@@ -118,11 +118,8 @@ static Value substitute_within(Value argument, Value parameters, Value values) {
 
 static bool append_substituted(Value list, Value argument, Value parameters, Value values) {
     if (is_type(argument)) return list_append(list, argument);
-    OWNED Value marker = NULL;
     OWNED Value method = NULL;
-    if (value_find_attribute(argument, NAME(__typing_is_unpacked_typevartuple__), &marker) < 0)
-        return false;
-    int is_unpacked = marker ? value_truth(marker) : 0;
+    int is_unpacked = value_attribute_is_true(argument, NAME(__typing_is_unpacked_typevartuple__));
     if (is_unpacked < 0 || value_find_attribute(argument, NAME(__typing_subst__), &method) < 0)
         return false;
     OWNED Value result =

@@ -16,12 +16,6 @@ static TypeParameter *as_parameter(Value value) {
     return (TypeParameter *)value;
 }
 
-/* Calls a function of the standard library's typing module. */
-static Value typing_call(const char *name, const Call *call) {
-    OWNED Value function = import_attribute("typing", name);
-    return function ? value_call(function, call) : FAILURE;
-}
-
 Value calling_module_name(void) {
     Value globals = current_globals_peek();
     return retain_or_none(globals ? dict_peek_name(globals, NAME(__name__)) : NULL);
@@ -89,8 +83,9 @@ static TypeParameter *declared_parameter(Value type, Value name, Value fallback,
         parameter->is_contravariant = variance[1].truth;
         parameter->infers_variance = variance[2].truth;
     }
-    if (bound && !(parameter->bound.value = typing_call(
-                       "_type_check", ARGUMENTS(bound, LITERAL("Bound must be a type.")))))
+    if (bound && !(parameter->bound.value =
+                       import_and_call("typing", "_type_check",
+                                       ARGUMENTS(bound, LITERAL("Bound must be a type.")))))
         return NULL;
     return take(&parameter);
 }
@@ -146,7 +141,7 @@ static Value parameter_has_default(Value self, const Arg *args) {
 }
 
 static Value parameter_or(Value left, Value right) {
-    return typing_call("_make_union", ARGUMENTS(left, right));
+    return import_and_call("typing", "_make_union", ARGUMENTS(left, right));
 }
 
 Value reduce_by_name(Value self, const Arg *args) {
@@ -163,7 +158,7 @@ static bool add_module_name(Value dict) {
 }
 
 static Value variable_substitute(Value self, const Arg *args) {
-    return typing_call("_typevar_subst", ARGUMENTS(self, args[0].value));
+    return import_and_call("typing", "_typevar_subst", ARGUMENTS(self, args[0].value));
 }
 
 /* Adds the default, if this variable is the first for which there is no argument. */
@@ -185,11 +180,12 @@ static Value variable_prepare(Value self, const Arg *args) {
 }
 
 static Value specification_substitute(Value self, const Arg *args) {
-    return typing_call("_paramspec_subst", ARGUMENTS(self, args[0].value));
+    return import_and_call("typing", "_paramspec_subst", ARGUMENTS(self, args[0].value));
 }
 
 static Value specification_prepare(Value self, const Arg *args) {
-    return typing_call("_paramspec_prepare_subst", ARGUMENTS(self, args[0].value, args[1].value));
+    return import_and_call("typing", "_paramspec_prepare_subst",
+                           ARGUMENTS(self, args[0].value, args[1].value));
 }
 
 static Value variadic_substitute(Value self, const Arg *args) {
@@ -197,8 +193,8 @@ static Value variadic_substitute(Value self, const Arg *args) {
 }
 
 static Value variadic_prepare(Value self, const Arg *args) {
-    return typing_call("_typevartuple_prepare_subst",
-                       ARGUMENTS(self, args[0].value, args[1].value));
+    return import_and_call("typing", "_typevartuple_prepare_subst",
+                           ARGUMENTS(self, args[0].value, args[1].value));
 }
 
 static Value variadic_unpacked(Value self) {

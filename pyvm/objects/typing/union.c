@@ -102,7 +102,7 @@ static const PropertyDef union_properties[] = {
     {0},
 };
 
-static const MemberDef union_fields[] = {
+static const MemberDef union_member_definitions[] = {
     {"__args__", offsetof(Union, members)},
     {0},
 };
@@ -120,5 +120,5 @@ DEFINE_TYPE(union_type) = {
     .binary[OPERATOR_OR] = union_or,
     .get_item = union_get_item,
     .properties = union_properties,
-    .members = union_fields,
+    .members = union_member_definitions,
 };

@@ -3,7 +3,6 @@
 
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/exports.h"
 #include "pyvm/runtime/import/machinery.h"
 

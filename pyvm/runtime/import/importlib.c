@@ -3,12 +3,12 @@
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/traceback.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/import/stand_in.h"
 #include "pyvm/runtime/settings/config.h"
 #include "pyvm/runtime/settings/paths.h"
 #include "pyvm/runtime/state.h"
+#include "pyvm/runtime/threads/lock.h"
 #include "pyvm/runtime/threads/threads.h"
 
 static enum { NATIVE, STARTING, ACTIVE } phase;
@@ -123,9 +123,7 @@ static Value run_bootstrap(void) {
 static bool set_up_bootstrap(void) {
     OWNED Value hooks = import_module("_imp");
     OWNED Value sys = hooks ? import_module("sys") : NULL;
-    OWNED Value result =
-        sys ? value_call_method(bootstrap, NAME(_setup), ARGUMENTS(sys, hooks)) : NULL;
-    return result != NULL;
+    return sys && discard_steal(value_call_method(bootstrap, NAME(_setup), ARGUMENTS(sys, hooks)));
 }
 
 static Value load_frozen(Value name) {
@@ -174,13 +172,11 @@ static bool settle_modules(void) {
 /* Calls a method of the list in which a package's spec names its unfinished submodules. That list
  * only improves a message, so any failure is dropped. */
 static void tell_package(const Loading *loading, Value method) {
-    Value name = loading->name;
-    ssize_t dot = str_last_index(name, '.', str_length(name));
-    OWNED Value package_name = dot > 0 ? str_substring(name, 0, dot) : NULL;
+    OWNED Value package_name = module_name_parent(loading->name);
     OWNED Value package = package_name ? retain_optional(imported_module_peek(package_name)) : NULL;
     OWNED Value spec = package ? value_get_attribute(package, NAME(__spec__)) : NULL;
     OWNED Value list = spec ? value_get_attribute(spec, NAME(_uninitialized_submodules)) : NULL;
-    OWNED Value child = list ? str_substring(name, dot + 1, str_length(name)) : NULL;
+    OWNED Value child = list ? module_name_tail(loading->name) : NULL;
     if (child) release(value_call_method(list, method, ARGUMENTS(child)));
     error_clear();
 }
@@ -284,14 +280,10 @@ Value importlib_load(Value name) {
 bool importlib_await_module(Value module, Value name) {
     if (phase != ACTIVE) return true;
     OWNED Value spec = NULL;
-    OWNED Value flag = NULL;
-    if (value_find_attribute(module, NAME(__spec__), &spec) < 0 ||
-        (spec && value_find_attribute(spec, NAME(_initializing), &flag) < 0))
-        return false;
-    int is_running = flag ? value_truth(flag) : 0;
+    if (value_find_attribute(module, NAME(__spec__), &spec) < 0) return false;
+    int is_running = spec ? value_attribute_is_true(spec, NAME(_initializing)) : 0;
     if (is_running <= 0) return is_running == 0;
-    OWNED Value result = value_call_method(bootstrap, NAME(_lock_unlock_module), ARGUMENTS(name));
-    return result != NULL;
+    return discard_steal(value_call_method(bootstrap, NAME(_lock_unlock_module), ARGUMENTS(name)));
 }
 
 Value importlib_finder_for(Value path) {

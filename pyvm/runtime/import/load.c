@@ -1,11 +1,10 @@
 /* What surrounds the loading of any module, whichever machinery does it. */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/program/site.h"
 #include "pyvm/runtime/reports/sources.h"
@@ -65,9 +64,7 @@ static Value load_and_catch_up(Value name) {
 }
 
 static int64_t microseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+    return clock_nanoseconds(CLOCK_MONOTONIC) / NANOSECONDS_PER_MICROSECOND;
 }
 
 /* For -X importtime. */

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/settings/paths.h"
 
@@ -187,8 +186,7 @@ bool locate_in_folders(Value folders, Value name, Location *location) {
 
 Value locate_foreign_extension(Value folders, Value name) {
     static const char *const tags[] = {"cpython-313-" MULTIARCH, "abi3"};
-    ssize_t dot = str_last_index(name, '.', str_length(name));
-    OWNED Value stem = str_substring(name, dot + 1, str_length(name));
+    OWNED Value stem = module_name_tail(name);
     for (ssize_t index = 0; stem && is_list(folders) && index < list_length(folders); index++) {
         OWNED Value folder = retain(list_peek(folders, index));
         for (size_t tag = 0; is_str(folder) && tag < COUNT_OF(tags); tag++) {

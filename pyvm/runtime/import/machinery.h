@@ -3,7 +3,7 @@
 
 #include "lib/marshal/pyc.h"
 #include "pyvm/runtime/import/import.h"
-#include "pyvm/runtime/settings/usage.h"
+#include "pyvm/runtime/settings/version.h"
 
 typedef enum {
     ORIGIN_NOWHERE,
@@ -24,6 +24,10 @@ typedef struct Location {
 
 void location_release(const Location *location);
 #define LOCATION __attribute__((cleanup(location_release))) Location
+
+/* A module's name before its last dot, which may be empty, and after it. */
+Value module_name_parent(Value name);
+Value module_name_tail(Value name);
 
 /* What sysconfig gives as EXT_SUFFIX. Plain ".so" is accepted too. */
 #define EXTENSION_SUFFIX "." PYC_CACHE_TAG "-" MULTIARCH ".so"

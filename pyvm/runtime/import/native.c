@@ -4,7 +4,6 @@
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/settings/paths.h"
 #include "pyvm/runtime/state.h"
@@ -23,8 +22,7 @@ static bool run_body(Value module, const Body *body) {
     Value globals = module_dict_peek(module);
     if (!dict_set(globals, NAME(__builtins__), runtime.builtins) || !audit("exec", "v", body->code))
         return false;
-    OWNED Value result = interpreter_run_code(body->code, globals, globals, NULL);
-    return result != NULL;
+    return discard_steal(interpreter_run_code(body->code, globals, globals, NULL));
 }
 
 static void end_loading(Loading *loading) {
@@ -142,7 +140,7 @@ Value native_load(Value name) {
 }
 
 bool import_core_module(const ModuleDef *definition, Value *dict) {
-    OWNED Value name = str_intern_text(text_from_string(definition->name));
+    OWNED Value name = str_intern_string(definition->name);
     OWNED Value module = name ? module_new(name) : NULL;
     if (!module) return false;
     *dict = retain(module_dict_peek(module));

@@ -8,7 +8,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/objects/marshal/marshal.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/compile.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/settings/config.h"

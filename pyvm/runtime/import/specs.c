@@ -1,7 +1,6 @@
 /* The import attributes of a module that was loaded natively. Its spec and loader are stand-ins,
  * which answer the questions that import itself asks. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/import/stand_in.h"
 
@@ -12,10 +11,8 @@ static Origin origin_of(Value details) {
     return (Origin)small_int_value(tuple_peek(details, SPEC_ORIGIN));
 }
 
-static Value parent_name(Value name, bool is_package) {
-    if (is_package) return retain(name);
-    ssize_t dot = str_last_index(name, '.', str_length(name));
-    return dot < 0 ? retain(EMPTY_STR) : str_substring(name, 0, dot);
+static Value package_name(Value name, bool is_package) {
+    return is_package ? retain(name) : module_name_parent(name);
 }
 
 /* The details are the name of a class of importlib, or (class name, module name, file). */
@@ -59,11 +56,10 @@ static bool is_loading(Value details) {
 static Value loading_submodules(Value package) {
     OWNED Value names = list_new(0);
     for (const Loading *loading = innermost_loading; names && loading; loading = loading->outer) {
-        OWNED Value parent = parent_name(loading->name, false);
+        OWNED Value parent = module_name_parent(loading->name);
         if (!parent) return FAILURE;
         if (str_equal(parent, package) &&
-            !list_append_steal(names, str_substring(loading->name, str_length(parent) + 1,
-                                                    str_length(loading->name))))
+            !list_append_steal(names, module_name_tail(loading->name)))
             return FAILURE;
     }
     return take(&names);
@@ -72,7 +68,7 @@ static Value loading_submodules(Value package) {
 static Value known_spec_attribute(Value details, Value name) {
     Value module_name = tuple_peek(details, SPEC_NAME), folders = tuple_peek(details, SPEC_FOLDERS);
     Origin origin = origin_of(details);
-    if (str_equal(name, NAME(parent))) return parent_name(module_name, folders != NONE);
+    if (str_equal(name, NAME(parent))) return package_name(module_name, folders != NONE);
     if (str_equal(name, NAME(name))) return retain(module_name);
     if (str_equal(name, NAME(_initializing))) return bool_from(is_loading(details));
     if (str_equal(name, NAME(_uninitialized_submodules))) return loading_submodules(module_name);
@@ -126,7 +122,7 @@ Value module_describe_peek(Value module, Value name, const Location *location) {
         stand_in_new_steal(&spec_stand_in, TUPLE(name, small_int(location->origin), loader,
                                                  file ? file : NONE, folders ? folders : NONE));
     bool is_described =
-        spec && dict_set_steal(dict, NAME(__package__), parent_name(name, folders != NULL)) &&
+        spec && dict_set_steal(dict, NAME(__package__), package_name(name, folders != NULL)) &&
         dict_set(dict, NAME(__loader__), loader) && dict_set(dict, NAME(__spec__), spec) &&
         (!folders || dict_set(dict, NAME(__path__), folders)) &&
         (!file || dict_set(dict, NAME(__file__), file)) &&

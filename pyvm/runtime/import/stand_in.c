@@ -74,5 +74,5 @@ Value stand_in_get_attribute(Value self, Value name) {
 bool stand_in_set_attribute(Value self, Value name, Value value) {
     Value target = stand_in_target_peek(self);
     if (!target) return !error_pending() && object_set_attribute(self, name, value);
-    return value ? value_set_attribute(target, name, value) : value_delete_attribute(target, name);
+    return value_set_attribute(target, name, value);
 }

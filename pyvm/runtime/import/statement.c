@@ -5,13 +5,22 @@
 #include "pyvm/objects/containers/walk.h"
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/functions/descriptors.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/state.h"
+#include "pyvm/runtime/threads/lock.h"
 #include "pyvm/runtime/threads/threads.h"
 
 Value imported_module_peek(Value name) {
     return dict_peek_name(runtime.modules, name);
+}
+
+Value module_name_parent(Value name) {
+    ssize_t dot = str_last_index(name, '.', str_length(name));
+    return str_substring(name, 0, dot < 0 ? 0 : dot);
+}
+
+Value module_name_tail(Value name) {
+    return str_substring(name, str_last_index(name, '.', str_length(name)) + 1, str_length(name));
 }
 
 /* Imports by absolute name, a str, and returns the innermost module. */
@@ -22,14 +31,19 @@ static Value import_absolute(Value name) {
 }
 
 Value import_module(const char *name) {
-    OWNED Value key = str_intern_text(text_from_string(name));
+    OWNED Value key = str_intern_string(name);
     return key ? import_absolute(key) : FAILURE;
 }
 
 Value import_attribute(const char *module_name, const char *name) {
     OWNED Value module = import_module(module_name);
-    OWNED Value key = module ? str_intern_text(text_from_string(name)) : NULL;
+    OWNED Value key = module ? str_intern_string(name) : NULL;
     return key ? value_get_attribute(module, key) : FAILURE;
+}
+
+Value import_and_call(const char *module, const char *function, const Call *call) {
+    OWNED Value callable = import_attribute(module, function);
+    return callable ? value_call(callable, call) : FAILURE;
 }
 
 static Value package_from_name(Value globals) {
@@ -40,9 +54,7 @@ static Value package_from_name(Value globals) {
     Value name = dict_peek_name(globals, NAME(__name__));
     if (!name) return raise_error(KeyError, "'__name__' not in globals");
     if (!is_str(name)) return raise_error(TypeError, "__name__ must be a string");
-    if (dict_peek_name(globals, NAME(__path__))) return retain(name);
-    ssize_t dot = str_last_index(name, '.', str_length(name));
-    return str_substring(name, 0, dot < 0 ? 0 : dot);
+    return dict_peek_name(globals, NAME(__path__)) ? retain(name) : module_name_parent(name);
 }
 
 /* The package that a relative import in these globals starts from. */

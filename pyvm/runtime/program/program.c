@@ -13,7 +13,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/marshal/marshal.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/compile.h"
 #include "pyvm/runtime/import/import.h"
 #include "pyvm/runtime/program/prompt.h"
@@ -85,11 +84,9 @@ static bool run_command(void) {
 }
 
 static bool run_as_main(Value name, bool sets_argument) {
-    OWNED Value run = audit("cpython.run_module", "v", name)
-                          ? import_attribute("runpy", "_run_module_as_main")
-                          : NULL;
-    OWNED Value result = run ? value_call(run, ARGUMENTS(name, bool_from(sets_argument))) : NULL;
-    return result != NULL;
+    return audit("cpython.run_module", "v", name) &&
+           discard_steal(import_and_call("runpy", "_run_module_as_main",
+                                         ARGUMENTS(name, bool_from(sets_argument))));
 }
 
 static bool run_module(void) {

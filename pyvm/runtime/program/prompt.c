@@ -16,7 +16,7 @@
 #include "pyvm/runtime/reports/streams.h"
 #include "pyvm/runtime/settings/config.h"
 #include "pyvm/runtime/settings/paths.h"
-#include "pyvm/runtime/settings/usage.h"
+#include "pyvm/runtime/settings/version.h"
 #include "pyvm/runtime/state.h"
 
 /* Reports a failure and goes on, unless it is a SystemExit. */

@@ -17,8 +17,8 @@ static Value settled_path;
 
 static Value resolve_quitter(Value name) {
     if (!library_is_present()) return retain_optional(sys_attribute_peek(NAME(exit)));
-    OWNED Value class = import_attribute("_sitebuiltins", "Quitter");
-    return class ? value_call(class, ARGUMENTS(name, LITERAL("Ctrl-D (i.e. EOF)"))) : FAILURE;
+    return import_and_call("_sitebuiltins", "Quitter",
+                           ARGUMENTS(name, LITERAL("Ctrl-D (i.e. EOF)")));
 }
 
 /* Importing site puts the real one in its place. */
@@ -37,7 +37,8 @@ static bool add_helpers(void) {
     Value names[] = {NAME(quit),    NAME(exit),    NAME(copyright),
                      NAME(credits), NAME(license), NAME(help)};
     for (size_t index = 0; index < COUNT_OF(names); index++) {
-        StandInType *type = index < 2 ? &quitter_stand_in : &helper_stand_in;
+        bool quits = names[index] == NAME(quit) || names[index] == NAME(exit);
+        StandInType *type = quits ? &quitter_stand_in : &helper_stand_in;
         if (!dict_set_steal(runtime.builtins, names[index],
                             stand_in_new_steal(type, retain(names[index]))))
             return false;
@@ -89,7 +90,7 @@ static bool extend_path(Value path) {
 }
 
 static bool enter_environment(void) {
-    OWNED Value root = str_from_path(paths.environment, strlen(paths.environment));
+    OWNED Value root = str_from_c_path(paths.environment);
     return root && dict_set(runtime.sys, NAME(prefix), root) &&
            dict_set(runtime.sys, NAME(exec_prefix), root);
 }
@@ -98,10 +99,7 @@ bool site_start(void) {
     OWNED Value path = list_from_iterable(sys_attribute_peek(NAME(path)));
     bool is_common = path && extend_path(path);
     if (error_pending()) return false;
-    if (!is_common && library_is_present()) {
-        OWNED Value site = import_module("site");
-        return site != NULL;
-    }
+    if (!is_common && library_is_present()) return discard_steal(import_module("site"));
     return (settled_path = tuple_from_iterable(path)) && dict_set(runtime.sys, NAME(path), path) &&
            (!paths.environment || enter_environment()) && add_helpers();
 }

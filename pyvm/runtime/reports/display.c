@@ -53,7 +53,7 @@ static void add_entry(const Report *report, const Code *code, int line) {
 static void add_repeats(const Report *report, int count) {
     count -= MOST_REPEATS;
     if (count > 0)
-        add_line(report, "  [Previous line repeated %d more time%s]", count, count > 1 ? "s" : "");
+        add_line(report, "  [Previous line repeated %d more time%s]", count, plural(count));
 }
 
 static int64_t entry_limit(void) {
@@ -186,7 +186,7 @@ static void add_members(const Report *report, Value members) {
     }
     if (hidden > 0) {
         add_rule(report, "  ", " ... ");
-        add_line(&inner, "and %zd more exception%s", hidden, hidden > 1 ? "s" : "");
+        add_line(&inner, "and %zd more exception%s", hidden, plural(hidden));
     }
     if (is_closed && hidden <= 0) return;
     builder_append_repeated(report->out, ' ', 2 * (ssize_t)inner.depth);

@@ -19,8 +19,8 @@ static bool display_by_library(Value exception, Value stream) {
     if (!library_is_present() || !is_exception(exception) ||
         stream != sys_attribute_peek(NAME(stderr)))
         return false;
-    OWNED Value print = import_attribute("traceback", "_print_exception_bltin");
-    OWNED Value result = print ? value_call(print, ARGUMENTS(exception)) : NULL;
+    OWNED Value result =
+        import_and_call("traceback", "_print_exception_bltin", ARGUMENTS(exception));
     error_clear();
     return result != NULL;
 }

@@ -22,9 +22,8 @@ static bool register_entry(Value cache, Value entry) {
     OWNED Value function = retain_optional(dict_peek_name(dict, NAME(_register_code)));
     if (!function) return true;
     Value key = dict_peek_name(dict, NAME(_interactive_cache)) ? code : as_code(code)->filename;
-    OWNED Value result = value_call(function, ARGUMENTS(key, tuple_peek(entry, ENTRY_TEXT),
-                                                        tuple_peek(entry, ENTRY_SHOWN_NAME)));
-    return result != NULL;
+    return discard_steal(value_call(function, ARGUMENTS(key, tuple_peek(entry, ENTRY_TEXT),
+                                                        tuple_peek(entry, ENTRY_SHOWN_NAME))));
 }
 
 bool sources_hand_over(void) {

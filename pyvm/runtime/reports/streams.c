@@ -6,7 +6,6 @@
 #include "lib/base/file.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
-#include "pyvm/objects/text/raw.h"
 
 Value standard_stream(Value name) {
     Value stream = sys_attribute_peek(name);
@@ -14,8 +13,7 @@ Value standard_stream(Value name) {
 }
 
 static bool stream_write(Value stream, Value text) {
-    OWNED Value result = value_call_method(stream, NAME(write), ARGUMENTS(text));
-    return result != NULL;
+    return discard_steal(value_call_method(stream, NAME(write), ARGUMENTS(text)));
 }
 
 bool stream_printf(Value stream, const char *format, ...) {
@@ -24,8 +22,7 @@ bool stream_printf(Value stream, const char *format, ...) {
 }
 
 bool stream_flush(Value stream) {
-    OWNED Value result = value_call_method(stream, NAME(flush), NO_ARGUMENTS);
-    return result != NULL;
+    return discard_steal(value_call_method(stream, NAME(flush), NO_ARGUMENTS));
 }
 
 static bool write_directly(Value text) {

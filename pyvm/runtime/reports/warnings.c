@@ -62,8 +62,7 @@ Value warning_default_action_peek(void) {
 static int pattern_matches(Value pattern, Value text) {
     if (pattern == NONE) return 1;
     if (is_exact_str(pattern)) return value_equal(pattern, text);
-    OWNED Value match = value_call_method(pattern, NAME(match), ARGUMENTS(text));
-    return match ? value_truth(match) : -1;
+    return value_truth_steal(value_call_method(pattern, NAME(match), ARGUMENTS(text)));
 }
 
 enum { FILTER_ACTION, FILTER_MESSAGE, FILTER_CATEGORY, FILTER_MODULE, FILTER_LINE, FILTER_SIZE };
@@ -172,8 +171,7 @@ static bool show(const WarningEvent *event, Value text) {
                                             small_int(event->line), NONE, NONE,
                                             event->source ? event->source : NONE))
               : NULL;
-    OWNED Value result = record ? value_call(function, ARGUMENTS(record)) : NULL;
-    return result != NULL;
+    return record && discard_steal(value_call(function, ARGUMENTS(record)));
 }
 
 static bool raise_warning(Value warning) {

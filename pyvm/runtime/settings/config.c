@@ -10,12 +10,13 @@
 #include <string.h>
 
 #include "lib/base/attributes.h"
+#include "lib/number/parse.h"
 #include "pyvm/runtime/settings/usage.h"
 
 enum { GO_ON = -1, STATUS_FATAL = 1, STATUS_USAGE = 2 };
 
 Config config = {.utf8_mode = -1,
-                 .int_max_str_digits = DEFAULT_DIGIT_LIMIT,
+                 .int_max_str_digits = INTEGER_DEFAULT_DIGIT_LIMIT,
                  .cpu_count = -1,
                  .hash_randomization = 1,
                  .check_hash_based_pycs = "default"};

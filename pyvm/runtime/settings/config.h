@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { DEFAULT_DIGIT_LIMIT = 4300, LOWEST_DIGIT_LIMIT = 640 };
+enum { LOWEST_DIGIT_LIMIT = 640 };
 
 /* X(name, its formats). Each is an option, --NAME or --NAME=FILE; see inspect/views.h. */
 #define VIEWS(X)                                                                                   \

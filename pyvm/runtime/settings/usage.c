@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "pyvm/runtime/settings/version.h"
+
 #define SYNOPSIS "usage: pyvm [OPTION...] [-c CODE | -m MODULE | FILE | -] [ARG...]\n"
 
 static const char options[] = SYNOPSIS

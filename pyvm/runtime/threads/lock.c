@@ -6,13 +6,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 #include "pyvm/runtime/state.h"
 #include "pyvm/runtime/threads/signals.h"
 #include "pyvm/runtime/threads/threads.h"
 
-enum { MICROSECONDS = 1000000, NANOSECONDS = 1000000000 };
+enum { MICROSECONDS_PER_SECOND = 1000 * 1000 };
 
 int64_t switch_interval_microseconds = 5000;
 
@@ -44,9 +45,10 @@ static void wait_one_interval(void) {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     int64_t interval = switch_interval_microseconds;
-    deadline.tv_nsec += interval % MICROSECONDS * 1000;
-    deadline.tv_sec += interval / MICROSECONDS + deadline.tv_nsec / NANOSECONDS;
-    deadline.tv_nsec %= NANOSECONDS;
+    deadline.tv_nsec += interval % MICROSECONDS_PER_SECOND * NANOSECONDS_PER_MICROSECOND;
+    deadline.tv_sec +=
+        interval / MICROSECONDS_PER_SECOND + deadline.tv_nsec / NANOSECONDS_PER_SECOND;
+    deadline.tv_nsec %= NANOSECONDS_PER_SECOND;
     uint64_t turns = lock.turns;
     int outcome = pthread_cond_clockwait(&lock.released, &lock.mutex, CLOCK_MONOTONIC, &deadline);
     if (outcome == ETIMEDOUT && !lock.is_free && lock.turns == turns)

@@ -10,6 +10,16 @@
 Thread *interpreter_unlock(void);
 void interpreter_lock(Thread *thread);
 
+/* From now on other threads may ask for the lock. Until then, taking it costs nothing. */
+void lock_share(void);
+bool lock_is_shared(void);
+/* Lets a waiting thread run, and takes the lock back after it. */
+void lock_yield(void);
+/* In the child of a fork, where the caller is the only thread. */
+void lock_reset(void);
+/* How long a thread waits for the lock before it asks the holder to yield. */
+extern int64_t switch_interval_microseconds;
+
 /* The value of an expression that may block, computed while other threads run. */
 #define UNLOCKED(expression)                                                                       \
     ({                                                                                             \

@@ -115,8 +115,7 @@ static bool run_handler(int number) {
         return true;
     }
     OWNED Value frame = current_thread->frame ? frame_object(thread_frame(current_thread)) : NONE;
-    OWNED Value result = frame ? value_call(handler, ARGUMENTS(small_int(number), frame)) : NULL;
-    return result != NULL;
+    return frame && discard_steal(value_call(handler, ARGUMENTS(small_int(number), frame)));
 }
 
 static void report_wakeup_failure(void) {

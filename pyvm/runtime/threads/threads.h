@@ -17,16 +17,6 @@ void thread_clear(Thread *thread);
 /* Frees the state of a thread that never started or no longer runs. */
 void thread_discard(Thread *thread);
 
-/* From now on other threads may ask for the lock. Until then, taking it costs nothing. */
-void lock_share(void);
-bool lock_is_shared(void);
-/* Lets a waiting thread run, and takes the lock back after it. */
-void lock_yield(void);
-/* In the child of a fork, where the caller is the only thread. */
-void lock_reset(void);
-/* How long a thread waits for the lock before it asks the holder to yield. */
-extern int64_t switch_interval_microseconds;
-
 /* Called at a safe point for SAFE_POINT_SAMPLE. */
 extern void (*safe_point_sampler)(void);
 

@@ -7,10 +7,6 @@
 
 AstClasses ast_classes;
 
-static Value interned(const char *name) {
-    return str_intern_text(text_from_string(name));
-}
-
 static void describe_kind(Buffer *out, const AstKindInfo *kind) {
     static const char *const scalars[] = {[AST_FIELD_IDENTIFIER] = "identifier",
                                           [AST_FIELD_STRING] = "string",
@@ -46,7 +42,7 @@ static Value new_namespace(Value fields, const Buffer *doc) {
 }
 
 static Value new_class(const char *name, Value base, Value namespace) {
-    OWNED Value name_value = interned(name);
+    OWNED Value name_value = str_intern_string(name);
     OWNED Value bases = TUPLE(base);
     return name_value && bases ? class_new(&type_type, name_value, bases, namespace, NULL)
                                : FAILURE;
@@ -70,7 +66,7 @@ static Value new_group_class(const AstGroupInfo *group) {
 static Value new_field_names(const AstKindInfo *kind) {
     OWNED Value names = tuple_new(kind->field_count);
     for (int i = 0; names && i < kind->field_count; i++)
-        if (!(tuple_items(names)[i] = interned(kind->fields[i].name))) return FAILURE;
+        if (!(tuple_items(names)[i] = str_intern_string(kind->fields[i].name))) return FAILURE;
     return take(&names);
 }
 
@@ -138,9 +134,9 @@ static Value new_root_class(void) {
 bool ast_classes_prepare(void) {
     static bool is_ready;
     if (is_ready) return true;
-    ast_classes.position_names =
-        value_build("VVVV", interned(ast_position_names[0]), interned(ast_position_names[1]),
-                    interned(ast_position_names[2]), interned(ast_position_names[3]));
+    ast_classes.position_names = value_build(
+        "VVVV", str_intern_string(ast_position_names[0]), str_intern_string(ast_position_names[1]),
+        str_intern_string(ast_position_names[2]), str_intern_string(ast_position_names[3]));
     if (!ast_classes.position_names || !(ast_classes.root = new_root_class())) return false;
     for (int group = 0; group < AST_GROUP_COUNT; group++)
         if (!add_group(group)) return false;

@@ -3,7 +3,8 @@
 #include "pyvm/modules/compiler/ast/classes.h"
 #include "pyvm/objects/numbers/complex.h"
 #include "pyvm/objects/numbers/limbs.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
 
 static bool read_node(Arena *arena, Value value, AstGroup group, AstNode **result);
 static const Constant *read_constant(Arena *arena, Value value);

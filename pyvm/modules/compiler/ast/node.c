@@ -71,7 +71,7 @@ static Value node_initialize(Value self, const Arg *args) {
     ssize_t count = tuple_length(fields);
     if (call->count > count)
         return raise_error(TypeError, "%s constructor takes %s%zd positional argument%s",
-                           class_name(self), count ? "at most " : "", count, count == 1 ? "" : "s");
+                           class_name(self), count ? "at most " : "", count, plural(count));
     for (ssize_t i = 0; i < call->count; i++)
         if (!value_set_attribute(self, tuple_peek(fields, i), call->items[i])) return FAILURE;
     for (ssize_t i = 0; i < call_keyword_count(call); i++) {

@@ -15,11 +15,11 @@ bool future_initialize(Future *self, Value loop) {
     self->is_blocking = self->logs_exception = false;
     OWNED Value chosen = loop ? retain(loop) : loop_current();
     replace(&self->loop, chosen);
-    OWNED Value debug = chosen ? value_call_method(chosen, NAME(get_debug), NO_ARGUMENTS) : FAILURE;
-    int is_debug = debug ? value_truth(debug) : -1;
+    int is_debug =
+        chosen ? value_truth_steal(value_call_method(chosen, NAME(get_debug), NO_ARGUMENTS)) : -1;
     if (is_debug <= 0) return is_debug == 0;
     replace_steal(&self->source_traceback,
-                  call_library("traceback", "extract_stack", NO_ARGUMENTS));
+                  import_and_call("traceback", "extract_stack", NO_ARGUMENTS));
     return self->source_traceback != FAILURE;
 }
 
@@ -145,7 +145,7 @@ typedef struct FutureIterator {
     Value future; /* NULL once closed */
 } FutureIterator;
 
-static Value iterator_step(Value self) {
+static Value future_iterator_next(Value self) {
     OWNED Future *future = retain_object(((FutureIterator *)self)->future);
     if (!future) return NULL;
     if (future->state != FUTURE_PENDING) {
@@ -157,8 +157,8 @@ static Value iterator_step(Value self) {
     return as_value(take(&future));
 }
 
-static Value iterator_send(Value self, const Arg *args) {
-    Value item = iterator_step(self);
+static Value future_iterator_send(Value self, const Arg *args) {
+    Value item = future_iterator_next(self);
     return item || error_pending() ? item : raise_with(StopIteration, NULL);
 }
 
@@ -197,7 +197,7 @@ static Value iterator_throw(Value self, const Arg *args) {
 }
 
 static const NativeDef iterator_methods[] = {
-    {"send(value, /)", iterator_send, "Step the iterator; the value is not used."},
+    {"send(value, /)", future_iterator_send, "Step the iterator; the value is not used."},
     {"throw(type, value=?, traceback: ? = ?, /)", iterator_throw,
      "Close the iterator and raise an exception."},
     {"close()", iterator_close, "Let go of the future."},
@@ -210,7 +210,7 @@ DEFINE_TYPE(future_iterator_type) = {
     .size = sizeof(FutureIterator),
     .references = FIELDS(FutureIterator, future, future),
     .iter = iterator_self,
-    .next = iterator_step,
+    .next = future_iterator_next,
     .methods = iterator_methods,
 };
 
@@ -223,7 +223,7 @@ static Value future_await(Value self) {
 
 static Value future_repr(Value self) {
     if (!future_check_initialized(as_future(self))) return FAILURE;
-    return call_library("asyncio.base_futures", "_future_repr", ARGUMENTS(self));
+    return import_and_call("asyncio.base_futures", "_future_repr", ARGUMENTS(self));
 }
 
 static Value future_init(Value self, const Arg *args) {

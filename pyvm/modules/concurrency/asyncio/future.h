@@ -50,8 +50,6 @@ MUST_USE bool call_with_context(Value target, Value method, Value callback, Valu
 int assigned_truth(Value value);
 /* asyncio.get_event_loop(). */
 Value loop_current(void);
-/* Calls a function of the asyncio package's Python. */
-Value call_library(const char *module, const char *function, const Call *call);
 
 MUST_USE bool task_register(Value task);
 MUST_USE bool task_set_eager(Value task, bool is_eager);

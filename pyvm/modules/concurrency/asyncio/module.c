@@ -9,18 +9,12 @@ static Value eager_tasks;      /* a set of those in their first step */
 static Value task_references;  /* a set of weak references to the others */
 static Value forget_reference; /* its `discard`, which is their callback */
 
-Value call_library(const char *module, const char *function, const Call *call) {
-    OWNED Value callable = import_attribute(module, function);
-    return callable ? value_call(callable, call) : FAILURE;
-}
-
 bool call_with_context(Value target, Value method, Value callback, Value argument, Value context) {
     static Value keywords;
     if (!keywords && !(keywords = TUPLE(NAME(context)))) return false;
     const Value items[] = {callback, argument ? argument : context, context};
-    OWNED Value result =
-        value_call_method(target, method, &(Call){items, argument ? 2 : 1, keywords});
-    return result != FAILURE;
+    return discard_steal(
+        value_call_method(target, method, &(Call){items, argument ? 2 : 1, keywords}));
 }
 
 bool loop_call_soon(Value loop, Value callback, Value argument, Value context) {
@@ -52,7 +46,7 @@ static Value get_running_loop(Value module, const Arg *args) {
 Value loop_current(void) {
     Value loop = running_loop_peek();
     if (loop != NONE) return retain(loop);
-    OWNED Value policy = call_library("asyncio.events", "get_event_loop_policy", NO_ARGUMENTS);
+    OWNED Value policy = import_and_call("asyncio.events", "get_event_loop_policy", NO_ARGUMENTS);
     return policy ? value_call_method(policy, NAME(get_event_loop), NO_ARGUMENTS) : FAILURE;
 }
 

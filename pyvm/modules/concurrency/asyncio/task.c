@@ -48,8 +48,7 @@ static int cancel_awaited(Task *self, Value message) {
     if (!keywords && !(keywords = TUPLE(NAME(msg)))) return -1;
     OWNED Value awaited = retain(self->awaited);
     OWNED Value held = retain_or_none(message);
-    OWNED Value outcome = value_call_method(awaited, NAME(cancel), &(Call){&held, 0, keywords});
-    return outcome ? value_truth(outcome) : -1;
+    return value_truth_steal(value_call_method(awaited, NAME(cancel), &(Call){&held, 0, keywords}));
 }
 
 static bool subscribe(Task *self, Value future) {
@@ -207,8 +206,8 @@ static bool start_eagerly(Task *self) {
 
 static bool check_coroutine(Value coroutine) {
     if (has_type(coroutine, &coroutine_type)) return true;
-    OWNED Value verdict = call_library("asyncio.coroutines", "iscoroutine", ARGUMENTS(coroutine));
-    int is_coroutine = verdict ? value_truth(verdict) : -1;
+    int is_coroutine = value_truth_steal(
+        import_and_call("asyncio.coroutines", "iscoroutine", ARGUMENTS(coroutine)));
     if (is_coroutine == 0) raise_error(TypeError, "a coroutine was expected, got %R", coroutine);
     return is_coroutine > 0;
 }
@@ -250,7 +249,7 @@ static void task_finalize(Value value) {
 
 static Value task_repr(Value self) {
     if (!future_check_initialized(as_future(self))) return FAILURE;
-    return call_library("asyncio.base_tasks", "_task_repr", ARGUMENTS(self));
+    return import_and_call("asyncio.base_tasks", "_task_repr", ARGUMENTS(self));
 }
 
 static Value task_cancel(Value value, const Arg *args) {
@@ -276,12 +275,12 @@ static Value task_uncancel(Value value, const Arg *args) {
 }
 
 static Value task_get_stack(Value self, const Arg *args) {
-    return call_library("asyncio.base_tasks", "_task_get_stack", ARGUMENTS(self, args[0].value));
+    return import_and_call("asyncio.base_tasks", "_task_get_stack", ARGUMENTS(self, args[0].value));
 }
 
 static Value task_print_stack(Value self, const Arg *args) {
-    return call_library("asyncio.base_tasks", "_task_print_stack",
-                        ARGUMENTS(self, args[0].value, args[1].value));
+    return import_and_call("asyncio.base_tasks", "_task_print_stack",
+                           ARGUMENTS(self, args[0].value, args[1].value));
 }
 
 static Value task_set_result(Value self, const Arg *args) {

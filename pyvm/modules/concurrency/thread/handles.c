@@ -123,10 +123,6 @@ static bool join(Handle *handle, int64_t timeout) {
     return true;
 }
 
-static Value handle_create(Value type, const Arg *args) {
-    return object_new(&thread_handle_type);
-}
-
 static Value handle_join(Value self, const Arg *args) {
     int64_t timeout = WAIT_FOREVER;
     if (args[0].value != NONE && !timeout_from_seconds(args[0].value, &timeout)) return FAILURE;
@@ -160,7 +156,7 @@ static Value handle_repr(Value self) {
 }
 
 static const NativeDef handle_methods[] = {
-    {"__new__(...)", handle_create},
+    EMPTY_NEW_METHOD,
     {"join(timeout=None, /)", handle_join, "Wait for the thread to end, or for the time to pass."},
     {"is_done()", handle_is_done, "Return whether the thread has ended."},
     {"_set_done()", handle_set_done, "Treat the thread as ended."},

@@ -30,11 +30,6 @@ static inline void latch_release(Latch *latch) {
     if (UNLIKELY(latch->waiting)) latch_wake(latch);
 }
 
-/* A negative number of seconds gives a negative timeout. */
-MUST_USE static inline bool timeout_from_seconds(Value seconds, int64_t *timeout) {
-    return value_to_nanoseconds(seconds, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, timeout);
-}
-
 static inline Latch *latch_hold(Latch *latch) {
     latch_acquire(latch, WAIT_FOREVER, false);
     return latch;

@@ -55,7 +55,7 @@ static bool add_dict(const Local *local) {
 }
 
 static bool has_own_init(Type *type) {
-    return type_lookup_peek(type, NAME(__init__)) != type_lookup_peek(&object_type, NAME(__init__));
+    return type_overrides(type, &object_type, NAME(__init__));
 }
 
 static bool initialize_for_thread(Value self) {

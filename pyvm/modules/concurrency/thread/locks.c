@@ -15,7 +15,7 @@ static Lock *as_lock(Value value) {
 #define ACQUIRE_PARAMETERS "(blocking: bool = True, timeout=-1)"
 
 static bool read_timeout(const Arg *args, int64_t *timeout) {
-    const int64_t minus_one_second = -1000000000;
+    const int64_t minus_one_second = -NANOSECONDS_PER_SECOND;
     *timeout = minus_one_second;
     if (args[1].value != small_int(-1) && !timeout_from_seconds(args[1].value, timeout))
         return false;
@@ -26,10 +26,6 @@ static bool read_timeout(const Arg *args, int64_t *timeout) {
     if (!args[0].truth)
         return raise_error(ValueError, "can't specify a timeout for a non-blocking call");
     return *timeout >= 0 || raise_error(ValueError, "timeout value must be a non-negative number");
-}
-
-static Value lock_create(Value type, const Arg *args) {
-    return object_new(as_type(type));
 }
 
 static Value lock_acquire(Value self, const Arg *args) {
@@ -64,7 +60,7 @@ static Value lock_repr(Value self) {
 }
 
 static const NativeDef lock_methods[] = {
-    {"__new__()", lock_create},
+    {"__new__()", create_empty_instance},
     {"acquire" ACQUIRE_PARAMETERS, lock_acquire, "Take the lock, and return whether that worked."},
     {"acquire_lock" ACQUIRE_PARAMETERS, lock_acquire, "Another name for acquire."},
     {"__enter__" ACQUIRE_PARAMETERS, lock_acquire, "Take the lock."},
@@ -144,7 +140,7 @@ static Value recursive_repr(Value self) {
 }
 
 static const NativeDef recursive_methods[] = {
-    {"__new__(...)", lock_create},
+    EMPTY_NEW_METHOD,
     {"acquire" ACQUIRE_PARAMETERS, recursive_acquire,
      "Take the lock, or take it once more, and return whether that worked."},
     {"__enter__" ACQUIRE_PARAMETERS, recursive_acquire, "Take the lock."},

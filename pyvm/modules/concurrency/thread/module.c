@@ -1,6 +1,7 @@
 /* The _thread module. */
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/modules/concurrency/thread/thread.h"
 #include "pyvm/objects/containers/tuple/struct_sequence.h"
 #include "pyvm/runtime/reports/report.h"
@@ -104,7 +105,8 @@ static bool initialize(Value module) {
     return module_add_functions(module, thread_life_functions) &&
            module_add_steal(module, "error", retain_object(RuntimeError)) &&
            module_add_steal(module, "LockType", retain_object(&lock_type)) &&
-           module_add_steal(module, "TIMEOUT_MAX", float_from(floor((double)INT64_MAX / 1e9)));
+           module_add_steal(module, "TIMEOUT_MAX",
+                            float_from(floor((double)INT64_MAX / NANOSECONDS_PER_SECOND)));
 }
 
 DEFINE_MODULE(_thread) = {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/sequence.h"
 
 typedef enum { ELEMENT_SIGNED, ELEMENT_UNSIGNED, ELEMENT_REAL, ELEMENT_CHARACTER } ElementKind;
 
@@ -67,7 +68,7 @@ MUST_USE bool array_append_each(Array *array, Value iterable);
 MUST_USE bool array_extend(Array *array, Value iterable);
 /* The machine values in a bytes-like object. */
 MUST_USE bool array_append_bytes(Array *array, Value bytes);
-/* The first index of a value in [start, end): -1 if there is none, and -2 on failure. */
+/* The first index of a value in [start, end), as `sequence_find` gives it. */
 ssize_t array_find(const Array *array, Value value, ssize_t start, ssize_t end);
 
 Value array_to_list(const Array *array);

@@ -34,7 +34,7 @@ static Value method_pop(Value self, const Arg *args) {
 static Value method_remove(Value self, const Arg *args) {
     Array *array = as_array(self);
     ssize_t index = array_find(array, args[0].value, 0, SSIZE_MAX);
-    if (index == -1) return raise_error(ValueError, "array.remove(x): x not in array");
+    if (index == SEQUENCE_ABSENT) return raise_error(ValueError, "array.remove(x): x not in array");
     return none_or_failure(index >= 0 &&
                            (index >= array->length || array_splice(array, index, 1, 0)));
 }
@@ -47,15 +47,15 @@ static Value method_index(Value self, const Arg *args) {
     const Array *array = as_array(self);
     ssize_t index = array_find(array, args[0].value, from_start(args[1].integer, array->length),
                                from_start(args[2].integer, array->length));
-    return index == -1 ? raise_error(ValueError, "array.index(x): x not in array")
-                       : int_or_failure(index);
+    return index == SEQUENCE_ABSENT ? raise_error(ValueError, "array.index(x): x not in array")
+                                    : int_or_failure(index);
 }
 
 static Value method_count(Value self, const Arg *args) {
     ssize_t count = 0, index = -1;
     while ((index = array_find(as_array(self), args[0].value, index + 1, SSIZE_MAX)) >= 0)
         count++;
-    return index == -1 ? int_from(count) : FAILURE;
+    return index == SEQUENCE_ABSENT ? int_from(count) : FAILURE;
 }
 
 static Value method_reverse(Value self, const Arg *args) {

@@ -173,9 +173,9 @@ ssize_t array_find(const Array *array, Value value, ssize_t start, ssize_t end) 
         int is_equal = !item                                       ? -1
                        : is_small_int(item) && is_small_int(value) ? item == value
                                                                    : value_equal(item, value);
-        if (is_equal) return is_equal > 0 ? i : -2;
+        if (is_equal) return is_equal > 0 ? i : SEQUENCE_FAILED;
     }
-    return -1;
+    return SEQUENCE_ABSENT;
 }
 
 Value array_to_list(const Array *array) {

@@ -80,7 +80,7 @@ static ssize_t array_length(Value self) {
 
 static int array_contains(Value self, Value value) {
     ssize_t index = array_find(as_array(self), value, 0, SSIZE_MAX);
-    return index >= 0 ? 1 : (int)index + 1;
+    return index == SEQUENCE_FAILED ? -1 : index >= 0;
 }
 
 /* Counts a negative index from the end. */
@@ -207,7 +207,7 @@ static void replicate(Array *array, ssize_t count) {
 
 static Value array_repeat(Value self, ssize_t times) {
     const Array *array = as_array(self);
-    ssize_t length = sequence_repeated_length(array->length, times < 0 ? 0 : times);
+    ssize_t length = sequence_repeated_length(array->length, times);
     Array *result = length < 0 ? NULL : as_array(array_new(&array_type, array->element, length));
     if (!result || length == 0) return as_value(result);
     memcpy(result->data, array->data, (size_t)array_byte_count(array));
@@ -217,8 +217,7 @@ static Value array_repeat(Value self, ssize_t times) {
 
 static Value array_repeat_in_place(Value self, ssize_t times) {
     Array *array = as_array(self);
-    ssize_t former = array->length,
-            length = sequence_repeated_length(former, times < 0 ? 0 : times);
+    ssize_t former = array->length, length = sequence_repeated_length(former, times);
     if (length < 0 || !array_splice(array, 0, former, length)) return FAILURE;
     replicate(array, former);
     return retain(self);

@@ -6,7 +6,7 @@
 #include "pyvm/objects/containers/walk.h"
 
 static bool inherits_from_dict(Value mapping, Value name) {
-    return type_lookup_peek(type_of(mapping), name) == type_lookup_peek(&dict_type, name);
+    return !type_overrides(type_of(mapping), &dict_type, name);
 }
 
 static bool count_in_dict(Dict *dict, Value item) {

@@ -118,7 +118,7 @@ static Value ordered_dict_compare(Value self, Value other, Relation relation) {
     if (!is_dict(other) || !relation_is_equality(relation)) return NOT_IMPLEMENTED;
     int equal = dict_equal(self, other);
     if (equal > 0 && is_ordered_dict(other)) equal = has_same_order(self, other);
-    return equal < 0 ? FAILURE : bool_from(equal == (relation == RELATION_EQUAL));
+    return equality_outcome(relation, equal);
 }
 
 /* These go through __setitem__ and __getitem__, which a subclass may have overridden. */

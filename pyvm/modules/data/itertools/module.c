@@ -17,7 +17,7 @@ bool tool_warn_of_pickling(void) {
 Value tool_reduce(Value self, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    OWNED Value rest = value_build_list(format, arguments);
+    OWNED Value rest = value_vbuild(format, arguments);
     va_end(arguments);
     if (!rest || !tool_warn_of_pickling()) return FAILURE;
     Value type = as_value(type_of(self));

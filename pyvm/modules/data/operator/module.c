@@ -19,14 +19,6 @@
     X(OR, "or_", "ior", "|")                                                                       \
     X(XOR, "xor", "ixor", "^")
 
-#define COMPARISONS(X)                                                                             \
-    X(LESS, "lt", "<")                                                                             \
-    X(LESS_EQUAL, "le", "<=")                                                                      \
-    X(EQUAL, "eq", "==")                                                                           \
-    X(NOT_EQUAL, "ne", "!=")                                                                       \
-    X(GREATER, "gt", ">")                                                                          \
-    X(GREATER_EQUAL, "ge", ">=")
-
 #define UNARY(X)                                                                                   \
     X(value_negative, "neg", "-a")                                                                 \
     X(value_positive, "pos", "+a")                                                                 \
@@ -43,11 +35,11 @@
 ARITHMETIC(X)
 #undef X
 
-#define X(relation, name, symbol)                                                                  \
+#define X(relation, name, symbol, mirror)                                                          \
     static Value compare_##relation(Value module, const Arg *args) {                               \
         return value_compare(args[0].value, args[1].value, RELATION_##relation);                   \
     }
-COMPARISONS(X)
+RICH_COMPARISONS(X)
 #undef X
 
 #define X(function, name, expression)                                                              \
@@ -135,7 +127,7 @@ static Value operator_length_hint(Value module, const Arg *args) {
 static Value operator_call(Value module, const Arg *args) {
     const Call *call = args[0].rest;
     if (call->count == 0) return raise_error(TypeError, "call expected at least 1 argument, got 0");
-    return value_call(call->items[0], &(Call){call->items + 1, call->count - 1, call->keywords});
+    return value_call(call->items[0], ARGUMENTS_AFTER_FIRST(call));
 }
 
 static Value compare_evenly(const uint8_t *left, ssize_t left_length, const uint8_t *right,
@@ -171,8 +163,8 @@ Value operator_compare_digest(Value module, const Arg *args) {
 #define ARITHMETIC_ENTRIES(operation, name, in_place_name, symbol)                                 \
     {name "(a, b, /)", apply_##operation, "Return a " symbol " b."},                               \
         {in_place_name "(a, b, /)", update_##operation, "Return a after a " symbol "= b."},
-#define COMPARISON_ENTRY(relation, name, symbol)                                                   \
-    {name "(a, b, /)", compare_##relation, "Return a " symbol " b."},
+#define COMPARISON_ENTRY(relation, name, symbol, mirror)                                           \
+    {#name "(a, b, /)", compare_##relation, "Return a " symbol " b."},
 #define UNARY_ENTRY(function, name, expression)                                                    \
     {name "(a, /)", apply_##function, "Return " expression "."},
 
@@ -199,7 +191,7 @@ static const NativeDef functions[] = {
      "Say whether two secrets are equal, in a time that does not reveal where they differ."},
     /* clang-format off */
     ARITHMETIC(ARITHMETIC_ENTRIES)
-    COMPARISONS(COMPARISON_ENTRY)
+    RICH_COMPARISONS(COMPARISON_ENTRY)
     UNARY(UNARY_ENTRY)
     {0},
     /* clang-format on */

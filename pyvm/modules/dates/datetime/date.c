@@ -242,8 +242,7 @@ static Value date_from_timestamp(Value type, const Arg *args) {
 
 /* By way of time.time(), which programs replace in their tests. */
 static Value date_today(Value type, const Arg *args) {
-    OWNED Value clock = import_attribute("time", "time");
-    OWNED Value now = clock ? value_call(clock, NO_ARGUMENTS) : FAILURE;
+    OWNED Value now = import_and_call("time", "time", NO_ARGUMENTS);
     return now ? value_call_method(type, NAME(fromtimestamp), ARGUMENTS(now)) : FAILURE;
 }
 

@@ -154,6 +154,5 @@ Value moment_strftime(Value self, const Arg *args) {
     if (!format || !layout.has_codes_left) return take(&format);
     OWNED Value fields = is_time ? time_tuple(layout.day, layout.clock, -1)
                                  : value_call_method(self, NAME(timetuple), NO_ARGUMENTS);
-    OWNED Value function = fields ? import_attribute("time", "strftime") : FAILURE;
-    return function ? value_call(function, ARGUMENTS(format, fields)) : FAILURE;
+    return fields ? import_and_call("time", "strftime", ARGUMENTS(format, fields)) : FAILURE;
 }

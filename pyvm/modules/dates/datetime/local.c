@@ -1,7 +1,7 @@
 /* The system's clock, POSIX timestamps, and the local time zone. */
 #include "pyvm/modules/dates/datetime/datetime.h"
 #include "pyvm/modules/dates/time/duration.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/str.h"
 
 int64_t instant_now(void) {
     struct timespec now;

@@ -185,6 +185,6 @@ Value datetime_strptime(Value type, const Arg *args) {
         clock_from_fields(&clock, fields + 3, 0))
         return datetime_new(&datetime_type, day, clock, NONE);
     error_clear();
-    OWNED Value parser = import_attribute("_strptime", "_strptime_datetime");
-    return parser ? value_call(parser, ARGUMENTS(type, args[0].value, args[1].value)) : FAILURE;
+    return import_and_call("_strptime", "_strptime_datetime",
+                           ARGUMENTS(type, args[0].value, args[1].value));
 }

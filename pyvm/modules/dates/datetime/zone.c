@@ -100,7 +100,7 @@ static Value tzinfo_reduce(Value self, const Arg *args) {
 }
 
 static const NativeDef tzinfo_methods[] = {
-    BLANK_NEW_METHOD,
+    EMPTY_NEW_METHOD,
     {"utcoffset(dt, /)", tzinfo_utcoffset, "Return how far a local time is ahead of UTC."},
     {"dst(dt, /)", tzinfo_dst, "Return how much of the offset is daylight saving."},
     {"tzname(dt, /)", tzinfo_tzname, "Return the zone's name at a local time."},

@@ -30,7 +30,7 @@ static bool split_moment(Splitter split, Value seconds, struct tm *date) {
 }
 
 static Value zone_name(const struct tm *date) {
-    return str_from_path(date->tm_zone, strlen(date->tm_zone));
+    return str_from_c_path(date->tm_zone);
 }
 
 static Value to_struct_time(Splitter split, Value seconds) {
@@ -117,10 +117,12 @@ static Value time_mktime(Value module, const Arg *args) {
 }
 
 static Value describe(const struct tm *date) {
-    return str_printf(
-        "%.3s %.3s%3d %02d:%02d:%02d %ld", &"SunMonTueWedThuFriSat"[3L * date->tm_wday],
-        &"JanFebMarAprMayJunJulAugSepOctNovDec"[3L * date->tm_mon], date -> tm_mday,
-        date -> tm_hour, date -> tm_min, date -> tm_sec, (long)date -> tm_year + BASE_YEAR);
+    static const char days[][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+    static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
+                                     "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
+    return str_printf("%s %s%3d %02d:%02d:%02d %ld", days[date->tm_wday], months[date->tm_mon],
+                      date->tm_mday, date->tm_hour, date->tm_min, date->tm_sec,
+                      (long)date->tm_year + BASE_YEAR);
 }
 
 static Value time_asctime(Value module, const Arg *args) {
@@ -168,8 +170,7 @@ static Value time_strftime(Value module, const Arg *args) {
 }
 
 static Value time_strptime(Value module, const Arg *args) {
-    OWNED Value parse = import_attribute("_strptime", "_strptime_time");
-    return parse ? value_call(parse, args[0].rest) : FAILURE;
+    return import_and_call("_strptime", "_strptime_time", args[0].rest);
 }
 
 /* Of January and July, the one further west is standard time, in either hemisphere. */

@@ -1,4 +1,4 @@
-/* Conversions of times, and the monotonic clock. */
+/* Conversions of times. */
 #include "pyvm/modules/dates/time/duration.h"
 
 #include "lib/number/integer.h"
@@ -56,19 +56,14 @@ struct timespec timespec_from_nanoseconds(int64_t nanoseconds) {
                              integer_modulo(nanoseconds, NANOSECONDS_PER_SECOND)};
 }
 
-int64_t monotonic_nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return timespec_to_nanoseconds(now);
-}
-
 int64_t deadline_after(int64_t timeout) {
     int64_t deadline;
-    return __builtin_add_overflow(monotonic_nanoseconds(), timeout, &deadline) ? INT64_MAX
-                                                                               : deadline;
+    return __builtin_add_overflow(clock_nanoseconds(CLOCK_MONOTONIC), timeout, &deadline)
+               ? INT64_MAX
+               : deadline;
 }
 
 int64_t deadline_remaining(int64_t deadline) {
-    int64_t now = monotonic_nanoseconds();
+    int64_t now = clock_nanoseconds(CLOCK_MONOTONIC);
     return deadline > now ? deadline - now : 0;
 }

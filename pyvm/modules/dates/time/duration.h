@@ -3,13 +3,8 @@
 
 #include <time.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/memory/value.h"
-
-enum {
-    NANOSECONDS_PER_MICROSECOND = 1000,
-    NANOSECONDS_PER_MILLISECOND = 1000 * 1000,
-    NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000,
-};
 
 typedef enum {
     ROUND_DOWNWARD, /* for a moment in time */
@@ -19,6 +14,11 @@ typedef enum {
 /* `unit` is the number of nanoseconds that the value counts. Raises ValueError for NaN, and
  * OverflowError beyond some 292 years. */
 MUST_USE bool value_to_nanoseconds(Value value, int64_t unit, Rounding rounding, int64_t *result);
+/* A negative number of seconds gives a negative timeout. */
+MUST_USE static inline bool timeout_from_seconds(Value seconds, int64_t *timeout) {
+    return value_to_nanoseconds(seconds, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, timeout);
+}
+
 /* Seconds over the whole range of time_t, rounded downward. */
 MUST_USE bool value_to_timespec(Value value, struct timespec *result);
 
@@ -32,7 +32,6 @@ static inline double timespec_to_seconds(struct timespec time) {
 
 struct timespec timespec_from_nanoseconds(int64_t nanoseconds);
 
-int64_t monotonic_nanoseconds(void);
 /* The monotonic time at which a timeout from now ends, or the latest there is. */
 int64_t deadline_after(int64_t timeout);
 /* What is left until then, or 0. */

@@ -94,8 +94,7 @@ static Value time_get_clock_info(Value module, const Arg *args) {
 
 static Value time_sleep(Value module, const Arg *args) {
     int64_t length;
-    if (!audit("time.sleep", "(v)", args[0].value) ||
-        !value_to_nanoseconds(args[0].value, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, &length))
+    if (!audit("time.sleep", "(v)", args[0].value) || !timeout_from_seconds(args[0].value, &length))
         return FAILURE;
     if (length < 0) return raise_error(ValueError, "sleep length must be non-negative");
     struct timespec end = timespec_from_nanoseconds(deadline_after(length));

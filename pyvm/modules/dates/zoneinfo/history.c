@@ -103,8 +103,7 @@ static bool load_transitions(History *history, Value data) {
 }
 
 bool history_load(History *history, Value file) {
-    OWNED Value load = import_attribute("zoneinfo._common", "load_data");
-    OWNED Value data = load ? value_call(load, ARGUMENTS(file)) : NULL;
+    OWNED Value data = import_and_call("zoneinfo._common", "load_data", ARGUMENTS(file));
     if (!data) return false;
     if (!is_well_formed(data)) return raise_error(ValueError, "Invalid TZif file");
     if (!load_periods(history, data) || !load_transitions(history, data)) return false;

@@ -27,18 +27,13 @@ static Value zone_load(Value class, Value file, Value key) {
     return as_value(take(&zone));
 }
 
-static Value call_library(const char *module, const char *name, const Call *call) {
-    OWNED Value function = import_attribute(module, name);
-    return function ? value_call(function, call) : FAILURE;
-}
-
 static Value zone_uncached(Value class, const Arg *args) {
     Value key = args[0].value;
-    OWNED Value path = call_library("zoneinfo._tzpath", "find_tzfile", ARGUMENTS(key));
+    OWNED Value path = import_and_call("zoneinfo._tzpath", "find_tzfile", ARGUMENTS(key));
     if (!path) return FAILURE;
     OWNED Value file = path == NONE
-                           ? call_library("zoneinfo._common", "load_tzdata", ARGUMENTS(key))
-                           : call_library("_io", "open", ARGUMENTS(path, NAME(rb)));
+                           ? import_and_call("zoneinfo._common", "load_tzdata", ARGUMENTS(key))
+                           : import_and_call("_io", "open", ARGUMENTS(path, NAME(rb)));
     if (!file) return FAILURE;
     OWNED Value zone = zone_load(class, file, key);
     Value error = error_take();
@@ -59,7 +54,7 @@ static Value caches_of(Value class) {
     Value known = dict_peek_name(dict, NAME(_caches));
     if (!known) {
         OWNED Value fresh =
-            value_build("V{}", call_library("weakref", "WeakValueDictionary", NO_ARGUMENTS));
+            value_build("V{}", import_and_call("weakref", "WeakValueDictionary", NO_ARGUMENTS));
         /* Another thread may have been quicker. */
         if (!fresh || (!dict_peek_name(dict, NAME(_caches)) &&
                        !value_set_attribute(class, NAME(_caches), fresh)))
@@ -117,8 +112,8 @@ static Value zone_reduce(Value self, const Arg *args) {
         return value_build("V(vi)", value_get_attribute(self, NAME(_unpickle)), as_zone(self)->key,
                            (int)as_zone(self)->is_cached);
     OWNED Value error =
-        call_library("pickle", "PicklingError",
-                     ARGUMENTS(LITERAL("Cannot pickle a ZoneInfo file from a file stream.")));
+        import_and_call("pickle", "PicklingError",
+                        ARGUMENTS(LITERAL("Cannot pickle a ZoneInfo file from a file stream.")));
     return error ? raise_exception_steal(take(&error)) : FAILURE;
 }
 

@@ -1,6 +1,7 @@
 /* POSIX TZ strings, such as "CET-1CEST,M3.5.0,M10.5.0/3", with the extensions of RFC 8536. */
 #include "pyvm/modules/dates/zoneinfo/history.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
 
 enum { SECONDS_IN_HOUR = 3600, SECONDS_IN_DAY = 86400, GREGORIAN_CYCLE = 400 };
 

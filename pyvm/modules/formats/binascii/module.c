@@ -103,13 +103,11 @@ static const NativeDef binascii_functions[] = {
 };
 
 static bool binascii_initialize(Value module) {
-    if (!binascii_error)
-        binascii_error =
-            exception_class_new("binascii.Error", as_value(ValueError), "The data is not valid.");
-    return module_add_steal(module, "Error", retain_object(binascii_error)) &&
-           module_add_steal(module, "Incomplete",
-                            as_value(exception_class_new("binascii.Incomplete", as_value(Exception),
-                                                         "The data ends too soon.")));
+    static Type *incomplete_error;
+    return module_add_exception(module, &binascii_error, "binascii.Error", ValueError,
+                                "The data is not valid.") &&
+           module_add_exception(module, &incomplete_error, "binascii.Incomplete", Exception,
+                                "The data ends too soon.");
 }
 
 DEFINE_MODULE(binascii) = {

@@ -19,7 +19,7 @@ static Dialect *dialect_of_rest(const Call *call, const char *function) {
     if (call->count < 1 || call->count > 2)
         return raise_error(TypeError, "%s expected at %s, got %zd", function,
                            call->count ? "most 2 arguments" : "least 1 argument", call->count);
-    return dialect_from_call(&(Call){call->items + 1, call->count - 1, call->keywords});
+    return dialect_from_call(ARGUMENTS_AFTER_FIRST(call));
 }
 
 static Value csv_reader(Value module, const Arg *args) {
@@ -87,10 +87,9 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    if (!csv_error) csv_error = exception_class_new("_csv.Error", as_value(Exception), NULL);
-    if (csv_error && !dialects) dialects = dict_new();
+    if (!dialects) dialects = dict_new();
     return dialects && module_add_constants(module, constants) &&
-           module_add_steal(module, "Error", retain_object(csv_error)) &&
+           module_add_exception(module, &csv_error, "_csv.Error", Exception, NULL) &&
            module_add_steal(module, "_dialects", retain(dialects)) &&
            module_add_steal(module, "Reader", retain_object(&csv_reader_type)) &&
            module_add_steal(module, "Writer", retain_object(&csv_writer_type));

@@ -184,8 +184,7 @@ bool add_to_sequence(Value target, const Value *items, ssize_t count) {
     if (value_find_attribute(target, NAME(extend), &extend) == 0)
         return call_for_each(target, NAME(append), items, count);
     OWNED Value list = extend ? list_from_array(items, count) : FAILURE;
-    OWNED Value result = list ? value_call(extend, ARGUMENTS(list)) : FAILURE;
-    return result != FAILURE;
+    return list && discard_steal(value_call(extend, ARGUMENTS(list)));
 }
 
 bool add_to_mapping(Value target, const Value *items, ssize_t count) {

@@ -68,17 +68,13 @@ static bool import_table(Value *table, const char *name) {
     return true;
 }
 
-static bool add_error(Value module, Type **error, const char *name, Type *base) {
-    Type *made = exception_class_new(name, as_value(base), NULL);
-    if (made) replace_steal((Value *)error, as_value(made));
-    return made && module_add_steal(module, strchr(name, '.') + 1, retain_object(made));
-}
-
 static bool initialize(Value module) {
     OWNED Type *base = NULL;
-    return add_error(module, &base, "_pickle.PickleError", Exception) &&
-           add_error(module, &pickle_state.pickling_error, "_pickle.PicklingError", base) &&
-           add_error(module, &pickle_state.unpickling_error, "_pickle.UnpicklingError", base) &&
+    return module_add_exception(module, &base, "_pickle.PickleError", Exception, NULL) &&
+           module_add_exception(module, &pickle_state.pickling_error, "_pickle.PicklingError", base,
+                                NULL) &&
+           module_add_exception(module, &pickle_state.unpickling_error, "_pickle.UnpicklingError",
+                                base, NULL) &&
            import_table(&pickle_state.dispatch_table, "dispatch_table") &&
            import_table(&pickle_state.extension_codes, "_extension_registry") &&
            import_table(&pickle_state.extension_names, "_inverted_registry") &&

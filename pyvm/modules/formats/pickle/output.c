@@ -62,8 +62,7 @@ Value output_take(Pickler *self) {
 
 static bool write_steal(Pickler *self, Value data) {
     OWNED Value held = data;
-    OWNED Value result = held ? value_call(self->write, ARGUMENTS(held)) : FAILURE;
-    return result != FAILURE;
+    return held && discard_steal(value_call(self->write, ARGUMENTS(held)));
 }
 
 bool pickler_flush(Pickler *self) {

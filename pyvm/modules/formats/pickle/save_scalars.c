@@ -1,8 +1,9 @@
 /* Writing None, numbers, text and bytes. */
 #include "pyvm/modules/formats/pickle/pickler.h"
 #include "pyvm/objects/memoryview/memoryview.h"
+#include "pyvm/objects/text/bytes.h"
 #include "pyvm/objects/text/codec.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/str.h"
 
 static NOINLINE bool save_long(Pickler *self, Value number) {
     if (self->protocol < 2) return emit_line_steal(self, PICKLE_LONG, str_printf("%RL", number));
@@ -127,8 +128,7 @@ static bool save_bytearray(Pickler *self, Value array) {
 /* 1 if the callback leaves the buffer to the pickle, 0 if it takes it, -1 on failure. */
 static int stays_in_band(Pickler *self, Value buffer) {
     if (!self->buffer_callback) return 1;
-    OWNED Value answer = value_call(self->buffer_callback, ARGUMENTS(buffer));
-    return answer ? value_truth(answer) : -1;
+    return value_truth_steal(value_call(self->buffer_callback, ARGUMENTS(buffer)));
 }
 
 static bool save_pickle_buffer(Pickler *self, Value buffer) {

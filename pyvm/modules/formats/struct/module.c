@@ -262,10 +262,8 @@ static const NativeDef functions[] = {
 static bool initialize(Value module) {
     if (!str_cache) str_cache = dict_new();
     if (!bytes_cache) bytes_cache = dict_new();
-    if (!struct_error)
-        struct_error = exception_class_new("struct.error", as_value(Exception), NULL);
     return str_cache && bytes_cache &&
-           module_add_steal(module, "error", retain_object(struct_error));
+           module_add_exception(module, &struct_error, "struct.error", Exception, NULL);
 }
 
 DEFINE_MODULE(struct) = {

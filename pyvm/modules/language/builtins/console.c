@@ -6,8 +6,9 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/native/convert.h"
 #include "pyvm/runtime/import/import.h"
+#include "pyvm/runtime/reports/streams.h"
 
-static Value standard_stream(Value name) {
+static Value required_stream(Value name) {
     Value stream = sys_attribute_peek(name);
     return stream ? retain(stream) : raise_error(RuntimeError, "lost sys.%U", name);
 }
@@ -15,11 +16,6 @@ static Value standard_stream(Value name) {
 static bool write_text(Value file, Value value) {
     OWNED Value text = is_exact_str(value) ? retain(value) : value_str(value);
     return text && io_write_text(file, text);
-}
-
-static bool flush(Value file) {
-    OWNED Value result = value_call_method(file, NAME(flush), NO_ARGUMENTS);
-    return result != NULL;
 }
 
 static bool check_separator(Value text, const char *name) {
@@ -31,7 +27,7 @@ static Value builtin_print(Value module, const Arg *args) {
     const Call *values = args[0].rest;
     Value separator = args[1].value, end = args[2].value;
     OWNED Value file =
-        args[3].value == NONE ? standard_stream(NAME(stdout)) : retain(args[3].value);
+        args[3].value == NONE ? required_stream(NAME(stdout)) : retain(args[3].value);
     if (!file || file == NONE) return take(&file);
     if (!check_separator(separator, "sep") || !check_separator(end, "end")) return FAILURE;
     if (separator == NONE) separator = LITERAL(" ");
@@ -40,13 +36,12 @@ static Value builtin_print(Value module, const Arg *args) {
         if (!write_text(file, values->items[index])) return FAILURE;
     }
     if (!write_text(file, end == NONE ? LITERAL("\n") : end)) return FAILURE;
-    return none_or_failure(!args[4].truth || flush(file));
+    return none_or_failure(!args[4].truth || stream_flush(file));
 }
 
 static Value input_stream(Value name) {
-    Value stream = sys_attribute_peek(name);
-    if (stream && stream != NONE) return retain(stream);
-    return raise_error(RuntimeError, "input(): lost sys.%U", name);
+    Value stream = standard_stream(name);
+    return stream ? stream : raise_error(RuntimeError, "input(): lost sys.%U", name);
 }
 
 static Value without_newline(Value line) {
@@ -73,14 +68,14 @@ static Value read_with_editor(Value input, Value output, Value prompt) {
     OWNED Value read = NULL;
     int found = value_find_attribute(editor, NAME(_read_line), &read);
     if (found <= 0) return none_or_failure(found == 0);
-    if (!flush(output)) error_clear();
+    if (!stream_flush(output)) error_clear();
     OWNED Value text = value_str(prompt);
     return text ? value_call(read, ARGUMENTS(text)) : FAILURE;
 }
 
 static Value read_plainly(Value input, Value output, Value prompt) {
     if (prompt != EMPTY_STR && !write_text(output, prompt)) return FAILURE;
-    if (!flush(output)) error_clear();
+    if (!stream_flush(output)) error_clear();
     OWNED Value line = value_call_method(input, NAME(readline), NO_ARGUMENTS);
     return line ? without_newline(line) : FAILURE;
 }
@@ -91,7 +86,7 @@ static Value builtin_input(Value module, const Arg *args) {
     OWNED Value output = input ? input_stream(NAME(stdout)) : FAILURE;
     OWNED Value errors = output ? input_stream(NAME(stderr)) : FAILURE;
     if (!errors || !audit("builtins.input", "(v)", prompt)) return FAILURE;
-    if (!flush(errors)) error_clear();
+    if (!stream_flush(errors)) error_clear();
     OWNED Value text = read_with_editor(input, output, prompt);
     if (text == NONE) replace_steal(&text, read_plainly(input, output, prompt));
     return text && audit("builtins.input/result", "(v)", text) ? take(&text) : FAILURE;

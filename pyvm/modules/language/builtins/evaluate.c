@@ -1,8 +1,8 @@
 /* compile(), eval(), exec(), __import__() and breakpoint(). */
-#include "pyvm/modules/language/builtins/evaluate.h"
 
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/modules/compiler/ast/ast.h"
+#include "pyvm/modules/language/builtins/builtins.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/runtime/compile.h"
 #include "pyvm/runtime/import/import.h"
@@ -98,17 +98,13 @@ static Value run_source(Value source, ParseMode mode, const Scope *scope, const 
     return code ? run_in_scope(code, scope, NULL) : FAILURE;
 }
 
-static bool has_items(Value value) {
-    return type_of(value)->get_item != NULL;
-}
-
 static Value builtin_eval(Value module, const Arg *args) {
     Value source = args[0].value, globals = args[1].value, locals = args[2].value;
-    if (locals != NONE && !has_items(locals))
+    if (locals != NONE && !value_is_mapping(locals))
         return raise_error(TypeError, "locals must be a mapping");
     if (globals != NONE && !is_dict(globals))
         return raise_error(TypeError,
-                           has_items(globals)
+                           value_is_mapping(globals)
                                ? "globals must be a real dict; try eval(expr, {}, mapping)"
                                : "globals must be a dict");
     SCOPE scope = {0};
@@ -140,7 +136,7 @@ static Value builtin_exec(Value module, const Arg *args) {
     Value closure = args[3].value == NONE ? NULL : args[3].value;
     if (globals != NONE && !is_dict(globals))
         return raise_error(TypeError, "exec() globals must be a dict, not %T", globals);
-    if (locals != NONE && !has_items(locals))
+    if (locals != NONE && !value_is_mapping(locals))
         return raise_error(TypeError, "locals must be a mapping or None, not %T", locals);
     if (closure && !is_code(source))
         return raise_error(TypeError, "closure can only be used when source is a code object");
@@ -160,7 +156,7 @@ static Value builtin_breakpoint(Value module, const Arg *args) {
     return audit("builtins.breakpoint", "v", hook) ? value_call(hook, args[0].rest) : FAILURE;
 }
 
-const NativeDef evaluation_functions[] = {
+const NativeDef builtin_evaluation_functions[] = {
     {"compile(source, filename: path, mode: text, flags: int32 = 0, dont_inherit: bool = False, "
      "optimize: int32 = -1, *, _feature_version: int32 = -1)",
      builtin_compile, "Turn source or a syntax tree into a code object, or source into a tree."},

@@ -1,6 +1,5 @@
 /* The builtins module: the names that every program starts with. */
 #include "pyvm/modules/language/builtins/builtins.h"
-#include "pyvm/modules/language/builtins/evaluate.h"
 #include "pyvm/modules/system/io/streams.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
@@ -19,9 +18,9 @@ static Type *const types[] = {
 };
 
 static bool initialize(Value module) {
-    static const NativeDef *const topics[] = {builtin_object_functions, builtin_number_functions,
-                                              builtin_iteration_functions,
-                                              builtin_console_functions, evaluation_functions};
+    static const NativeDef *const topics[] = {
+        builtin_object_functions, builtin_number_functions, builtin_iteration_functions,
+        builtin_console_functions, builtin_evaluation_functions};
     for (size_t index = 0; index < COUNT_OF(topics); index++)
         if (!module_add_functions(module, topics[index])) return false;
     return module_add_steal(module, "open", io_open_function()) &&

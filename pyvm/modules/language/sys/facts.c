@@ -3,13 +3,15 @@
 #include <unistd.h>
 
 #include "lib/marshal/pyc.h"
+#include "lib/number/hash.h"
+#include "lib/number/parse.h"
 #include "lib/unicode/utf8.h"
 #include "pyvm/modules/language/sys/sys.h"
 #include "pyvm/objects/containers/namespace.h"
 #include "pyvm/objects/containers/tuple/struct_sequence.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/settings/config.h"
-#include "pyvm/runtime/settings/usage.h"
+#include "pyvm/runtime/settings/version.h"
 
 enum { MAJOR = 3, MINOR = 13, FINAL_RELEASE = 0xF0, API_VERSION = 1013 };
 enum { HEX_VERSION = MAJOR << 24 | MINOR << 16 | LANGUAGE_MICRO_VERSION << 8 | FINAL_RELEASE };
@@ -45,11 +47,12 @@ static bool add_number_facts(Value module) {
                                                   DBL_EPSILON, FLT_RADIX, 1)) &&
            module_add_steal(module, "int_info",
                             struct_sequence_build(&int_info_type, "iiii", 30, 4,
-                                                  DEFAULT_DIGIT_LIMIT, LOWEST_DIGIT_LIMIT)) &&
+                                                  INTEGER_DEFAULT_DIGIT_LIMIT,
+                                                  LOWEST_DIGIT_LIMIT)) &&
            module_add_steal(module, "hash_info",
                             struct_sequence_build(&hash_info_type, "iniiisiii", 64,
-                                                  ((int64_t)1 << 61) - 1, 314159, 0, 1000003,
-                                                  "siphash13", 64, 128, 0));
+                                                  (int64_t)HASH_MODULUS, HASH_INFINITY, 0,
+                                                  HASH_IMAGINARY, "siphash13", 64, 128, 0));
 }
 
 static bool add_versions(Value module) {

@@ -153,7 +153,7 @@ static const NativeDef functions[] = {
 static Value new_event_namespace(void) {
     OWNED Value events = dict_new_sized(EVENT_COUNT + 1);
     for (int kind = 0; events && kind < EVENT_COUNT; kind++) {
-        OWNED Value name = str_intern_text(text_from_string(EVENT_NAMES[kind]));
+        OWNED Value name = str_intern_string(EVENT_NAMES[kind]);
         if (!name || !dict_set(events, name, small_int(1 << kind))) return FAILURE;
     }
     return events && dict_set(events, NAME(NO_EVENTS), small_int(0)) ? namespace_new(events)

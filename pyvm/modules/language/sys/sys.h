@@ -2,7 +2,6 @@
 #pragma once
 
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 
 /* Adds what describes this build: versions, limits and names. */
 MUST_USE bool sys_add_facts(Value module);

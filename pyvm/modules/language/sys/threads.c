@@ -5,6 +5,7 @@
 #include "pyvm/modules/language/sys/sys.h"
 #include "pyvm/objects/containers/tuple/struct_sequence.h"
 #include "pyvm/objects/exceptions/details.h"
+#include "pyvm/runtime/threads/lock.h"
 
 static Value sys_exception(Value module, const Arg *args) {
     return retain_or_none(error_handled_peek());

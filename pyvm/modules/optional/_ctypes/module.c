@@ -5,7 +5,8 @@
 
 #include "pyvm/modules/optional/_ctypes/ctypes.h"
 #include "pyvm/objects/core/native/convert.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
 
 Type *argument_error;
 

@@ -2,7 +2,8 @@
 #include <wchar.h>
 
 #include "pyvm/modules/optional/_curses/screen.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
 #include "pyvm/runtime/threads/lock.h"
 
 enum { LONGEST_LINE = 2047 };

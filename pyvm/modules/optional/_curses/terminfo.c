@@ -1,7 +1,8 @@
 /* What a terminal can do, from the terminfo database. */
 #include "pyvm/modules/optional/_curses/screen.h"
 #include "pyvm/objects/core/native/convert.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
 
 #include <term.h>
 

@@ -1,7 +1,8 @@
 /* Connection: opening and closing, making cursors, and the table of its methods. */
 #include "pyvm/modules/optional/_sqlite3/connection.h"
 #include "pyvm/objects/core/native/convert.h"
-#include "pyvm/objects/text/raw.h"
+#include "pyvm/objects/text/bytes.h"
+#include "pyvm/objects/text/str.h"
 #include "pyvm/runtime/reports/warnings.h"
 
 bool connection_check_open(const Connection *self) {

@@ -13,7 +13,6 @@
 
 #include "pyvm/modules/concurrency/thread/latch.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/text/raw.h"
 #include "pyvm/runtime/threads/lock.h"
 
 enum {

@@ -87,8 +87,7 @@ static bool close_raw(Value value) {
 }
 
 static Value buffered_close(Value self, const Arg *args) {
-    OWNED Value state = get_closed(self);
-    int closed = state ? value_truth(state) : -1;
+    int closed = value_truth_steal(get_closed(self));
     if (closed) return none_or_failure(closed > 0);
     if (as_buffered(self)->finalizing) buffered_warn_unclosed(self, &(Arg){self});
     bool flushed = io_do(self, NAME(flush));

@@ -1,11 +1,9 @@
 /* Reading through a buffer. Once a request is met no further raw read is made, since it could
  * block. */
+#include <sys/param.h>
+
 #include "pyvm/modules/system/io/buffered.h"
 #include "pyvm/objects/text/builder.h"
-
-static ssize_t smaller(ssize_t a, ssize_t b) {
-    return a < b ? a : b;
-}
 
 static Value take_bytes(Buffered *self, ssize_t count) {
     Value bytes = bytes_from(self->storage + self->read_next, count);
@@ -14,7 +12,7 @@ static Value take_bytes(Buffered *self, ssize_t count) {
 }
 
 static ssize_t take_into(Buffered *self, uint8_t *target, ssize_t size) {
-    ssize_t count = smaller(size, buffered_ahead(self));
+    ssize_t count = MIN(size, buffered_ahead(self));
     copy_bytes(target, self->storage + self->read_next, (size_t)count);
     self->read_next += count;
     return count;
@@ -34,7 +32,7 @@ static bool is_on_disk(const Buffered *self) {
 static ssize_t fill(Buffered *self) {
     if (!start_reading(self)) return IO_FAILED;
     ssize_t size = is_on_disk(self) ? as_file(self->raw)->block_size + self->run : self->capacity;
-    ssize_t count = buffered_raw_read(self, self->storage, smaller(size, self->capacity));
+    ssize_t count = buffered_raw_read(self, self->storage, MIN(size, self->capacity));
     if (count <= 0) return count;
     self->read_end = count;
     self->run += count;
@@ -104,8 +102,7 @@ Value buffered_read1(Value value, const Arg *args) {
     if (size && size < self->capacity && !buffered_ahead(self) && is_on_disk(self) &&
         fill(self) <= 0)
         return error_pending() ? FAILURE : bytes_new(0);
-    if (size == 0 || buffered_ahead(self))
-        return take_bytes(self, smaller(size, buffered_ahead(self)));
+    if (size == 0 || buffered_ahead(self)) return take_bytes(self, MIN(size, buffered_ahead(self)));
     OWNED Value bytes = bytes_new(size);
     ssize_t count = bytes ? read_past_storage(self, as_bytes(bytes)->data, size) : IO_FAILED;
     return count == IO_FAILED ? FAILURE : bytes_resize_steal(take(&bytes), count < 0 ? 0 : count);
@@ -132,7 +129,7 @@ Value buffered_peek(Value value, const Arg *args) {
 
 /* The length of the line in the storage, if it ends or reaches `limit` there; otherwise 0. */
 static ssize_t held_line_length(const Buffered *self, ssize_t limit) {
-    ssize_t count = smaller(limit, buffered_ahead(self));
+    ssize_t count = MIN(limit, buffered_ahead(self));
     if (count == 0) return 0;
     const uint8_t *start = self->storage + self->read_next,
                   *end = memchr(start, '\n', (size_t)count);

@@ -42,13 +42,11 @@ bool io_do(Value stream, Value name) {
 }
 
 int io_ask(Value stream, Value name) {
-    OWNED Value answer = value_call_method(stream, name, NO_ARGUMENTS);
-    return answer ? value_truth(answer) : -1;
+    return value_truth_steal(value_call_method(stream, name, NO_ARGUMENTS));
 }
 
 int io_is_closed(Value stream) {
-    OWNED Value closed = value_get_attribute(stream, NAME(closed));
-    return closed ? value_truth(closed) : -1;
+    return value_truth_steal(value_get_attribute(stream, NAME(closed)));
 }
 
 static bool require(Value stream, Value name, const char *refusal) {

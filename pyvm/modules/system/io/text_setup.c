@@ -1,5 +1,6 @@
 /* Setting up a TextIOWrapper, and changing its settings. */
 #include "pyvm/modules/system/io/text.h"
+#include "pyvm/objects/core/native/convert.h"
 #include "pyvm/runtime/settings/config.h"
 
 bool text_place_encoder(TextWrapper *self, bool at_start) {
@@ -55,9 +56,7 @@ static bool check_name(Value name, const char *function, const char *parameter) 
     if (!is_str(name))
         return raise_error(TypeError, "%s() argument '%s' must be str or None, not %T", function,
                            parameter, name);
-    size_t length;
-    const char *utf8 = str_utf8(name, &length);
-    return utf8 && (strlen(utf8) == length || raise_error(ValueError, "embedded null character"));
+    return str_to_c_string(name) != NULL;
 }
 
 /* The first three arguments of both __init__ and reconfigure(). */

@@ -43,18 +43,13 @@ static const NativeDef functions[] = {
     {0},
 };
 
-static bool add_error(Value module, const char *dotted_name, Type **error) {
-    if (!*error) *error = exception_class_new(dotted_name, as_value(OSError), NULL);
-    return module_add_steal(module, strchr(dotted_name, '.') + 1, retain_object(*error));
-}
-
 /* The module `types` takes CapsuleType from CAPI. */
 static bool initialize(Value module) {
     return module_add_functions(module, socket_name_functions) &&
            module_add_functions(module, socket_conversion_functions) &&
            module_add_constants(module, socket_constants) &&
-           add_error(module, "socket.herror", &socket_host_error) &&
-           add_error(module, "socket.gaierror", &socket_lookup_error) &&
+           module_add_exception(module, &socket_host_error, "socket.herror", OSError, NULL) &&
+           module_add_exception(module, &socket_lookup_error, "socket.gaierror", OSError, NULL) &&
            module_add_steal(module, "error", retain_object(OSError)) &&
            module_add_steal(module, "timeout", retain_object(TimeoutError)) &&
            module_add_steal(module, "SocketType", retain_object(&socket_type)) &&

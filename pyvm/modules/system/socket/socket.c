@@ -33,8 +33,7 @@ bool socket_prepare_retry(const Socket *socket, short event, int64_t deadline) {
 bool socket_read_timeout(Value value, int64_t *timeout) {
     int64_t length = NO_TIMEOUT;
     if (value != NONE) {
-        if (!value_to_nanoseconds(value, NANOSECONDS_PER_SECOND, ROUND_OUTWARD, &length))
-            return false;
+        if (!timeout_from_seconds(value, &length)) return false;
         if (length < 0) return raise_error(ValueError, "Timeout value out of range");
     }
     *timeout = length;

@@ -215,9 +215,7 @@ static Value reader_readlines(Value self, const Arg *args) {
 
 static bool write_piece(Incremental *self, Value text, bool is_final) {
     OWNED Value bytes = encode_piece(self, text, is_final);
-    OWNED Value result =
-        bytes ? value_call_method(self->stream, NAME(write), ARGUMENTS(bytes)) : FAILURE;
-    return result != FAILURE;
+    return bytes && discard_steal(value_call_method(self->stream, NAME(write), ARGUMENTS(bytes)));
 }
 
 static Value writer_write(Value self, const Arg *args) {

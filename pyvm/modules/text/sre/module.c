@@ -45,20 +45,17 @@ static const NativeDef sre_functions[] = {
     {0},
 };
 
-static bool sre_initialize(Value module) {
-    static const IntConstant constants[] = {
-        {"MAGIC", SRE_MAGIC},
-        {"CODESIZE", sizeof(uint32_t)},
-        {"MAXREPEAT", SRE_UNBOUNDED},
-        {"MAXGROUPS", SRE_MAX_GROUPS},
-        {0},
-    };
-    return module_add_constants(module, constants);
-}
+static const IntConstant constants[] = {
+    {"MAGIC", SRE_MAGIC},
+    {"CODESIZE", sizeof(uint32_t)},
+    {"MAXREPEAT", SRE_UNBOUNDED},
+    {"MAXGROUPS", SRE_MAX_GROUPS},
+    {0},
+};
 
 DEFINE_MODULE(sre) = {
     .name = "_sre",
     .doc = "The engine behind the re package.",
     .functions = sre_functions,
-    .initialize = sre_initialize,
+    .constants = constants,
 };

@@ -160,7 +160,7 @@ static Value pattern_compare(Value self, Value other, Relation relation) {
                 left->code_length == right->code_length &&
                 memcmp(left->code, right->code, left->code_length * sizeof *left->code) == 0;
     if (equal) equal = value_equal(left->source, right->source);
-    return equal < 0 ? FAILURE : bool_from(equal == (relation == RELATION_EQUAL));
+    return equality_outcome(relation, equal);
 }
 
 static Value pattern_get_groupindex(Value self) {

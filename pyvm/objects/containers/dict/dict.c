@@ -48,7 +48,7 @@ Value dict_new_sized(ssize_t capacity) {
 /* The most that a table of some size can hold, for the least size with room to double. */
 static ssize_t grown_capacity(ssize_t length) {
     if (2 * length <= FIRST_CAPACITY) return FIRST_CAPACITY;
-    return ((ssize_t)2 << (63 - __builtin_clzll((size_t)length * 3 - 1))) * 2 / 3;
+    return (ssize_t)power_of_two_above((size_t)length * 3 - 1) * 2 / 3;
 }
 
 static ALWAYS_INLINE void append_entry(DictTable *table, Value key, int64_t hash, Value value) {

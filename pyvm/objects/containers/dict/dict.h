@@ -73,6 +73,12 @@ Value dict_set_default(Value dict, Value key, Value fallback);
 MUST_USE bool dict_delete(Value dict, Value key);
 /* 1 and the value in `*removed` (which may be NULL), 0 if absent, or -1 on failure. */
 int dict_pop(Value dict, Value key, Value *removed);
+/* For attributes: stores a value, or with NULL deletes the key. 1, 0 if there was none to delete,
+ * or -1 on failure. */
+static inline int dict_set_or_delete(Value dict, Value key, Value value) {
+    if (!value) return dict_pop(dict, key, NULL);
+    return dict_set(dict, key, value) ? 1 : -1;
+}
 void dict_clear(Value dict);
 
 typedef enum { MERGE_OVERRIDE, MERGE_KEEP, MERGE_REFUSE /* raises KeyError(key) */ } MergeRule;

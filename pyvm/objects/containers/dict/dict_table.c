@@ -9,7 +9,7 @@ enum { FEWEST_SLOTS = 8 };
 /* At most two thirds of the slots are ever used. */
 static ALWAYS_INLINE size_t slots_for(size_t capacity) {
     size_t needed = (capacity * 3 + 1) / 2;
-    return needed <= FEWEST_SLOTS ? FEWEST_SLOTS : (size_t)2 << (63 - __builtin_clzll(needed - 1));
+    return needed <= FEWEST_SLOTS ? FEWEST_SLOTS : power_of_two_above(needed - 1);
 }
 
 static ALWAYS_INLINE size_t block_size(size_t capacity, size_t slots, bool with_hashes) {

@@ -144,7 +144,7 @@ void table_free(DictTable *table);
 /* For a key whose hash is known. `dict_add` takes a key that a search has just not found. */
 MUST_USE bool dict_add_steal(Dict *dict, Value key, int64_t hash, Value value);
 MUST_USE bool dict_store_steal(Dict *dict, Value key, int64_t hash, Value value);
-/* The same for the last or the first entry of a dict that is not empty. */
+/* Takes out the last or the first entry of a dict that is not empty, for the caller to own. */
 DictEntry dict_remove_end(Dict *dict, bool last);
 /* Makes an entry that a search has just found the last or the first. */
 MUST_USE bool dict_move_to_end(Dict *dict, DictPlace place, bool last);

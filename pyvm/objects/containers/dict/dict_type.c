@@ -54,7 +54,7 @@ int dict_equal(Value left, Value right) {
 static Value dict_compare(Value self, Value other, Relation relation) {
     if (!is_dict(other) || !relation_is_equality(relation)) return NOT_IMPLEMENTED;
     int equal = dict_equal(self, other);
-    return equal < 0 ? FAILURE : bool_from(equal == (relation == RELATION_EQUAL));
+    return equality_outcome(relation, equal);
 }
 
 static Value dict_iter(Value self) {

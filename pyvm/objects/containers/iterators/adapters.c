@@ -3,11 +3,6 @@
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/walk.h"
 
-/* For the caller to fill in, header and all. */
-static ALWAYS_INLINE void *adapter_allocate(Type *type, size_t size) {
-    return type->flags & TYPE_HEAP ? object_new(type) : collector_allocate(size);
-}
-
 static void adapter_destroy(Object *self) {
     FieldRange fields = self->type->references;
     items_release((Value *)(self + 1), (ssize_t)((fields.end - fields.start) / sizeof(Value)));
@@ -17,7 +12,7 @@ static void adapter_destroy(Object *self) {
 static Value enumerate_new(Type *type, Value iterable, Value start) {
     OWNED Value index = is_small_int(start) ? start : value_to_index(start);
     OWNED Value iterator = index ? value_iter(iterable) : FAILURE;
-    Enumerate *self = iterator ? adapter_allocate(type, sizeof(Enumerate)) : NULL;
+    Enumerate *self = iterator ? object_allocate(type, sizeof(Enumerate)) : NULL;
     if (!self) return FAILURE;
     *self = (Enumerate){{1, type}, take(&iterator), take(&index)};
     return as_value(self);
@@ -91,7 +86,7 @@ static ALWAYS_INLINE ssize_t step_each(Value iterators, Value *items) {
 
 static Value zip_new(Type *type, const Call *iterables, bool strict) {
     OWNED Value iterators = iterators_of(iterables->items, iterables->count);
-    Zip *zip = iterators ? adapter_allocate(type, sizeof(Zip)) : NULL;
+    Zip *zip = iterators ? object_allocate(type, sizeof(Zip)) : NULL;
     if (!zip) return FAILURE;
     *zip = (Zip){{1, type}, take(&iterators), strict};
     return as_value(zip);
@@ -175,7 +170,7 @@ typedef struct Application {
 } Application;
 
 static Value application_new_steal(Type *type, Value function, Value source) {
-    Application *self = source ? adapter_allocate(type, sizeof(Application)) : NULL;
+    Application *self = source ? object_allocate(type, sizeof(Application)) : NULL;
     if (!self) {
         release(source);
         return FAILURE;

@@ -9,8 +9,7 @@ static SequenceIterator *as_iterator(Value value) {
 }
 
 Value reverse_iterator_new(Type *type, Value sequence, ssize_t length) {
-    SequenceIterator *iterator =
-        type->flags & TYPE_HEAP ? object_new(type) : collector_allocate(sizeof(SequenceIterator));
+    SequenceIterator *iterator = object_allocate(type, sizeof(SequenceIterator));
     if (iterator) *iterator = (SequenceIterator){{1, type}, retain(sequence), length - 1};
     return as_value(iterator);
 }

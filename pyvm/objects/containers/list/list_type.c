@@ -176,7 +176,7 @@ static Value list_size_method(Value self, const Arg *args) {
 }
 
 static const NativeDef list_methods[] = {
-    BLANK_NEW_METHOD,
+    EMPTY_NEW_METHOD,
     {"__init__(iterable=(), /)", list_initialize},
     {"append(object, /)", list_append_method, "Add an object at the end."},
     {"extend(iterable, /)", list_extend_method, "Add an iterable's items at the end."},

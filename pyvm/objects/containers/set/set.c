@@ -3,7 +3,8 @@
 #include "pyvm/objects/containers/set/set_table.h"
 #include "pyvm/objects/containers/walk.h"
 
-enum { NEIGHBOURS = 9 };
+/* These decide the order of iteration; see set_table.h. */
+enum { NEIGHBOURS = 9, LARGE_SET_LENGTH = 50000 };
 
 /* Visits a slot and its next nine neighbours if the table has them, then jumps. */
 typedef struct SetProbe {
@@ -92,8 +93,7 @@ static ALWAYS_INLINE void place_unique(SetSlot *slots, size_t mask, SetSlot plac
 
 /* Moves the items to the smallest table with more than `least` slots. */
 static bool resize(Set *set, size_t least) {
-    size_t count =
-        least < SET_INLINE_SLOTS ? SET_INLINE_SLOTS : (size_t)2 << (63 - __builtin_clzll(least));
+    size_t count = least < SET_INLINE_SLOTS ? SET_INLINE_SLOTS : power_of_two_above(least);
     SetSlot saved[SET_INLINE_SLOTS], *old = set->slots, *slots = set->inline_slots;
     if (count > SET_INLINE_SLOTS) {
         slots = memory_allocate_zeroed(count * sizeof(SetSlot));
@@ -114,7 +114,7 @@ static bool resize(Set *set, size_t least) {
 }
 
 static NOINLINE bool resize_for_growth(Set *set) {
-    return resize(set, (size_t)set->length * (set->length > 50000 ? 2 : 4));
+    return resize(set, (size_t)set->length * (set->length > LARGE_SET_LENGTH ? 2 : 4));
 }
 
 static ALWAYS_INLINE bool would_be_crowded(const Set *set, ssize_t extra) {
@@ -292,8 +292,7 @@ bool set_update(Value set, Value iterable) {
 }
 
 Value set_new_of_type(Type *type, Value iterable) {
-    bool is_built_in = !(type->flags & TYPE_HEAP);
-    Set *set = is_built_in ? collector_allocate(sizeof(Set)) : object_new(type);
+    Set *set = object_allocate(type, sizeof(Set));
     if (!set) return FAILURE;
     set->header = (Object){1, type};
     set->pop_position = 0;

@@ -68,7 +68,7 @@ void struct_sequence_clear(Value self) {
         struct_sequence_set_steal(self, index, NONE);
 }
 
-/* Every field is None, for `struct_sequence_set_steal` to replace. */
+/* Every field is None. */
 static Value struct_sequence_new(StructSequenceType *type) {
     Tuple *self = object_new_sized(&type->type, field_offset(counted(type)->field_count));
     if (!self) return FAILURE;
@@ -88,7 +88,7 @@ static Value from_fields(StructSequenceType *type, const Value *fields, ssize_t 
 Value struct_sequence_build(StructSequenceType *type, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    OWNED Value fields = value_build_list(format, arguments);
+    OWNED Value fields = value_vbuild(format, arguments);
     va_end(arguments);
     if (!fields) return FAILURE;
     if (strlen(format) == 1) return from_fields(type, &fields, 1);
@@ -114,12 +114,8 @@ Value struct_sequence_repr(Value self) {
 
 static bool add_field(StructSequenceType *type, const Field *field, Value dict, Value positional) {
     OWNED Value name = str_intern_text(field->name);
-    MemberDescriptor *member = name ? object_new(&member_descriptor_type) : NULL;
-    if (!member) return false;
-    member->owner = retain_object(&type->type);
-    member->name = retain(name);
-    member->member = (MemberDef){str_utf8(name, NULL), field_offset(field->index), MEMBER_VALUE};
-    return dict_set_steal(dict, name, as_value(member)) &&
+    MemberDef member = {.offset = field_offset(field->index), .kind = MEMBER_VALUE};
+    return name && dict_set_steal(dict, name, member_descriptor_new(&type->type, name, &member)) &&
            (!field->is_item || list_append(positional, name));
 }
 

@@ -22,7 +22,7 @@ typedef struct StructSequenceType {
 /* From the arguments of `value_build`, one for each field; any left over are None. */
 Value struct_sequence_build(StructSequenceType *type, const char *format, ...);
 
-/* A NULL value means that making it failed. */
+/* Replaces a field. A NULL value means that making it failed. */
 static inline bool struct_sequence_set_steal(Value self, int field, Value value) {
     if (value) replace_steal(&tuple_items(self)[field], value);
     return value != NULL;

@@ -24,10 +24,6 @@ Value descriptor_bind(Value descriptor, Value instance) {
     return type->descriptor_get(held, instance, owner);
 }
 
-static ALWAYS_INLINE bool is_data_getter(Value found) {
-    return found && type_of(found)->descriptor_set && type_of(found)->descriptor_get;
-}
-
 /* NULL if absent, or on failure. */
 static ALWAYS_INLINE Value own_attribute(Value self, Value name) {
     const Attributes *attributes = attributes_of(self);
@@ -115,6 +111,12 @@ int value_find_attribute(Value value, Value name, Value *result) {
     return !error_pending() || error_catch(AttributeError) ? 0 : -1;
 }
 
+int value_attribute_is_true(Value value, Value name) {
+    OWNED Value flag = NULL;
+    int found = value_find_attribute(value, name, &flag);
+    return found > 0 ? value_truth(flag) : found;
+}
+
 Value value_find_special(Value value, Value name) {
     Value found = type_lookup_peek(type_of(value), name);
     return found ? descriptor_bind(found, value) : NULL;
@@ -132,9 +134,7 @@ static COLD bool refuse_new_attribute(Value self, Value name, Value found) {
 
 static int store_in_own_dict(Value self, Value name, Value value) {
     OWNED Value dict = retain_optional(type_of(self)->own_dict_peek(self));
-    if (!dict) return -1;
-    if (!value) return dict_pop(dict, name, NULL);
-    return dict_set(dict, name, value) ? 1 : -1;
+    return dict ? dict_set_or_delete(dict, name, value) : -1;
 }
 
 bool object_set_attribute(Value self, Value name, Value value) {

@@ -24,10 +24,7 @@ static ALWAYS_INLINE Value attribute_name_interned(Value name) {
     return LIKELY(as_str(name)->is_interned) ? retain(name) : str_intern_steal(retain(name));
 }
 
-/* `value.__class__`, or its type where that attribute is missing. */
-Value value_claimed_class(Value value);
-/* type.__instancecheck__ and type.__subclasscheck__. */
-int class_has_instance(Value class, Value instance);
-int class_has_subclass(Value class, Value derived);
-/* Whether the __class__ of its instances is always the type itself. */
-bool claims_only_its_type(Type *type);
+/* Whether what a class has under a name comes before the instance's own attribute. */
+static ALWAYS_INLINE bool is_data_getter(Value found) {
+    return found && type_of(found)->descriptor_set && type_of(found)->descriptor_get;
+}

@@ -17,9 +17,7 @@ bool type_is_subtype(const Type *type, const Type *base) {
             if (mro->items[index] == as_value(base)) return true;
         return false;
     }
-    while (type && type != base)
-        type = type->base;
-    return type != NULL;
+    return type_extends(type, base);
 }
 
 /* A search has no way to fail, and what it does not find is remembered as absent. */

@@ -3,5 +3,6 @@
 
 #include "pyvm/memory/value.h"
 
-/* The candidate that is a few edits away from `name`, or NULL; never raises. All are str. */
-Value closest_name_peek(Value name, const Value *candidates, ssize_t count);
+/* The TypeError for a keyword that is none of a function's, naming one that is a few edits away. */
+COLD void *raise_unknown_keyword(Value function_name, Value keyword, const Value *candidates,
+                                 ssize_t count);

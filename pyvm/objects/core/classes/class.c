@@ -98,10 +98,10 @@ static bool enter_hierarchy(Type *type) {
     bool has_usual_mro = !custom_mro_method_peek(type);
     if (mro_install(type) < 0 || !subclass_link(type) || !layout_choose_capacity(type))
         return false;
-    const uint32_t kinds = TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING;
-    type->flags &= ~kinds;
-    for (ssize_t index = 1; index < tuple_length(type->mro) && !(type->flags & kinds); index++)
-        type->flags |= as_type(tuple_peek(type->mro, index))->flags & kinds;
+    type->flags &= ~TYPE_MATCH_KINDS;
+    for (ssize_t index = 1; index < tuple_length(type->mro) && !(type->flags & TYPE_MATCH_KINDS);
+         index++)
+        type->flags |= as_type(tuple_peek(type->mro, index))->flags & TYPE_MATCH_KINDS;
     if (has_usual_mro && type->base->mro) return special_resolve_additions(type);
     special_resolve_all(type);
     return true;
@@ -135,9 +135,7 @@ static bool announce_subclass(Type *type, Value keywords) {
     bool needs_self;
     OWNED Value method =
         super_get_method(as_value(type), as_value(type), NAME(__init_subclass__), &needs_self);
-    OWNED Value result =
-        method ? value_call_with_keywords(method, NO_ARGUMENTS, keywords) : FAILURE;
-    return result != FAILURE;
+    return method && discard_steal(value_call_with_keywords(method, NO_ARGUMENTS, keywords));
 }
 
 static bool check_bases_are_resolved(Value bases) {

@@ -39,11 +39,11 @@ int type_store(Type *type, Value name, Value value) {
     /* The old value's finalizer must find the class in step again. */
     OWNED Value old = retain_optional(dict_peek_name(dict, name));
     if (is_plain_value(old) && is_plain_value(value)) {
-        if (is_class_variable(type, name)) return dict_set(dict, name, value) ? 1 : -1;
+        if (is_class_variable(type, name)) return dict_set_or_delete(dict, name, value);
         if (!mark_class_variable(type, name)) return -1;
     }
     type_modified(type);
-    int outcome = !value ? dict_pop(dict, name, NULL) : dict_set(dict, name, value) ? 1 : -1;
+    int outcome = dict_set_or_delete(dict, name, value);
     type_modified(type);
     if (outcome > 0) special_update(type, name);
     return outcome;

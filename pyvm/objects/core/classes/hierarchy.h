@@ -7,6 +7,13 @@
 Value type_search_peek(Type *type, Value name);
 /* The same from a place in an MRO onwards. */
 Value mro_search_peek(Value mro, ssize_t start, Value name);
+/* Whether a type is the ancestor or takes its layout from it, whatever its MRO says. */
+static inline bool type_extends(const Type *type, const Type *ancestor) {
+    while (type && type != ancestor)
+        type = type->base;
+    return type != NULL;
+}
+
 /* Copies the slots and flags that a type leaves empty from its base. */
 void type_inherit(Type *type);
 /* Caches assume that a class attribute stays the kind of descriptor it is, or stays none. This
@@ -33,7 +40,8 @@ Type *layout_base_peek(Value bases);
 /* The most basic class whose instances have the same fields. */
 const Type *layout_owner(const Type *type);
 /* Whether an instance of one class can become one of the other, for assignment to `attribute`. */
-MUST_USE bool layout_check_exchange(const Type *old, const Type *new, const char *attribute);
+MUST_USE bool layout_check_exchange(const Type *old_class, const Type *new_class,
+                                    const char *attribute);
 /* Works out a new heap type's layout from its base and __slots__, and adds their descriptors. */
 MUST_USE bool layout_define(Type *type);
 /* Gives it a root shape, once it has an MRO. */

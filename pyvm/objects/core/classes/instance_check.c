@@ -1,4 +1,5 @@
 /* isinstance() and issubclass(). Anything with a tuple of __bases__ counts as a class. */
+#include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/functions/descriptors.h"
@@ -111,8 +112,7 @@ static int check_through_hook(const Check *check, Value hook_name, Value subject
     Value hook = type_lookup_peek(type_of(classes), hook_name);
     if (!hook || (is_type(classes) && hook == type_lookup_peek(&type_type, hook_name)))
         return check->plain(classes, subject);
-    OWNED Value verdict = descriptor_call(hook, classes, ARGUMENTS(subject));
-    return verdict ? value_truth(verdict) : -1;
+    return value_truth_steal(descriptor_call(hook, classes, ARGUMENTS(subject)));
 }
 
 int value_is_instance(Value value, Value classes) {

@@ -39,7 +39,7 @@ static Value checked_new(Value self, const Arg *args) {
     if (creator ? creator->body != as_type(self)->creator->body : !error_pending())
         return raise_error(TypeError, "%s.__new__(%s) is not safe, use %s.__new__()", name,
                            type->name, type->native_base->name);
-    return create_builtin(type, &(Call){call->items + 1, call->count - 1, call->keywords});
+    return create_builtin(type, ARGUMENTS_AFTER_FIRST(call));
 }
 
 static const NativeDef new_definition = {"__new__(...)", checked_new,
@@ -83,7 +83,7 @@ static COLD Value refuse_abstract(Type *type) {
     return raise_error(
         TypeError,
         "Can't instantiate abstract class %s without an implementation for abstract method%s '%U'",
-        type->name, list_length(names) > 1 ? "s" : "", joined);
+        type->name, plural(list_length(names)), joined);
 }
 
 Value object_create(Value class, const Arg *args) {

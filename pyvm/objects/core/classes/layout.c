@@ -24,12 +24,6 @@ const Type *layout_owner(const Type *type) {
     return type;
 }
 
-static bool extends_layout(const Type *type, const Type *owner) {
-    while (type && type != owner)
-        type = type->base;
-    return type != NULL;
-}
-
 Type *layout_base_peek(Value bases) {
     Type *best = NULL;
     for (ssize_t index = 0; index < tuple_length(bases); index++) {
@@ -38,8 +32,8 @@ Type *layout_base_peek(Value bases) {
         Type *base = as_type(tuple_peek(bases, index));
         if (!(base->flags & TYPE_BASE))
             return raise_error(TypeError, "type '%s' is not an acceptable base type", base->name);
-        if (best && extends_layout(best, layout_owner(base))) continue;
-        if (best && !extends_layout(base, layout_owner(best)))
+        if (best && type_extends(best, layout_owner(base))) continue;
+        if (best && !type_extends(base, layout_owner(best)))
             return raise_error(TypeError, "multiple bases have instance lay-out conflict");
         best = base;
     }
@@ -64,14 +58,14 @@ static const Type *first_with_layout(const Type *type) {
     return type;
 }
 
-bool layout_check_exchange(const Type *old, const Type *new, const char *attribute) {
-    if ((old->flags ^ new->flags) & TYPE_COLLECTED)
+bool layout_check_exchange(const Type *old_class, const Type *new_class, const char *attribute) {
+    if ((old_class->flags ^ new_class->flags) & TYPE_COLLECTED)
         return raise_error(TypeError, "%s assignment: '%s' deallocator differs from '%s'",
-                           attribute, new->name, old->name);
-    const Type *old_root = first_with_layout(old), *new_root = first_with_layout(new);
+                           attribute, new_class->name, old_class->name);
+    const Type *old_root = first_with_layout(old_class), *new_root = first_with_layout(new_class);
     if (old_root == new_root || adds_same_slots(old_root, new_root)) return true;
     return raise_error(TypeError, "%s assignment: '%s' object layout differs from '%s'", attribute,
-                       new->name, old->name);
+                       new_class->name, old_class->name);
 }
 
 /* Python forbids __slots__ and weak references for subclasses of int, tuple, bytes and type. */

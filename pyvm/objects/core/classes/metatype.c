@@ -2,13 +2,12 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/hierarchy.h"
+#include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/typing/typing.h"
 
 Value class_find_attribute(Value self, Value name) {
     OWNED Value of_metaclass = retain_optional(type_lookup_peek(type_of(self), name));
-    if (of_metaclass && type_of(of_metaclass)->descriptor_set &&
-        type_of(of_metaclass)->descriptor_get)
-        return descriptor_bind(of_metaclass, self);
+    if (is_data_getter(of_metaclass)) return descriptor_bind(of_metaclass, self);
     OWNED Value found = retain_optional(type_lookup_peek(as_type(self), name));
     if (!found) return of_metaclass ? descriptor_bind(of_metaclass, self) : NULL;
     if (!type_of(found)->descriptor_get) return take(&found);
@@ -62,8 +61,7 @@ static Value class_create(Value metaclass, const Arg *args) {
         if (!is_instance(call->items[index], expected[index]))
             return raise_error(TypeError, "type.__new__() argument %d must be %s, not %s",
                                index + 1, expected[index]->name,
-                               call->items[index] == NONE ? "None"
-                                                          : type_of(call->items[index])->name);
+                               argument_type_name(call->items[index]));
     OWNED Value keywords = NULL;
     if (call->keywords && !(keywords = call_keyword_dict(call))) return FAILURE;
     return class_new(as_type(metaclass), call->items[0], call->items[1], call->items[2], keywords);

@@ -88,10 +88,7 @@ static bool check_custom_mro(const Type *type, Value mro) {
         Value class = tuple_peek(mro, index);
         if (!is_type(class))
             return raise_error(TypeError, "mro() returned a non-class ('%T')", class);
-        const Type *needed = layout_owner(as_type(class)), *present = type;
-        while (present && present != needed)
-            present = present->base;
-        if (!present)
+        if (!type_extends(type, layout_owner(as_type(class))))
             return raise_error(TypeError, "mro() returned base with unsuitable layout ('%s')",
                                as_type(class)->name);
     }
@@ -183,9 +180,8 @@ Value type_subclasses(Type *type) {
 }
 
 void type_set_match_kind(Type *type, uint32_t kind) {
-    const uint32_t kinds = TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING;
-    if (!(type->flags & TYPE_HEAP) || (type->flags & kinds) == kind) return;
-    type->flags = (type->flags & ~kinds) | kind;
+    if (!(type->flags & TYPE_HEAP) || (type->flags & TYPE_MATCH_KINDS) == kind) return;
+    type->flags = (type->flags & ~TYPE_MATCH_KINDS) | kind;
     for (SubclassLink *link = type->newest_subclass; link; link = link->older)
         type_set_match_kind(link->subclass, kind);
 }
@@ -212,12 +208,9 @@ static void undo_reordering(Value journal) {
     }
 }
 
+/* An MRO may be out of date while mro() methods are running. */
 static bool descends_from(const Type *type, const Type *ancestor) {
-    if (type_is_subtype(type, ancestor)) return true;
-    /* An MRO may be out of date while mro() methods are running. */
-    while (type && type != ancestor)
-        type = type->base;
-    return type != NULL;
+    return type_is_subtype(type, ancestor) || type_extends(type, ancestor);
 }
 
 static bool check_new_bases(const Type *type, Value bases) {

@@ -24,10 +24,6 @@ static Value dotted_name(const Invocation *invocation) {
     return str_printf("%U.%U", module, name);
 }
 
-static const char *plural(ssize_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static bool takes_one_argument(const Native *native) {
     const Signature *signature = native->signature;
     return signature->count == 1 && signature->required_count == 1 && signature->rest_place < 0 &&
@@ -90,27 +86,18 @@ bool refuse_missing_argument(const Invocation *invocation, int index) {
                        index + 1);
 }
 
-static Value keyword_suggestion(const Signature *signature, Value keyword) {
-    Value names[MOST_ARGS];
-    ssize_t count = 0;
-    for (int index = signature->positional_only_count; index < signature->count; index++)
-        names[count++] = signature->parameters[index].interned_name;
-    return closest_name_peek(keyword, names, count);
-}
-
 bool refuse_keyword(const Invocation *invocation, Value keyword, int index) {
     OWNED Value name = plain_name(invocation);
     if (!name) return false;
     if (index >= 0)
         return raise_error(TypeError, "argument for %U() given by name ('%U') and position (%d)",
                            name, keyword, index + 1);
-    Value suggestion = keyword_suggestion(invocation->native->signature, keyword);
-    if (!suggestion)
-        return raise_error(TypeError, "%U() got an unexpected keyword argument '%S'", name,
-                           keyword);
-    return raise_error(TypeError,
-                       "%U() got an unexpected keyword argument '%S'. Did you mean '%U'?", name,
-                       keyword, suggestion);
+    const Signature *signature = invocation->native->signature;
+    Value names[MOST_ARGS];
+    ssize_t count = 0;
+    for (index = signature->positional_only_count; index < signature->count; index++)
+        names[count++] = signature->parameters[index].interned_name;
+    return raise_unknown_keyword(name, keyword, names, count);
 }
 
 static Value argument_label(const Native *native, const Parameter *parameter) {
@@ -128,6 +115,5 @@ bool refuse_argument_type(const Invocation *invocation, const Parameter *paramet
     OWNED Value label = argument_label(invocation->native, parameter);
     return name && label &&
            raise_error(TypeError, "%U() %U must be %s%s, not %s", name, label, expected,
-                       parameter->accepts_none ? " or None" : "",
-                       value == NONE ? "None" : type_of(value)->name);
+                       parameter->accepts_none ? " or None" : "", argument_type_name(value));
 }

@@ -51,10 +51,11 @@ static bool convert_integer(Converter converter, Value value, Arg *arg) {
            raise_error(OverflowError, "Python int too large to convert to C ssize_t");
 }
 
-static bool convert_text(Value value, Arg *arg) {
+const char *str_to_c_string(Value string) {
     size_t length;
-    if (!(arg->text = str_utf8(value, &length))) return false;
-    return strlen(arg->text) == length || raise_error(ValueError, "embedded null character");
+    const char *text = str_utf8(string, &length);
+    return !text || strlen(text) == length ? text
+                                           : raise_error(ValueError, "embedded null character");
 }
 
 Value value_to_path_bytes(Value value) {
@@ -99,7 +100,7 @@ bool convert_argument(const Invocation *invocation, const Parameter *parameter, 
     case CONVERTER_FLOAT: return value_to_double(value, &arg->real);
     case CONVERTER_TEXT:
         if (!is_str(value)) return refuse_argument_type(invocation, parameter, "str", value);
-        return convert_text(value, arg);
+        return (arg->text = str_to_c_string(value)) != NULL;
     case CONVERTER_PATH: return convert_path(value, arg, held);
     case CONVERTER_BUFFER:
         return view_acquire(value, (BufferView *)(arg->view = held), VIEW_SIMPLE);

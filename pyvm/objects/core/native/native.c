@@ -181,7 +181,7 @@ static bool keywords_are_for_subclass(const Native *native, Value self) {
     if (!native->owner || (!is_new && !text_is(native_name(native), "__init__"))) return false;
     Value other = is_new ? NAME(__init__) : NAME(__new__);
     Type *type = is_new ? as_type(self) : type_of(self);
-    return type_lookup_peek(type, other) != type_lookup_peek(native->owner, other);
+    return type_overrides(type, native->owner, other);
 }
 
 static NOINLINE Value call_in_general(Native *native, Value self, const Call *call) {

@@ -73,7 +73,9 @@ Value dispatch_modular_power(Value base, Value exponent, Value modulus) {
 }
 
 Value dispatch_compare(Value self, Value other, Relation relation) {
-    static const char *const texts[] = {"__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"};
+#define X(constant, method, symbol, mirror) "__" #method "__",
+    static const char *const texts[] = {RICH_COMPARISONS(X)};
+#undef X
     static Value names[COUNT_OF(texts)];
     if (UNLIKELY(!names[relation])) str_intern_forever(&names[relation], texts[relation]);
     Value method = type_lookup_peek(type_of(self), names[relation]);
@@ -153,9 +155,8 @@ Value dispatch_get_attribute(Value self, Value name) {
 
 static bool store_or_delete(Value self, Value store_name, Value delete_name, Value key,
                             Value value) {
-    OWNED Value result = value ? call_special(self, store_name, ARGUMENTS(key, value))
-                               : call_special(self, delete_name, ARGUMENTS(key));
-    return result != FAILURE;
+    return discard_steal(value ? call_special(self, store_name, ARGUMENTS(key, value))
+                               : call_special(self, delete_name, ARGUMENTS(key)));
 }
 
 bool dispatch_set_attribute(Value self, Value name, Value value) {
@@ -182,8 +183,7 @@ Value dispatch_get_item(Value self, Value key) {
 }
 
 int dispatch_contains(Value self, Value item) {
-    OWNED Value result = is_switched_off(self, NAME(__contains__))
-                             ? raise_error(TypeError, "'%T' object is not a container", self)
-                             : call_special(self, NAME(__contains__), ARGUMENTS(item));
-    return result ? value_truth(result) : -1;
+    return value_truth_steal(is_switched_off(self, NAME(__contains__))
+                                 ? raise_error(TypeError, "'%T' object is not a container", self)
+                                 : call_special(self, NAME(__contains__), ARGUMENTS(item)));
 }

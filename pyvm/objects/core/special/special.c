@@ -11,8 +11,8 @@
     {#name, offsetof(Type, slot), 0, &kind##_convention, (AnySlot)(dispatcher)},
 #define PLAIN(name, slot, kind) ROW(name, slot, kind, dispatch_##slot)
 #define UNARY(slot, name) PLAIN(name, slot, unary)
-#define RELATION(name, relation)                                                                   \
-    {#name, offsetof(Type, compare), RELATION_##relation, &compare_convention,                     \
+#define RELATION(constant, method, symbol, mirror)                                                 \
+    {"__" #method "__", offsetof(Type, compare), RELATION_##constant, &compare_convention,         \
      (AnySlot)dispatch_compare},
 #define OPERATOR_ROW(name, slot, constant, kind, power_kind, dispatcher)                           \
     {#name, offsetof(Type, slot[OPERATOR_##constant]), 0,                                          \
@@ -33,12 +33,7 @@ static const Special specials[] = {
     {"__getattr__", offsetof(Type, get_attribute), 0, NULL, (AnySlot)dispatch_get_attribute},
     PLAIN(__setattr__, set_attribute, set_attribute)
     PLAIN(__delattr__, set_attribute, delete_attribute)
-    RELATION(__lt__, LESS)
-    RELATION(__le__, LESS_EQUAL)
-    RELATION(__eq__, EQUAL)
-    RELATION(__ne__, NOT_EQUAL)
-    RELATION(__gt__, GREATER)
-    RELATION(__ge__, GREATER_EQUAL)
+    RICH_COMPARISONS(RELATION)
     PLAIN(__iter__, iter, unary)
     PLAIN(__next__, next, next)
     PLAIN(__get__, descriptor_get, descriptor_get)

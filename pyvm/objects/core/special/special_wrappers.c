@@ -138,7 +138,7 @@ static COLD Value refuse_arguments(const Special *special, const Call *call) {
         return raise_error(TypeError, "%s expected 2 arguments, got %zd", special->name,
                            call->count);
     return raise_error(TypeError, "expected %d argument%s, got %zd", convention->least,
-                       convention->least == 1 ? "" : "s", call->count);
+                       plural(convention->least), call->count);
 }
 
 Value special_call(const Special *special, Type *owner, Value self, const Call *call) {

@@ -150,8 +150,8 @@ static bool write_latin1_replacement(Encoder *self, Value replacement) {
 
 /* Turns escaped bytes back, and returns the index of the first character that is not one. */
 static ssize_t unescape_bytes(Builder *out, Span span, ssize_t index, ssize_t end) {
-    for (; index < end && span_at(span, index) - 0xDC80 < 0x80; index++)
-        builder_append_character(out, span_at(span, index) & 0xFF);
+    for (; index < end && is_escaped_byte(span_at(span, index)); index++)
+        builder_append_character(out, span_at(span, index) - ESCAPED_BYTE_BASE);
     return index;
 }
 

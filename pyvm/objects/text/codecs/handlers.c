@@ -104,9 +104,10 @@ static Value handle_surrogateescape(Value self, const Arg *args) {
     FAMILY_BUILDER(out, fault.activity == ENCODING ? FAMILY_BYTES : FAMILY_STR);
     for (ssize_t index = fault.start; index < fault.end; index++) {
         uint32_t unit = span_at(fault.input, index);
-        if (fault.activity == ENCODING && unit - 0xDC80 >= 0x80) return reraise(args[0].value);
-        if (fault.activity == DECODING && (unit < 0x80 || out.length == 4)) break;
-        builder_append_character(&out, unit ^ 0xDC00);
+        if (fault.activity == ENCODING && !is_escaped_byte(unit)) return reraise(args[0].value);
+        if (fault.activity == DECODING && (unit <= CEILING_ASCII || out.length == UTF8_MAX_LENGTH))
+            break;
+        builder_append_character(&out, unit ^ ESCAPED_BYTE_BASE);
     }
     if (fault.activity == DECODING && out.length == 0) return reraise(args[0].value);
     ssize_t end = fault.activity == DECODING ? fault.start + out.length : fault.end;

@@ -7,8 +7,6 @@
 #include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/text/codec.h"
 
-enum { ESCAPED_BYTE_BASE = 0xDC00 };
-
 static Remedy remedy_named(const char *errors) {
     static const char *const names[] = {[REMEDY_IGNORE] = "ignore",
                                         [REMEDY_REPLACE] = "replace",

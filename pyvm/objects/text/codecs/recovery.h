@@ -65,6 +65,14 @@ MUST_USE bool encoder_recover(Encoder *encoder, ssize_t start, ssize_t end, cons
 /* The writer for codecs in which ASCII stands for itself. Bytes are taken as they are. */
 bool write_ascii_replacement(Encoder *encoder, Value replacement);
 
+/* "surrogateescape" carries a byte beyond ASCII as the character that is this much higher. */
+enum { ESCAPED_BYTE_BASE = 0xDC00 };
+
+static inline bool is_escaped_byte(uint32_t character) {
+    return character > ESCAPED_BYTE_BASE + CEILING_ASCII &&
+           character <= ESCAPED_BYTE_BASE + CEILING_LATIN1;
+}
+
 /* The standard handlers, ending with an empty entry. Each is named with "_errors" or without. */
 extern const NativeDef standard_error_handlers[];
 

@@ -196,7 +196,7 @@ static bool append_character_of(Builder *out, const FormatSpec *spec, Value numb
 }
 
 static bool is_real_type(uint32_t type) {
-    return type == '%' || ((type | 0x20) >= 'e' && (type | 0x20) <= 'g');
+    return type == '%' || (type >= 'e' && type <= 'g') || (type >= 'E' && type <= 'G');
 }
 
 bool format_append_int_checked(Builder *out, const FormatSpec *spec, Value number) {

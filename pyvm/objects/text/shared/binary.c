@@ -83,8 +83,9 @@ bool binary_check_no_encoding(const Arg *args) {
                        args[1].text ? "encoding" : "errors");
 }
 
-static Value call_bytes_method(Value method) {
-    OWNED Value result = value_call(method, NO_ARGUMENTS);
+Value value_find_bytes(Value value) {
+    OWNED Value method = value_find_special(value, NAME(__bytes__));
+    OWNED Value result = method ? value_call(method, NO_ARGUMENTS) : NULL;
     if (!result || is_bytes(result)) return take(&result);
     return raise_error(TypeError, "__bytes__ returned non-bytes (type %T)", result);
 }
@@ -97,9 +98,8 @@ Value binary_from_source(Family family, const Arg *args) {
     }
     if (!is_str(source) && !binary_check_no_encoding(args)) return FAILURE;
     if (family == FAMILY_BYTES && !args[2].text) {
-        OWNED Value method = value_find_special(source, NAME(__bytes__));
-        if (method) return call_bytes_method(method);
-        if (error_pending()) return FAILURE;
+        Value bytes = value_find_bytes(source);
+        if (bytes || error_pending()) return bytes;
     }
     if (is_str(source)) return raise_error(TypeError, "string argument without an encoding");
     if (value_has_index(source)) {

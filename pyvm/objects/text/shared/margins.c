@@ -98,7 +98,7 @@ static bool check_fill(Value self, Value fill, const char *method) {
     if (!is_str(self)) {
         if ((is_bytes(fill) || is_bytearray(fill)) && text_length(fill) == 1) return true;
         return raise_error(TypeError, "%s() argument 2 must be a byte string of length 1, not %s",
-                           method, fill == NONE ? "None" : type_of(fill)->name);
+                           method, argument_type_name(fill));
     }
     if (!is_str(fill))
         return raise_error(TypeError, "The fill character must be a unicode character, not %T",

@@ -53,8 +53,9 @@ bool character_is_wide_space(uint32_t character);
 
 /* For a str, the four separators below the space are white space too. */
 static ALWAYS_INLINE bool character_is_space(uint32_t character, Family family) {
+    const uint64_t spaces = 1ULL << ' ' | 0x1FULL << '\t', separators = 0xFULL << 0x1C;
     if (character <= ' ')
-        return (family == FAMILY_STR ? 0x1F0003E00 : 0x100003E00) >> character & 1;
+        return (family == FAMILY_STR ? spaces | separators : spaces) >> character & 1;
     return character >= 0x85 && family == FAMILY_STR && character_is_wide_space(character);
 }
 
