@@ -16,7 +16,7 @@ typedef struct Routine Routine;
 enum {
     FRAME_FROM_C = 1 << 0,       /* the result goes back to C, not to the previous frame's step */
     FRAME_INITIALIZES = 1 << 1,  /* it is the __init__ of `instance`, which is the real result */
-    FRAME_OPERATES = 1 << 2,     /* it is an operator method; the step still owns its operands */
+    FRAME_OPERATES = 1 << 2,     /* it is a special method; the step still owns its operands */
     FRAME_STARTS_CHUNK = 1 << 3, /* it is the first in a chunk of the frame stack */
     FRAME_HAS_EXTRAS = 1 << 4,   /* `object` or `namespace` may be set */
     FRAME_IN_GENERATOR = 1 << 5,
@@ -24,6 +24,10 @@ enum {
     FRAME_RERAISING = 1 << 7, /* the pending exception needs no new traceback entry */
     FRAME_COMPILED = 1 << 8,  /* machine code is running it, and has its state */
     FRAME_ON_HEAP = 1 << 9,   /* it was inlined, and has been rebuilt in a block from malloc */
+    FRAME_REFLECTS = 1 << 10, /* with FRAME_OPERATES: it is the right operand's method */
+    /* With FRAME_COMPILED: it only borrows its function and code, and the fields from `object` to
+     * `instance` are unset. */
+    FRAME_BARE = 1 << 11,
 };
 
 struct Frame {

@@ -141,8 +141,12 @@ bool interpreter_set_recursion_limit(int limit) {
                            "cannot set the recursion limit to %d at the recursion depth %d: the "
                            "limit is too low",
                            limit, depth);
-    for (Thread *thread = all_threads; thread; thread = thread->next)
+    for (Thread *thread = all_threads; thread; thread = thread->next) {
         thread->calls_left += limit - recursion_limit;
+        /* Compiled code looks at the limit only as it starts, so it has to be left. */
+        for (Frame *frame = thread_frame(thread); frame;)
+            frame = frame_caller(frame);
+    }
     recursion_limit = limit;
     return true;
 }

@@ -10,8 +10,28 @@ static ALWAYS_INLINE Value run_frame(Frame *frame) {
     return interpreter_run(frame_enter(frame, current_thread->frame));
 }
 
+enum { MOST_ENTRY_ARGUMENTS = 8 };
+
+static ALWAYS_INLINE bool suits_call_entry(const Routine *routine, Value self, const Call *call) {
+    return routine && routine->call_entry && !call->keywords &&
+           routine->plain_count == call->count + !!self && call->count < MOST_ENTRY_ARGUMENTS;
+}
+
+static ALWAYS_INLINE Value call_by_entry(Function *function, Value self, const Call *call) {
+    Value parameters[MOST_ENTRY_ARGUMENTS], *next = parameters;
+    if (self) *next++ = retain(self);
+    for (ssize_t index = 0; index < call->count; index++)
+        *next++ = retain(call->items[index]);
+    function->header.count++;
+    Value result = function->code->routine->call_entry(function, parameters);
+    release_present(as_value(function));
+    return result;
+}
+
 Value interpreter_call_with_self(Value function, Value self, const Call *call) {
     if (!stack_has_room("")) return FAILURE;
+    if (suits_call_entry(as_function(function)->code->routine, self, call))
+        return call_by_entry(as_function(function), self, call);
     return run_frame(frame_for_usual_call(function, self, call));
 }
 

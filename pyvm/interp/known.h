@@ -18,6 +18,10 @@
     X(SIN, NULL, "math", "sin")                                                                    \
     X(SQRT, NULL, "math", "sqrt")                                                                  \
     X(DICT_GET, &dict_type, NULL, "get")                                                           \
+    X(DICT_ITEMS, &dict_type, NULL, "items")                                                       \
+    X(DICT_KEYS, &dict_type, NULL, "keys")                                                         \
+    X(DICT_POP, &dict_type, NULL, "pop")                                                           \
+    X(DICT_VALUES, &dict_type, NULL, "values")                                                     \
     X(LIST_APPEND, &list_type, NULL, "append")
 
 typedef enum {

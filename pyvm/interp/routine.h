@@ -27,6 +27,9 @@ typedef struct Catch {
     bool push_offset;
 } Catch;
 
+/* Runs a function to its end. Consumes a value for each parameter, *args and **kwargs included. */
+typedef Value (*CallEntry)(Function *function, const Value *parameters);
+
 struct Routine {
     Code *code; /* which owns the routine */
     Step *steps;
@@ -36,6 +39,7 @@ struct Routine {
     int32_t plain_count;
     int32_t steps_size;
     struct Profile *profile; /* the JIT's, once the routine is warm */
+    CallEntry call_entry;    /* the JIT's too; may be NULL */
     const Site *sites;
     const StackSlot *slots;
     const Catch *catches;
@@ -47,6 +51,11 @@ struct Routine {
 };
 
 enum { FIXED_UNBOUND, FIXED_NONE, FIXED_ASSERTION_ERROR, FIXED_CONSTANT_COUNT };
+
+static inline int code_parameter_count(const Code *code) {
+    return code->argument_count + code->keyword_only_count + !!(code->flags & CO_VARARGS) +
+           !!(code->flags & CO_VARKEYWORDS);
+}
 
 /* Verifies and translates a code object. Raises SystemError if it is malformed. */
 Routine *routine_translate(Code *code);

@@ -16,6 +16,7 @@
 typedef struct Resumption {
     Frame *top;
     Resume resume;
+    bool was_called; /* by way of its CallEntry */
     int count;
     Value references[]; /* to release */
 } Resumption;
@@ -86,12 +87,22 @@ static Frame *make_inlined_frame(const ExitHolder *holder, Frame *caller) {
 static void *make_object(const ExitHolder *holder) {
     Type *type = holder->type;
     if (type == &int_type) return NULL;
+    if (type == &list_type) return must_have(list_new(0));
+    if (type == &dict_type) return must_have(dict_new());
     Object *object = type->flags & TYPE_COLLECTED ? collector_allocate(holder->size)
                                                   : memory_allocate(holder->size);
     memset(must_have(object), 0, holder->size);
     *object = (Object){1, type};
     if (type->flags & TYPE_HEAP) retain_object(type);
     return object;
+}
+
+/* Gives a frame that a CallEntry pushed the rest of what frames have. */
+static void complete_frame(Frame *frame) {
+    retain_object(frame->function);
+    retain_object(frame->routine->code);
+    frame->object = NULL;
+    frame->namespace = NULL;
 }
 
 static void make_holders(Rebuilding *rebuilding, Frame *root) {
@@ -108,6 +119,24 @@ static void make_holders(Rebuilding *rebuilding, Frame *root) {
         rebuilding->holders[index] = make_object(&exit->holders[index]);
 }
 
+static void fill_place(Rebuilding *rebuilding, int index) {
+    Recipe recipe = rebuilding->exit->recipes[index];
+    Value holder = rebuilding->holders[recipe.holder];
+    const Type *type = recipe.holder < rebuilding->exit->frame_count
+                           ? NULL
+                           : rebuilding->exit->holders[recipe.holder].type;
+    if (type == &int_type || (type == &dict_type && recipe.offset % sizeof(DictEntry) == 0)) return;
+    Value value = make_value(rebuilding, index);
+    bool is_stored = true;
+    if (type == &list_type)
+        is_stored = list_append_steal(holder, value);
+    else if (type == &dict_type)
+        is_stored = dict_set_steal(holder, value_from_bits(rebuilding->words[index - 1]), value);
+    else
+        *(Value *)((char *)holder + recipe.offset) = value;
+    if (!is_stored) die_for_lack_of_memory();
+}
+
 static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thread) {
     uint64_t words[exit->recipe_count + 1];
     void *holders[exit->holder_count];
@@ -118,23 +147,24 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
     Value pending = error_take();
     vital_begin();
     make_holders(&rebuilding, activation->frame);
-    *resumption = (Resumption){holders[exit->frame_count - 1], exit->resume};
+    *resumption = (Resumption){holders[exit->frame_count - 1], exit->resume,
+                               activation->frame->flags & FRAME_BARE};
+    if (resumption->was_called) complete_frame(activation->frame);
     for (int index = 0; index < exit->recipe_count; index++) {
         Recipe recipe = exit->recipes[index];
         Value word = value_from_bits(words[index]);
         if (recipe.holder < 0)
             resumption->references[resumption->count++] =
                 recipe.holder == HELD_BY_CODE ? word : retain(word);
-        else if (holders[recipe.holder])
-            *(Value *)((char *)holders[recipe.holder] + recipe.offset) =
-                make_value(&rebuilding, index);
+        else
+            fill_place(&rebuilding, index);
     }
     for (int index = exit->frame_count; index < exit->holder_count; index++)
         release_object(holders[index]);
     vital_end();
     error_restore_steal(pending);
     thread->calls_left -= exit->frame_count - 1 - exit->counted_frames;
-    activation->frame->flags &= ~(uint64_t)FRAME_COMPILED;
+    activation->frame->flags &= ~(uint64_t)(FRAME_COMPILED | FRAME_BARE);
     return resumption;
 }
 
@@ -154,18 +184,19 @@ static Step *finish_call(Frame *frame, Step *step, Resume resume, uint64_t resul
     return produce(frame, step, value);
 }
 
-static Step *carry_on(Resumption *resumption, uint64_t result) {
+static void *carry_on(Resumption *resumption, uint64_t result) {
     Resumption plan = *resumption;
     Frame *frame = current_thread->frame = plan.top;
     if (plan.resume == RESUME_RETRY) error_clear();
     for (int index = 0; index < plan.count; index++)
         release(resumption->references[index]);
     reserve_free(resumption);
-    if (plan.resume <= RESUME_RUN) return profile_run(frame, frame->step);
-    return finish_call(frame, frame->step, plan.resume, result);
+    Step *next = plan.resume <= RESUME_RUN ? profile_run(frame, frame->step)
+                                           : finish_call(frame, frame->step, plan.resume, result);
+    return plan.was_called ? (void *)interpreter_run(next) : next;
 }
 
-Step *jit_leave(Activation *activation, Exit *exit) {
+void *jit_leave(Activation *activation, Exit *exit) {
     Resumption *resumption = rebuild(activation, exit, current_thread);
     current_thread->frame = resumption->top;
     bool returns_int = exit->resume == RESUME_TRUTH;
@@ -174,20 +205,14 @@ Step *jit_leave(Activation *activation, Exit *exit) {
     return carry_on(resumption, returns_int ? (uint64_t)-1 : 0);
 }
 
-Step *jit_resume(Activation *activation, uint64_t result) {
+void *jit_resume(Activation *activation, uint64_t result) {
     return carry_on(activation->resumption, result);
-}
-
-static const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address) {
-    EACH(exit, unit->exits) if (unit->code + exit->return_offset == return_address) return exit;
-    return NULL;
 }
 
 Frame *jit_thaw(Frame *frame) {
     Activation *activation = frame->activation;
     uint8_t **return_address = machine_return_address(activation);
     const Exit *exit = exit_of_running_call(activation->unit, *return_address);
-    if (!exit) abort();
     activation->resumption = rebuild(activation, exit, activation->thread);
     *return_address = machine_resume_point;
     report_thaw(exit);

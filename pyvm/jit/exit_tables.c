@@ -36,7 +36,7 @@ static ExitHolder *describe_holders(Unit *unit, const State *state) {
 
 static bool pins(const Node *call, int input) {
     const Node *value = call->inputs[input];
-    return call->op == IR_CALL && input >= call->call->consumed_count && is_constant(value) &&
+    return call->op == IR_CALL && !consumes_input(call, input) && is_constant(value) &&
            value->kind == KIND_VALUE;
 }
 
@@ -65,6 +65,18 @@ Exit *exit_describe(Unit *unit, const Node *node) {
                    node->resume,
                    (uint8_t)(node->op == IR_CALL ? node->call->inlined_frames : 0),
                    count};
-    VECTOR_PUSH(&unit->arena, &unit->exits, exit);
     return exit;
+}
+
+void unit_note_call(Unit *unit, Exit *exit, size_t return_offset) {
+    exit->return_offset = (uint32_t)return_offset;
+    VECTOR_PUSH(&unit->arena, &unit->calls, exit);
+}
+
+const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address) {
+    Exit *const *first = unit->calls.items;
+    for (size_t count = unit->calls.count; count > 1; count -= count / 2)
+        if (unit->code + first[count / 2]->return_offset <= return_address) first += count / 2;
+    assert(unit->code + (*first)->return_offset == return_address);
+    return *first;
 }

@@ -5,7 +5,6 @@
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/memory/safe_point.h"
-#include "pyvm/objects/containers/dict/dict_iterator.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 
@@ -30,95 +29,63 @@ void *jit_allocate(Space space, size_t size_class) {
 
 /* Calls */
 
-static NOINLINE Value call_and_release(Value callable, const Value *arguments, int count) {
+static COLD Frame *reserve_or_release(Function *function, const Value *parameters) {
+    Frame *frame = frame_reserve(as_value(function));
+    if (!frame) items_release(parameters, code_parameter_count(function->code));
+    return frame;
+}
+
+Value jit_enter(Function *function, const Value *parameters) {
+    Routine *routine = function->code->routine;
+    Frame *frame = frame_fits(current_thread, routine)
+                       ? frame_claim_steal(current_thread, routine, retain_object(function))
+                       : reserve_or_release(function, parameters);
+    if (UNLIKELY(!frame)) return FAILURE;
+    int count = code_parameter_count(function->code);
+    for (int index = 0; index < count; index++)
+        frame->registers[index] = parameters[index];
+    frame_unbind_from(frame, count);
+    frame->flags |= FRAME_FROM_C;
+    return interpreter_run(frame_enter(frame, current_thread->frame));
+}
+
+Value jit_initialize(Function *function, const Value *parameters) {
+    Value instance = retain(parameters[0]);
+    return initialized_instance_steal(instance,
+                                      function->code->routine->call_entry(function, parameters));
+}
+
+static NOINLINE Value call_and_release(Value callable, ssize_t count, const Value *arguments) {
     Value result = call_from_c(callable, &(Call){arguments, count});
-    release(callable);
     items_release(arguments, count);
     return result;
 }
 
-static ALWAYS_INLINE Value call_steal(Value callable, const Value *arguments, int count) {
-    Routine *routine = is_function(callable) ? plain_routine(callable, count) : NULL;
-    if (UNLIKELY(!routine)) {
-        Value copies[MOST_CALL_ARGUMENTS] = {0};
-        for (int index = 0; index < count; index++)
-            copies[index] = arguments[index];
-        return call_and_release(callable, copies, count);
-    }
-    Frame *frame = frame_claim_steal(current_thread, routine, as_function(callable));
-    frame->flags = FRAME_FROM_C;
-    for (int index = 0; index < count; index++)
-        frame->registers[index] = arguments[index];
-    frame_unbind_from(frame, count);
-    return interpreter_run(frame_enter(frame, current_thread->frame));
+Value jit_call_steal(Value callable, ssize_t count, const Value *arguments) {
+    const Routine *routine = is_function(callable) ? as_function(callable)->code->routine : NULL;
+    if (UNLIKELY(!routine || routine->plain_count != count))
+        return call_and_release(callable, count, arguments);
+    return (routine->call_entry ? routine->call_entry : jit_enter)(as_function(callable),
+                                                                   arguments);
 }
 
-static Value call_0(Value callable) {
-    return call_steal(callable, NULL, 0);
+Value jit_call_slot(Value (*slot)(Value, const Call *), Value callable, ssize_t count,
+                    Value keywords, const Value *items) {
+    return slot(callable, &(Call){items, count, keywords});
 }
 
-static Value call_1(Value callable, Value a) {
-    return call_steal(callable, (Value[]){a}, 1);
-}
-
-static Value call_2(Value callable, Value a, Value b) {
-    return call_steal(callable, (Value[]){a, b}, 2);
-}
-
-static Value call_3(Value callable, Value a, Value b, Value c) {
-    return call_steal(callable, (Value[]){a, b, c}, 3);
-}
-
-static Value call_4(Value callable, Value a, Value b, Value c, Value d) {
-    return call_steal(callable, (Value[]){a, b, c, d}, 4);
-}
-
-static Value call_5(Value callable, Value a, Value b, Value c, Value d, Value e) {
-    return call_steal(callable, (Value[]){a, b, c, d, e}, 5);
-}
-
-const void *const jit_calls[] = {call_0, call_1, call_2, call_3, call_4, call_5};
-
-static ALWAYS_INLINE Call call_of(const ListStep *step, const Value *items, bool has_self) {
-    ssize_t count = step->count + has_self - (step->keywords ? tuple_length(step->keywords) : 0);
-    return (Call){items, count, step->keywords};
-}
-
-Value jit_call(const ListStep *step, const Value *items) {
-    bool has_self = items[1] != UNBOUND;
-    Call call = call_of(step, items + 2 - has_self, has_self);
-    return call_from_c(items[0], &call);
-}
-
-Value jit_call_native(Native *native, Value self, const ListStep *step, const Value *items) {
-    Call call = call_of(step, items, false);
-    return native_call(native, self, &call);
-}
-
-Value jit_call_unpacked(const ListStep *step, const Value *items) {
-    return call_unpacked_from_c(items[0], items[1], step->count > 1 ? items[2] : NULL);
+Value jit_call_native(Native *native, Value self, ssize_t count, Value keywords,
+                      const Value *items) {
+    return native_call(native, self, &(Call){items, count, keywords});
 }
 
 Value jit_apply(const ListStep *step, const Value *items) {
     return step->operation(NULL, items, step->argument);
 }
 
-Step *jit_return(Frame *frame, Step *step) {
-    Value result = frame->activation;
-    Code *code = frame->routine->code;
-    if (frame->flags != FRAME_FROM_C || frame->function->header.count == 1 ||
-        code->header.count == 1) {
-        frame_unbind_from(frame, 0);
-        return return_quickly_with(frame, step, result);
-    }
-    Thread *thread = current_thread;
-    frame->function->header.count--;
-    code->header.count--;
-    thread->frame = frame->previous;
-    thread->stack_top = (char *)frame;
-    thread->calls_left++;
-    interpreter_result = result;
-    return NULL;
+Step *jit_return(Frame *frame, Step *step, Value result) {
+    frame_unbind_from(frame, 0);
+    return return_quickly_with(frame, step, result);
 }
 
 /* Iteration */
@@ -151,13 +118,11 @@ Value jit_take_returned(void) {
     return take(&returned);
 }
 
-const DictEntry *jit_dict_next_entry(Value iterator) {
-    DictIterator *self = (DictIterator *)iterator;
-    if (self->remaining <= 0 || dict_length(self->dict) != self->expected_length) return NULL;
-    const DictTable *table = as_dict(self->dict)->table;
-    while (self->position < table->entry_count && !table->entries[self->position].key)
-        self->position++;
-    return self->position < table->entry_count ? &table->entries[self->position] : NULL;
+ssize_t jit_dict_next_position(Value dict, ssize_t position) {
+    const DictTable *table = as_dict(dict)->table;
+    while (position < table->entry_count && !table->entries[position].key)
+        position++;
+    return position;
 }
 
 /* Questions */

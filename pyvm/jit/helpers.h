@@ -12,19 +12,21 @@ void jit_safe_point(void);
 
 void *jit_allocate(Space space, size_t size_class);
 
-/* These call anything, with from 0 to 5 positional arguments, and consume them and the callable. */
-enum { MOST_CALL_ARGUMENTS = 5 };
-extern const void *const jit_calls[MOST_CALL_ARGUMENTS + 1];
-/* `items` are the callable, a first argument or UNBOUND, and the step's items. */
-Value jit_call(const ListStep *step, const Value *items);
-Value jit_call_native(Native *native, Value self, const ListStep *step, const Value *items);
-/* `items` are the callable and the step's items. */
-Value jit_call_unpacked(const ListStep *step, const Value *items);
+/* The CallEntry of a routine that has not been compiled. */
+Value jit_enter(Function *function, const Value *parameters);
+/* The same for an __init__ whose routine has a CallEntry. Returns the instance. */
+Value jit_initialize(Function *function, const Value *parameters);
+/* Calls anything, and consumes the arguments. */
+Value jit_call_steal(Value callable, ssize_t count, const Value *arguments);
+/* The last three are the parts of a Call. */
+Value jit_call_slot(Value (*slot)(Value, const Call *), Value callable, ssize_t count,
+                    Value keywords, const Value *items);
+Value jit_call_native(Native *native, Value self, ssize_t count, Value keywords,
+                      const Value *items);
 Value jit_apply(const ListStep *step, const Value *items);
 
-/* The handler that ends a frame whose variables have been released. The result is in the place of
- * its `activation`. */
-Step *jit_return(Frame *frame, Step *step);
+/* Ends a frame whose variables have been released. Consumes the result. */
+Step *jit_return(Frame *frame, Step *step, Value result);
 
 /* These give UNBOUND at the end. What a delegate returned then waits for `jit_take_returned`. */
 Value jit_next(Value iterator);
@@ -34,8 +36,8 @@ Value jit_take_returned(void);
 /* These run no Python code and never raise. They give UNBOUND where there is no answer. */
 Value jit_dict_peek(Value dict, Value key);
 Value jit_method_peek(Value owner, Value name);
-/* Moves the iterator of a dict up to its next entry. NULL if stepping would end it or fail. */
-const DictEntry *jit_dict_next_entry(Value iterator);
+/* That of the first entry in use from a position on, or else the count of entries. */
+ssize_t jit_dict_next_position(Value dict, ssize_t position);
 int64_t jit_str_equal(Value left, Value right);
 int64_t jit_str_order(Value left, Value right);
 int64_t jit_str_contains(Value text, Value part);

@@ -7,6 +7,7 @@
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/watch.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
+#include "pyvm/objects/functions/descriptors.h"
 
 /* Observing is slow, so a step gets its quick handlers back after a while, until compiled code
  * finds that too little was seen. A callee is observed only for a call that is not rare. */
@@ -68,8 +69,12 @@ static void observe_owner(Observation *observation, Value owner, bool with_shape
 
 static void observe_callee(Observation *observation, Value callee) {
     if (is_type(callee)) return observe_owner(observation, callee, true);
-    Code *code = is_function(callee) ? as_function(callee)->code : NULL;
-    if (add_case(observation, (Case){.code = code}, type_of(callee))) retain_object(code);
+    Value function = has_type(callee, &method_type) ? as_method(callee)->function : callee;
+    Case seen = {.has_code = is_function(function)};
+    if (seen.has_code) seen.code = as_function(function)->code;
+    if (has_type(callee, &native_function_type) && ((NativeFunction *)callee)->self)
+        seen.native = ((NativeFunction *)callee)->native;
+    if (add_case(observation, seen, type_of(callee)) && seen.has_code) retain_object(seen.code);
 }
 
 static uint32_t version_of(Value value) {
@@ -115,12 +120,33 @@ static void observe_items(Observation *observation, const Frame *frame, const So
             observation->items[index] |= (uint16_t)seen_kind(source_peek(frame, items[index]));
 }
 
+static void note_position(Observation *observation, uint32_t position) {
+    observation->position = !observation->runs || observation->position == position ? position : 0;
+}
+
+/* What `*` or `**` would spread. */
+static void observe_spread(Observation *observation, Value value) {
+    if (has_type(value, &dict_type))
+        observation->has_entries |= dict_length(value) > 0;
+    else if (has_type(value, &tuple_type) || has_type(value, &list_type))
+        note_position(observation, (uint32_t)type_of(value)->length(value) + 1);
+}
+
+/* The right operand's method is the one that matters only beside a number. */
+static void observe_pair(Observation *observation, Value left, Value right) {
+    Value owner = is_object(left) ? left : right, other = is_object(left) ? right : left;
+    if (seen_kind(owner) != SEEN_OTHER) return;
+    if (!observation->case_count) observation->other_version = version_of(other);
+    if (observation->other_version != type_of(other)->version) observation->other_version = 0;
+    observe_owner(observation, owner, false);
+}
+
 static void observe_position(Observation *observation, Value dict, Value key) {
     bool is_plain = seen_kind(dict) == SEEN_DICT && is_exact_str(key);
     const DictEntry *entry = is_plain ? dict_find_name(dict, key) : NULL;
     uint32_t position =
         entry && entry->key == key ? (uint32_t)(entry - as_dict(dict)->table->entries) + 1 : 0;
-    observation->position = !observation->runs || observation->position == position ? position : 0;
+    note_position(observation, position);
 }
 
 static void observe_key(Observation *observation, const Step *step, Value left, Value right) {
@@ -144,19 +170,21 @@ static void observe_operands(Observation *observation, const Frame *frame, const
     if (usage & LISTS) observe_items(observation, frame, list->items, list->count);
     switch (step->kind) {
     case STEP_BINARY:
-        if (!observation->runs) observation->right_version = version_of(right);
-        if (observation->right_version != type_of(right)->version) observation->right_version = 0;
-        __attribute__((fallthrough));
+    case STEP_TEST_COMPARE: return observe_pair(observation, left, right);
+    case STEP_TEST_CONTAINS: return observe_owner(observation, right, false);
+    case STEP_UNARY:
     case STEP_TEST_TRUTH:
     case STEP_GET_ITEM:
     case STEP_GET_ITER:
         if (seen_kind(left) == SEEN_OTHER) observe_owner(observation, left, false);
         return;
-    case STEP_STORE_ATTRIBUTE: observe_owner(observation, left, true); __attribute__((fallthrough));
+    case STEP_STORE_ATTRIBUTE:
+    case STEP_SET_ITEM:
+        observe_owner(observation, left, step->kind == STEP_STORE_ATTRIBUTE);
+        __attribute__((fallthrough));
     case STEP_STORE_CELL:
     case STEP_STORE_GLOBAL:
     case STEP_STORE_NAME:
-    case STEP_SET_ITEM:
         observation->result |= (uint16_t)seen_kind(replaced_peek(frame, step, left, right));
         return;
     case STEP_LOAD_ATTRIBUTE:
@@ -166,7 +194,12 @@ static void observe_operands(Observation *observation, const Frame *frame, const
         return observe_owner(observation, source_peek(frame, ((SuperStep *)step)->items[2]), false);
     case STEP_APPLY:
         if (list->count) observe_owner(observation, source_peek(frame, list->items[0]), false);
+        if (list->count > 1) observe_spread(observation, source_peek(frame, list->items[1]));
         return;
+    case STEP_CALL_UNPACKED:
+        for (int index = 0; index < list->count; index++)
+            observe_spread(observation, source_peek(frame, list->items[index]));
+        __attribute__((fallthrough));
     case STEP_CALL: return observe_callee(observation, left);
     case STEP_FOR_ITER: return observe_iterator(observation, left);
     default: return;
@@ -253,7 +286,7 @@ void profile_pin(Profile *profile) {
     bool is_observed = !(routine->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
     bool is_entry = true;
     profile->has_loose_steps = false;
-    EACH_STEP (step, routine) {
+    EACH_ROUTINE_STEP (step, routine) {
         if (is_observed && !step->is_pinned)
             step->handler =
                 is_entry || step->kind == STEP_LOOP ? profile_entry_handler : profile_handler;
@@ -276,7 +309,7 @@ void profile_start(Routine *routine) {
 void profile_stop(Profile *profile) {
     if (profile->is_rejected) return;
     profile->is_rejected = true;
-    EACH_STEP (step, profile->routine) {
+    EACH_ROUTINE_STEP (step, profile->routine) {
         Observation *observation = observation_of(profile->routine, step);
         if (observation && observation->unit) tiers_discard(observation->unit);
         step->handler = STEP_INFO[step->kind].general;
@@ -289,11 +322,10 @@ void profile_free(Profile *profile) {
     profile_stop(profile);
     *profile->place = profile->next;
     if (profile->next) profile->next->place = profile->place;
-    EACH_STEP (step, routine) {
+    EACH_ROUTINE_STEP (step, routine) {
         Observation *observation = observation_of(routine, step);
-        for (int index = 0;
-             observation && step->kind == STEP_CALL && index < observation->case_count; index++)
-            if (!observation->cases[index].is_class)
+        for (int index = 0; observation && index < observation->case_count; index++)
+            if (observation->cases[index].has_code)
                 tiers_release_later(observation->cases[index].code);
         free(observation);
     }

@@ -32,14 +32,15 @@ enum {
 
 unsigned seen_kind(Value value);
 
-/* One sort of left operand. */
+/* One sort of the operand that decides what a step does. */
 typedef struct Case {
     uint32_t version; /* of its class; if `is_class`, of the operand itself */
-    bool is_class;
+    bool is_class, has_code;
     union {
         Shape *shape;
-        Code *code;        /* owned: of a function that was called */
-        uint32_t inner[2]; /* the versions of what an enumerate or a zip draws on */
+        Code *code;            /* owned: of a function or method that was called */
+        struct Native *native; /* of a built-in function, if it has a `self` */
+        uint32_t inner[2];     /* the versions of what an enumerate or a zip draws on */
     };
 } Case;
 
@@ -53,10 +54,13 @@ typedef struct Observation {
     uint8_t failures;  /* how often compiled code has been thrown away for a guard here */
     uint8_t case_count;
     bool has_more_cases;
-    bool varies_in_sign;    /* an index has been negative */
-    bool varies;            /* a global has had several values */
-    uint32_t position;      /* one more than that of its key in a dict; 0 if none, or several */
-    uint32_t right_version; /* 0 if there were several classes */
+    bool varies_in_sign; /* an index has been negative */
+    bool varies;         /* a global has had several values */
+    bool has_entries;    /* a dict that it spreads has not been empty */
+    /* One more than that of its key in a dict, or than the length of a sequence that it spreads.
+     * 0 if there were none, or several. */
+    uint32_t position;
+    uint32_t other_version; /* of the operand that the cases are not of; 0 if there were several */
     uint64_t last_bits;     /* of its result */
     uint64_t class_bits;    /* of the class that LOAD_SUPER starts after */
     Case cases[MOST_CASES];
@@ -104,7 +108,3 @@ Step *profile_entry_handler(Frame *frame, Step *step);
 /* Observes a step and runs it, whatever its handler, and returns the next. If the routine is not
  * being observed, that is the step itself. */
 Step *profile_run(Frame *frame, Step *step);
-
-#define EACH_STEP(step, routine)                                                                   \
-    for (Step *step = (routine)->steps; routine_position(routine, step) < (routine)->steps_size;   \
-         step = step_after(step))

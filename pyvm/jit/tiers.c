@@ -12,6 +12,7 @@
 
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
 
 enum {
@@ -127,6 +128,8 @@ bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
     }
     observation->unit = unit;
     step->handler = (Handler)(void *)unit->code;
+    if (unit->call_offset)
+        routine->call_entry = (CallEntry)(void *)(unit->code + unit->call_offset);
     return true;
 }
 
@@ -137,7 +140,14 @@ void tiers_discard(Unit *unit) {
     /* One that keeps being discarded has to earn its next compilation. */
     observation->ticks = observation->compilations < 4 ? WARM - HOT / 2 : 0;
     unit->entry->handler = profile_entry_handler;
+    if (unit->call_offset) unit->routine->call_entry = jit_enter;
     unit_free(unit);
+}
+
+void tiers_evacuate_calls(const Routine *routine) {
+    const Observation *start =
+        routine && routine->profile ? observation_of(routine, routine->steps) : NULL;
+    if (start && start->unit) unit_evacuate(start->unit);
 }
 
 void tiers_note_thaw(Unit *unit) {

@@ -34,6 +34,8 @@ void tiers_note_thaw(Unit *unit);
 Step *tiers_refuse_entry(Frame *frame, Step *step);
 
 void tiers_discard(Unit *unit);
+/* Thaws the frames that hold no reference to this routine's code. It may be NULL. */
+void tiers_evacuate_calls(const Routine *routine);
 /* Freeing code can run Python code, which must wait while the JIT's tables are changing. */
 void tiers_release_later(Code *code);
 

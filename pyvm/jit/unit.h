@@ -5,6 +5,7 @@
 
 #include "pyvm/jit/ir/ir.h"
 #include "pyvm/jit/passes/passes.h"
+#include "pyvm/jit/profile.h"
 
 /* How to find one value, and where in the interpreter's state it goes. */
 typedef struct Recipe {
@@ -49,14 +50,21 @@ typedef struct Unit {
     Step *entry;
     uint8_t *code;
     size_t code_size;
-    size_t stack_size; /* from the Activation down to the stack pointer */
-    Arena arena;       /* holds the rest */
-    VECTOR(Exit *) exits;
+    size_t call_offset;   /* of its CallEntry, if it takes calls */
+    size_t stack_size;    /* from the Activation down to the stack pointer */
+    Arena arena;          /* holds the rest */
+    VECTOR(Exit *) calls; /* the exits that have a return offset, in its order */
     VECTOR(uint64_t) constants;
     VECTOR(Code *) codes; /* owned: of the functions that it inlines or recognises */
     VECTOR(struct Dependents *) dependencies;
     VECTOR(Span) spans; /* only if a view wants them */
 } Unit;
+
+static inline bool unit_takes_calls(const Unit *unit) {
+    const Routine *routine = unit->routine;
+    return unit->entry == routine->steps && routine->code->flags & CO_OPTIMIZED &&
+           !routine->profile->is_module_level;
+}
 
 /* One run of a unit, on the C stack. Its slots lie below it. */
 typedef struct Activation {
@@ -69,10 +77,15 @@ typedef struct Activation {
 
 /* Describes the way out of a node whose registers have been allocated. */
 Exit *exit_describe(Unit *unit, const Node *node);
+/* The exit also describes the state during a call. The back end notes calls in order. */
+void unit_note_call(Unit *unit, Exit *exit, size_t return_offset);
+const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address);
 
-/* Machine code calls these two in order to leave. They return the interpreter's next step. */
-Step *jit_leave(Activation *activation, Exit *exit);
-Step *jit_resume(Activation *activation, uint64_t result);
+/* Machine code calls these two in order to leave. They return the interpreter's next step to a
+ * handler's caller. For the caller of a CallEntry they run the frame to its end, and return its
+ * result. */
+void *jit_leave(Activation *activation, Exit *exit);
+void *jit_resume(Activation *activation, uint64_t result);
 
 /* Thaws every frame in which the unit is running. */
 void unit_evacuate(const Unit *unit);

@@ -181,6 +181,7 @@ static void on_type_change(Type *type) {
 }
 
 static void on_function_change(Function *function) {
+    tiers_evacuate_calls(function->code->routine);
     end_watch(&functions, function, JIT_FUNCTION_CHANGED);
 }
 

@@ -57,12 +57,47 @@ class Slotted:
     def value(self, by=1):
         return self.y - by
 
+class Ring:
+    def __init__(self, size):
+        self.size, self.seen = size, {}
+    def __contains__(self, item):
+        return item == self.size if self.size < 5 else self.size
+    def __setitem__(self, key, value):
+        self.seen[key] = value
+    def __eq__(self, other):
+        return self.size == other.size if other.size else NotImplemented
+    def __lt__(self, other):
+        return self.size < other.size
+    def __rmul__(self, factor):
+        return factor * self.size if self.size != 2 else NotImplemented
+    def __neg__(self):
+        return Ring(-self.size)
+    def __call__(self, value, *, by=2):
+        return value + by * self.size
+    def __iter__(self):
+        return self
+    def __next__(self):
+        if self.size <= 0:
+            raise StopIteration
+        self.size -= 1
+        return self.size
+
 class Mortal(Base):
     def __del__(self):
         events.append(counter)
 
 def helper(a, b=2, *rest, scale=1):
     return (a + b) * scale if a < b else len(rest) - a
+
+def forward(*args, **options):
+    return helper(*args, **options)
+
+def widen(first, *rest, **options):
+    scale = options.pop("by", 1)
+    return forward(first, *rest, **{"scale": scale, **options}) + len(options)
+
+def inspect(*args, **options):
+    return len(sys._getframe().f_locals["options"]) + len(args) + ("x" in options)
 
 def pair(a, b):
     return b, a
@@ -115,13 +150,20 @@ table.get(i % 5, N); abs(N); min(N, N); max(N, N, 1); int(N); float(N); (N if T 
 (N << i % 7); ((N * 0x9E3779B97F4A7C15 + N) & M); ((N << 13) & M ^ i); divmod(N, 7)[i % 2]; pair(N, N)[0]
 math.sqrt(abs(N)); sum(k * N for k in range(i % 4)); ord(text[i % len(text)]); data[i % 4]; (T); N ** 2
 next(numbers); numbers.send(N); len(f"{N}"); len([k for k in items if k > N]); relay("a")
-float(C).real; (N).imag; (C * 0x9E3779B97F4A7C15 & M).bit_length(); max(C, 0.5).is_integer(); (N is None)""".replace(
+float(C).real; (N).imag; (C * 0x9E3779B97F4A7C15 & M).bit_length(); max(C, 0.5).is_integer(); (N is None)
+forward(N); forward(N, N, scale=N); forward(*items[:i % 4]); forward(N, **extra); widen(N, by=N); widen(N, N, scale=3)
+inspect(N, x=N); (lambda u, w=N: u - w + a)(N); (lambda: N)(); bound(N); ring(N); ring(N, by=N); N * Ring(i % 4)
+(-Ring(i)).size; {"u": N, "w": N}["w"]; sum((N, *items)); sum(k for k in items if k > N); max(k * N for k in items)
+min((k % 3, N) for k in range(i % 5))[1]; any(k > N for k in items); all(k - N for k in table.values()); get(i % 5, N)
+len(sorted(k * N for k in items)); len("".join(str(k) for k in items if T)); sum(sum(k + m for m in items) for k in (1, N))
+sum(Ring(k) < Ring(N) for k in range(3)); max(Ring(k) for k in items).size; tuple(relay("ab") * k for k in items)[-1]
+text.find("x", i % 3); round(N, ndigits=i % 2); len(text.split("y", maxsplit=1))""".replace(
     "\n", ";"
 )
 OBJECT_FORMS = (
     "p; p; q; q; K(N); K(N, N); Child.make(N); (p if T else q); (p + q); things[i % len(things)]"
 )
-TEST_FORMS = "N R N; N R N; N; not N; T and T; T or T; N in table; p is q; isinstance(O, K); text < 'b'; N R N R N"
+TEST_FORMS = "N R N; N R N; N; not N; T and T; T or T; N in table; p is q; isinstance(O, K); text < 'b'; N R N R N; N in ring; Ring(i % 3) == Ring(i % 2); Ring(N) < ring"
 STATEMENTS = """V = tame(N)
 V = tame(N)
 V = N % 1000
@@ -139,6 +181,10 @@ data[i % 4] = i % 200
 text = (text + "xy"[i % 2])[-4:]
 things[i % len(things)] = O
 c = tame(peek("a"))
+ring[i % 3] = tame(N)
+spot = (tame(N), spot[0])
+spot = pair(a, b) if T else (c, 1)
+kept = [spot, lambda: spot] if T else kept
 log.append(N)""".splitlines()
 UPSETS = """LIMIT = C
 V = C
@@ -159,6 +205,15 @@ add = adder(C)
 table[None] = 1
 text = "\\u20ac" + text
 sys._getframe().f_locals["b"] = C
+extra["scale"] = C
+ring.size = C
+bound = q.value
+table[i] = 0
+table.pop(1, None)
+Ring.__lt__ = lambda self, other: 2
+forward.__code__ = (lambda *args, **options: 3).__code__
+globals()["sum"] = len
+globals()["any"] = list
 q = Slotted(C)""".splitlines()
 
 
@@ -212,6 +267,10 @@ class Generator:
                 "for k, a in list(table.items()):",
                 "for c in count(3, 2):",
                 "with O as b:",
+                "for k, a in table.items():",
+                "for k, b, c in zip(table, reversed(items[:4]), range(2, 9)):",
+                "for k in reversed(range(i % 4)):",
+                "for k in Ring(i % 4):",
             ]
         )
 
@@ -242,10 +301,11 @@ class Generator:
             "next(numbers)",
             "items, table, text, data = [1, 2, 3], {0: 1, 1: 2, 2: 3}, 'abc', bytearray(4)",
             "things, log = [p, q, Base(3)], []",
+            "ring, extra, spot, kept, bound, get = Ring(3), {}, (1, 2), [0], p.value, table.get",
             f"for i in range({rounds}):",
             *indented(body),
-            "    log.append((a, b, c, len(events)))",
-            "results.append((log, items, table, text, data, show(p), show(q), counter))",
+            "    log.append((a, b, c, len(events), spot[1], kept[0] is spot))",
+            "results.append((log, items, table, text, data, show(p), show(q), counter, ring.seen))",
         ]
         return "\n".join([PRELUDE, "def main():", *indented(main), "list(main() or ())", ""])
 

@@ -3,6 +3,7 @@
 #include "lib/number/integer.h"
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
+#include "pyvm/interp/handlers/special_methods.h"
 
 /* The result for two small ints, or NULL if it is not a small int. It works on tagged words. */
 static ALWAYS_INLINE Value combine_ints(Operator operation, Value left, Value right) {
@@ -146,66 +147,57 @@ static Step *concatenate(Frame *frame, Step *step, Value left, Value right) {
     return produce(frame, step, result);
 }
 
-static Value operator_method_name(unsigned variant) {
-    switch (variant) {
-#define X(constant, method, symbol)                                                                \
-    case OPERATOR_##constant: return LITERAL("__" #method "__");
-        OPERATORS(X)
-#undef X
-    default: return NULL;
-    }
-}
-
-Value first_operator_method_peek(const Step *step, Type *left, const Type *right) {
-    Operator operation = binary_operator(step);
-    if (step->variant >= NB_INPLACE && left->in_place[operation]) return NULL;
-    if (right != left && (right->flags & TYPE_HEAP) && type_is_subtype(right, left)) return NULL;
-    Value found = type_lookup_peek(left, operator_method_name(operation));
-    return found && is_function(found) ? found : NULL;
-}
-
 Operator binary_operator(const Step *step) {
     return step->variant >= NB_INPLACE ? step->variant - NB_INPLACE : step->variant;
+}
+
+/* Remembers the method for a pair of classes, which is all that decides it. */
+static Value operator_method_peek(const Step *step, Type *left, Type *right) {
+    static struct {
+        uint32_t left, right, variant;
+        Value method;
+    } cache[128];
+    __auto_type entry =
+        &cache[(left->version * 31 + right->version + step->variant * 5U) % COUNT_OF(cache)];
+    if (entry->left != left->version || entry->right != right->version ||
+        entry->variant != step->variant) {
+        if (!type_version(left) || !type_version(right)) return NULL;
+        entry->method = special_call_for(step, left, right).function;
+        entry->left = left->version, entry->right = right->version, entry->variant = step->variant;
+    }
+    return entry->method;
 }
 
 static Step *operate_in_python(Frame *frame, Step *step) {
     Type *left = type_of(source_peek(frame, step->left));
     Type *right = type_of(source_peek(frame, step->right));
-    Value method = left->flags & TYPE_HEAP ? first_operator_method_peek(step, left, right) : NULL;
+    Value method = left->flags & TYPE_HEAP ? operator_method_peek(step, left, right) : NULL;
     return dispatch_operator(frame, step, method, handle_binary);
 }
 
 Step *run_binary(Frame *frame, Step *step) {
     Value left = source_peek(frame, step->left), right = source_peek(frame, step->right);
     Operator operation = binary_operator(step);
-    if (!is_object(left)) {
-        if (!is_object(right))
-            specialise_for_words(step, operation, is_small_int(left) && is_small_int(right));
-    } else if (as_object(left)->type == &str_type) {
+    Step *next;
+    if (!is_object(left) && !is_object(right)) {
+        specialise_for_words(step, operation, is_small_int(left) && is_small_int(right));
+    } else if (is_exact_str(left)) {
         if (operation == OPERATOR_ADD && is_exact_str(right) && left != right)
             return concatenate(frame, step, left, right);
-    } else if (as_object(left)->type->flags & TYPE_HEAP) {
-        Value method = first_operator_method_peek(step, type_of(left), type_of(right));
-        if (method) {
-            specialise(step, operate_in_python);
-            return enter_method(frame, step, method, ARGUMENTS(left, right), FRAME_OPERATES);
-        }
+    } else if (has_type_flag(is_object(left) ? left : right, TYPE_HEAP) &&
+               (next = special_method_start(frame, step))) {
+        if (is_object(left)) specialise(step, operate_in_python);
+        return next;
     }
     return conclude(
         frame, step,
         (step->variant >= NB_INPLACE ? value_in_place : value_binary)(operation, left, right));
 }
 
-Step *resume_binary(Frame *frame, Step *step, Value result) {
-    if (UNLIKELY(result == NOT_IMPLEMENTED))
-        result =
-            value_binary_declined(binary_operator(step), source_peek(frame, step->left),
-                                  source_peek(frame, step->right), step->variant >= NB_INPLACE);
-    return conclude(frame, step, result);
-}
-
 Step *run_unary(Frame *frame, Step *step) {
     Value operand = source_peek(frame, step->left);
+    Step *next = special_method_for(frame, step, operand);
+    if (next) return next;
     if (step->variant == UNARY_INVERT) return conclude(frame, step, value_invert(operand));
     if (is_small_int(operand)) return produce(frame, step, int_from(-small_int_value(operand)));
     return conclude(frame, step, value_negative(operand));

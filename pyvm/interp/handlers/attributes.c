@@ -132,12 +132,12 @@ static ALWAYS_INLINE Step *load_or_enter(Frame *frame, Step *step, const Attribu
     if (cache->access == ACCESS_PROPERTY) {
         Value getter = ((Property *)cache->value)->getter;
         if (getter && is_function(getter))
-            return enter_method(frame, step, getter, ARGUMENTS(owner), 0);
+            return enter_method(frame, step, getter, ARGUMENTS(owner));
     } else if (cache->access == ACCESS_PYTHON_DESCRIPTOR) {
         Value get = python_method_peek(cache->value, NAME(__get__));
         if (get)
             return enter_method(frame, step, get,
-                                ARGUMENTS(cache->value, owner, as_value(type_of(owner))), 0);
+                                ARGUMENTS(cache->value, owner, as_value(type_of(owner))));
     }
     return conclude(frame, step, load_by(cache, owner, name_of(step)));
 }

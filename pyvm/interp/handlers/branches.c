@@ -1,6 +1,7 @@
 /* Jumps, safe points and tests. The quick handlers serve only tests that branch. */
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
+#include "pyvm/interp/handlers/special_methods.h"
 #include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/upcalls.h"
 #include "pyvm/objects/containers/set/set_table.h"
@@ -143,7 +144,8 @@ Step *run_test_contains(Frame *frame, Step *step) {
         return conclude_test(frame, step, dict_contains(container, item));
     }
     if (is_quick && is_exact_set(container)) specialise(step, branch_on_member);
-    return conclude_test(frame, step, value_contains(container, item));
+    Step *next = special_method_for(frame, step, container);
+    return next ? next : conclude_test(frame, step, value_contains(container, item));
 }
 
 /* Comparisons */
@@ -193,6 +195,8 @@ Step *run_test_compare(Frame *frame, Step *step) {
     if (is_small_int(left) && is_small_int(right))
         return conclude_test(
             frame, step, relation_holds(relation, small_int_value(left) - small_int_value(right)));
+    Step *next = special_method_for(frame, step, left);
+    if (next) return next;
     if (step->variant & TEST_RAW)
         return conclude(frame, step, value_compare(left, right, relation));
     return conclude_test(frame, step, value_compare_truth(left, right, relation));

@@ -289,9 +289,9 @@ static ALWAYS_INLINE Value run_from_c(PythonCallee target, Frame *callee) {
 Value call_from_c(Value callable, const Call *call) {
     PythonCallee target = python_callee(callable);
     if (!target.function) return value_call(callable, call);
-    bool ready = target.self || !target.initializes;
-    return run_from_c(target,
-                      ready ? frame_for_usual_call(target.function, target.self, call) : NULL);
+    if (!target.initializes) return interpreter_call_with_self(target.function, target.self, call);
+    return run_from_c(target, target.self ? frame_for_usual_call(target.function, target.self, call)
+                                          : NULL);
 }
 
 Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
@@ -307,13 +307,12 @@ Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
                             : NULL);
 }
 
-/* Special methods */
+/* Other steps that call */
 
-Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags) {
+Step *enter_method(Frame *frame, Step *step, Value function, const Call *call) {
     Frame *callee = frame_for_usual_call(function, NULL, call);
     if (!callee) return conclude(frame, step, FAILURE);
-    callee->flags |= flags;
-    if (!(flags & FRAME_OPERATES)) source_consume(frame, step->left);
+    source_consume(frame, step->left);
     return frame_enter(callee, frame);
 }
 

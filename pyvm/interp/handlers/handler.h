@@ -105,9 +105,10 @@ static ALWAYS_INLINE Step *conclude_effect(Frame *frame, Step *step, bool succee
     return LIKELY(succeeded) ? step_after(step) : &failure_step;
 }
 
-/* Starts a Python function in place of the step, which gets its result. With FRAME_OPERATES the
- * operands stay with the step; otherwise the left one is consumed now. */
-Step *enter_method(Frame *frame, Step *step, Value function, const Call *call, uint64_t flags);
+/* Starts a Python function in place of the step, which gets its result. Consumes the left source.
+ */
+Step *enter_method(Frame *frame, Step *step, Value function, const Call *call);
+
 /* A class's special method, if that is a Python function. */
 static ALWAYS_INLINE Value python_method_peek(Value self, Value name) {
     Value found = type_lookup_peek(type_of(self), name);
@@ -116,8 +117,6 @@ static ALWAYS_INLINE Value python_method_peek(Value self, Value name) {
 
 /* The parts of steps that compiled code shares. */
 Operator binary_operator(const Step *step);
-/* The left operand's Python method, if it is the first that the operator would try. */
-Value first_operator_method_peek(const Step *step, Type *left, const Type *right);
 /* These end a step whose sources have been consumed. A truth of -1 or a NULL tuple is a failure. */
 Step *finish_test(Frame *frame, Step *step, int truth);
 Step *finish_unpack_steal(Frame *frame, Step *step, Value sequence);
@@ -126,11 +125,13 @@ Value unpack_to_tuple(Step *step, Value iterable);
 Value call_from_c(Value callable, const Call *call);
 /* `callable(*positional, **keywords)`, where the keywords may be NULL. */
 Value call_unpacked_from_c(Value callable, Value positional, Value keywords);
+/* The instance, if what its __init__ returned is None. Consumes both. */
+Value initialized_instance_steal(Value instance, Value result);
 Step *return_quickly_with(Frame *frame, Step *step, Value result);
 Step *yield_quickly(Frame *frame, Step *step);
 
-/* How BINARY goes on when its operator method has returned. Consumes the result. */
-Step *resume_binary(Frame *frame, Step *step, Value result);
+/* Ends a FOR_ITER that got no item. */
+Step *finish_loop(Step *step);
 
 /* Ends the running frame, with a result that it consumes or with the pending exception, and
  * returns the step to go on with. */

@@ -1,6 +1,7 @@
 /* Subscripts, and building and unpacking sequences. */
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
+#include "pyvm/interp/handlers/special_methods.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
 
@@ -81,10 +82,10 @@ Step *run_get_item(Frame *frame, Step *step) {
     Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
     const Type *type = type_of(container);
     if (type->flags & TYPE_HEAP) {
-        Value method = python_method_peek(container, NAME(__getitem__));
-        if (method) {
+        Step *next = special_method_start(frame, step);
+        if (next) {
             specialise(step, get_item_in_python);
-            return enter_method(frame, step, method, ARGUMENTS(container, key), FRAME_OPERATES);
+            return next;
         }
     } else if (type == &dict_type) {
         specialise(step, get_dict_item_for(step));
@@ -116,6 +117,8 @@ Step *run_set_item(Frame *frame, Step *step) {
     Value item = source_peek(frame, step->target);
     if (has_type(container, &list_type) && is_small_int(key))
         specialise(step, set_list_item_for(step));
+    Step *next = special_method_for(frame, step, container);
+    if (next) return next;
     bool stored = has_type(container, &dict_type) ? dict_set(container, key, item)
                                                   : value_set_item(container, key, item);
     source_consume(frame, step->target);

@@ -1,6 +1,7 @@
 /* Loops. FOR_ITER only borrows its iterator, which the code after the loop drops. */
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/forms.h"
+#include "pyvm/interp/handlers/special_methods.h"
 #include "pyvm/objects/containers/dict/dict_iterator.h"
 #include "pyvm/objects/containers/walk.h"
 
@@ -57,14 +58,16 @@ static Step *next_in_generator(Frame *frame, Step *step) {
     return dispatch(&as_generator(iterator)->frame, next);
 }
 
-static Step *end_loop(Step *step) {
+Step *finish_loop(Step *step) {
     return !error_pending() || error_catch(StopIteration) ? step_destination(step) : &failure_step;
 }
 
 static ALWAYS_INLINE Step *advance(Frame *frame, Step *step, Value iterator) {
+    Step *next = special_method_for(frame, step, iterator);
+    if (next) return next;
     Value item =
         type_of(iterator)->next ? type_of(iterator)->next(iterator) : iterator_next(iterator);
-    return item ? produce(frame, step, item) : end_loop(step);
+    return item ? produce(frame, step, item) : finish_loop(step);
 }
 
 HANDLER_WITH_FORMS(next_in_dict_keys, TARGET_FORMS) {
@@ -72,7 +75,7 @@ HANDLER_WITH_FORMS(next_in_dict_keys, TARGET_FORMS) {
     if (UNLIKELY(!has_type(iterator, &dict_key_iterator_type))) return handle_for_iter(frame, step);
     frame->step = step;
     const DictEntry *entry = dict_iterator_step((DictIterator *)iterator);
-    if (!entry) return dispatch(frame, end_loop(step));
+    if (!entry) return dispatch(frame, finish_loop(step));
     return deliver(frame, step, NEXT(JumpStep, step), operands.target, retain(entry->key));
 }
 
@@ -82,7 +85,8 @@ static Step *next_in_other(Frame *frame, Step *step) {
     if (UNLIKELY(type == &list_iterator_type || type == &generator_type))
         return handle_for_iter(frame, step);
     frame->step = step;
-    return dispatch(frame, advance(frame, step, iterator));
+    step = advance(frame, step, iterator);
+    return dispatch(current_thread->frame, step);
 }
 
 /* The step that splits each item in two, if there is one. */
@@ -123,7 +127,7 @@ static ALWAYS_INLINE bool next_pair(Value iterator, const Type *type, Value pair
 static ALWAYS_INLINE Step *next_pair_unpacked(Frame *frame, Step *step, const Type *type) {
     Value iterator = iterator_of(frame, step), pair[2];
     if (UNLIKELY(!yields_pairs(iterator, type))) return run_for_iter(frame, step);
-    if (!next_pair(iterator, type, pair)) return end_loop(step);
+    if (!next_pair(iterator, type, pair)) return finish_loop(step);
     ListStep *unpack = (ListStep *)NEXT(JumpStep, step);
     target_store_steal(frame, unpack->items[0], pair[0]);
     target_store_steal(frame, unpack->items[1], pair[1]);

@@ -3,10 +3,11 @@
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/forms.h"
+#include "pyvm/interp/handlers/special_methods.h"
 #include "pyvm/interp/traceback.h"
 #include "pyvm/interp/tracing/events.h"
 
-static Value initialized_instance(Value instance, Value result) {
+Value initialized_instance_steal(Value instance, Value result) {
     if (LIKELY(result == NONE)) return instance;
     if (result) raise_error(TypeError, "__init__() should return None, not '%T'", result);
     release(result);
@@ -29,14 +30,16 @@ static ALWAYS_INLINE Step *resume_caller(Frame *caller, uint64_t flags, Value re
     Step *step = caller->step;
     if (flags & FRAME_IN_GENERATOR) return resume_after_generator(caller, step, result);
     if (!(flags & FRAME_OPERATES)) return produce(caller, step, result);
-    return (step->kind == STEP_BINARY ? resume_binary : conclude)(caller, step, result);
+    if (step->kind == STEP_BINARY && result != NOT_IMPLEMENTED)
+        return conclude(caller, step, result);
+    return special_method_finish(caller, step, flags, result);
 }
 
 Step *leave_emptied_frame(Frame *frame, Value result) {
     Frame *caller = frame->previous;
     uint64_t flags = frame->flags;
     current_thread->frame = caller;
-    if (flags & FRAME_INITIALIZES) result = initialized_instance(frame->instance, result);
+    if (flags & FRAME_INITIALIZES) result = initialized_instance_steal(frame->instance, result);
     frame_pop(frame);
     return resume_caller(caller, flags, result);
 }

@@ -13,11 +13,6 @@ void refuse(Translator *translator, const char *format, ...) {
     arena_exhausted(translator->arena);
 }
 
-static int parameter_count(const Code *code) {
-    return code->argument_count + code->keyword_only_count + !!(code->flags & CO_VARARGS) +
-           !!(code->flags & CO_VARKEYWORDS);
-}
-
 static size_t constant_count(const Code *code) {
     return FIXED_CONSTANT_COUNT +
            (size_t)(tuple_length(code->constants) + tuple_length(code->names));
@@ -31,7 +26,8 @@ static void check_sizes(Translator *translator) {
         refuse(translator, "it is too large");
     if (code->positional_only_count < 0 || code->argument_count < code->positional_only_count ||
         code->keyword_only_count < 0 || code->argument_count > code->local_count ||
-        code->keyword_only_count > code->local_count || parameter_count(code) > code->local_count)
+        code->keyword_only_count > code->local_count ||
+        code_parameter_count(code) > code->local_count)
         refuse(translator, "it has more parameters than variables");
 }
 
@@ -146,9 +142,10 @@ static Routine *pack(const Translator *translator) {
         /* The most that any translation needs, so that a frame can change routine in place. */
         .frame_size = register_place(code->local_count + code->stack_size + 1),
         .local_count = code->local_count,
-        .plain_count = code->flags & CO_OPTIMIZED && parameter_count(code) == code->argument_count
-                           ? code->argument_count
-                           : -1,
+        .plain_count =
+            code->flags & CO_OPTIMIZED && code_parameter_count(code) == code->argument_count
+                ? code->argument_count
+                : -1,
         .steps_size = (int32_t)translator->steps_size,
         .site_count = (int32_t)translator->sites.count,
         .catch_count = (int32_t)translator->catches.count,

@@ -180,26 +180,14 @@ static void call_operator(Builder *builder) {
                     source_node(builder, step->right)));
 }
 
-static bool inline_operator(Builder *builder, Node *left, Type *type, const Case *seen) {
-    const Step *step = builder->context->step;
-    Node *right = source_node(builder, step->right);
-    Type *other = known_type(builder, right);
-    if (!other) other = watched_type(observed(builder)->right_version);
-    Value method = other ? first_operator_method_peek(step, type, other) : NULL;
-    if (!method || !(right = with_type(builder, right, other))) return false;
-    return try_inline(builder, (InlineCall){constant(builder, method), NULL,
-                                            (Node *[]){left, right}, 2, .flags = FRAME_OPERATES});
-}
-
 /* Where the result replaces the left operand, that is given up first, so that it can grow in place.
  */
 static void concatenate(Builder *builder, Step *step, Node *left, Node *right) {
     if (left != right && step->target == (step->left | TARGET_VARIABLE) &&
         !builder->context->routine->catch_count)
         assign(builder, step->target, constant(builder, EMPTY_STR));
-    Callee append = {str_append_steal, RESUME_VALUE, .consumes = true, .is_quiet = true};
+    Callee append = {str_append_steal, RESUME_VALUE, .consumes_first = true, .is_quiet = true};
     Node *result = call_out(builder, append, NODES(left, right));
-    result->call->consumed_count = 1;
     result->type = &str_type;
     finish_with(builder, result);
 }
@@ -232,8 +220,17 @@ void build_binary(Builder *builder, Step *step) {
         if (with_type(builder, left, &str_type) && with_type(builder, right, &str_type))
             return concatenate(builder, step, left, right);
     }
-    if (left_kinds == SEEN_OTHER) return build_cases(builder, left, inline_operator, call_operator);
+    if (left_kinds == SEEN_OTHER) return build_cases(builder, left, special_of_left, call_operator);
+    if (right_kinds == SEEN_OTHER && (left_kinds == SEEN_INT || left_kinds == SEEN_FLOAT))
+        return build_cases(builder, right, special_of_right, call_operator);
     call_operator(builder);
+}
+
+static void call_unary(Builder *builder) {
+    const Step *step = builder->context->step;
+    finish_by(builder,
+              step->variant == UNARY_NEGATE ? CALLING(value_negative) : CALLING(value_invert),
+              NODES(source_node(builder, step->left)));
 }
 
 void build_unary(Builder *builder, Step *step) {
@@ -251,7 +248,5 @@ void build_unary(Builder *builder, Step *step) {
     if (number && step->variant == UNARY_NEGATE)
         return finish_with(builder, compute(builder, IR_FLOAT_MULTIPLY, KIND_FLOAT, number,
                                             real_constant(builder, -1)));
-    finish_by(builder,
-              step->variant == UNARY_NEGATE ? CALLING(value_negative) : CALLING(value_invert),
-              NODES(operand));
+    build_cases(builder, operand, special_of_left, call_unary);
 }

@@ -1,6 +1,6 @@
 /* Attributes, by the same short cuts as the interpreter's caches. */
 #include "pyvm/interp/handlers/handler.h"
-#include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/build/calling.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
 
@@ -152,11 +152,12 @@ static bool build_load(Builder *builder, Node *owner, const AttributeCache *cach
                                                                       : class_of(builder, owner));
     } else if (cache->access == ACCESS_PROPERTY && !for_call &&
                (found = unwrapped_function(builder, ((Property *)cache->value)->getter))) {
-        call_function(builder, found->value, 1, &owner);
+        call_function(builder, found->value, POSITIONALLY(builder, owner));
     } else if (cache->access == ACCESS_PYTHON_DESCRIPTOR && !for_call &&
                (getter = descriptor_method(builder, cache->value, NAME(__get__)))) {
         call_function(builder, getter,
-                      NODES(constant(builder, cache->value), owner, class_of(builder, owner)));
+                      POSITIONALLY(builder, constant(builder, cache->value), owner,
+                                   class_of(builder, owner)));
     } else if (cache->access == ACCESS_DESCRIPTOR && !for_call) {
         finish_by(builder, CALLING(type_of(cache->value)->descriptor_get),
                   NODES(constant(builder, cache->value), owner, class_of(builder, owner)));
@@ -202,7 +203,7 @@ static bool load_case(Builder *builder, Node *owner, Type *type, const Case *see
 }
 
 void build_load_attribute(Builder *builder, Step *step) {
-    Node *owner = source_node(builder, step->left);
+    Node *owner = source_as_is(builder, step->left);
     if (!load_from_constant(builder, owner) &&
         !access_known(builder, owner, false, build_load, load_generally))
         build_cases(builder, owner, load_case, load_generally);
@@ -284,7 +285,8 @@ static bool call_setter(Builder *builder, Node *owner, Value descriptor, Node *v
                                : descriptor_method(builder, descriptor, NAME(__set__));
     if (!unwrapped_function(builder, setter)) return false;
     Node *arguments[] = {constant(builder, descriptor), owner, value};
-    call_function(builder, setter, 3 - is_property, arguments + is_property);
+    call_function(builder, setter,
+                  arguments_from(builder, 3 - is_property, arguments + is_property));
     return true;
 }
 
@@ -297,8 +299,7 @@ static bool build_store(Builder *builder, Node *owner, const AttributeCache *cac
     } else if (cache->access == ACCESS_NEW_SLOT) {
         size_t slot =
             offsetof(Attributes, slots) + (size_t)(cache->next_shape->count - 1) * sizeof(Value);
-        set_field(builder, owner, cache->attributes_offset + slot,
-                  owner->kind == KIND_VIRTUAL ? value : tagged(builder, value));
+        set_field(builder, owner, cache->attributes_offset + slot, value);
         set_field(builder, owner, cache->attributes_offset, pointer(builder, cache->next_shape));
     } else if (cache->access != ACCESS_DICT ||
                !store_by_position(builder, instance_dict(builder, owner, cache),

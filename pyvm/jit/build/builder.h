@@ -22,6 +22,7 @@ typedef enum {
     FACT_TAGGED,   /* its boxed form */
     FACT_UNSIGNED,
     FACT_FIELD, /* what it holds at an offset */
+    FACT_ENTRY, /* what a dict has for the key whose id is the offset */
 } FactKind;
 
 typedef struct Fact {
@@ -39,15 +40,17 @@ typedef struct Path {
     Node **values; /* by variable; NULL for a dead temporary or an unset field */
     int count;
     const Fact *lasting, *fleeting; /* the second are about what calls and stores can change */
-    bool has_dropped;               /* something may have died since the last checkpoint */
-    struct Path *next;              /* among those that wait at a step */
+    const Drop *drops;
+    bool has_dropped;  /* something may have died since the last checkpoint */
+    struct Path *next; /* among those that wait at a step */
 } Path;
 
 /* A register or a special field of a frame, or a field of a virtual object. */
 typedef struct Variable {
     uint64_t key; /* the same in every attempt */
     int32_t offset;
-    bool is_shape;
+    Node *holder;  /* the virtual object, if it is a field */
+    bool is_shape; /* it has to be a constant */
 } Variable;
 
 /* What happens at a step of one context. */
@@ -67,8 +70,9 @@ typedef struct Context {
     int depth;
     int first_variable, variable_count; /* the registers, then the function and the instance */
     Value globals, builtins;
-    Junction *junctions;  /* by word */
-    const Origin *origin; /* of its latest node */
+    const struct Arguments *arguments; /* of the call that its step makes */
+    Junction *junctions;               /* by word */
+    const Origin *origin;              /* of its latest node */
 } Context;
 
 /* A check on a value, which could have been made before the loop that it is in. */
@@ -118,6 +122,8 @@ void path_follow(Builder *builder, Path *path);
 int variables_add(Builder *builder, uint64_t key, int count, int32_t first_offset);
 Node *variable_get(const Path *path, int variable);
 void variable_set(Builder *builder, int variable, Node *value);
+/* The value may die here, if nothing else has it. It may be NULL. */
+void note_drop(Builder *builder, Node *value);
 /* Calls `visit` for each live variable of a path, and then for the fields of virtual objects. */
 typedef void (*VariableVisitor)(Builder *builder, int variable, int holder, void *context);
 void variables_visit(Builder *builder, const Path *path, VariableVisitor visit, void *context);
@@ -136,6 +142,8 @@ void leave(Builder *builder, Resume resume);
 /* The step's operands and results. The `finish` functions consume its sources and end the path. */
 const Observation *observed(const Builder *builder);
 Node *source_node(Builder *builder, Source source);
+/* The same, but a loose container stays loose. */
+Node *source_as_is(Builder *builder, Source source);
 void consume_source(Builder *builder, Source source);
 void consume_sources(Builder *builder);
 void assign(Builder *builder, Target target, Node *value);
@@ -186,7 +194,7 @@ Node *untag_int(Builder *builder, Node *number);
 Node *choose(Builder *builder, Condition condition, Node *left, Node *right, Node *then,
              Node *otherwise);
 /* 1 or 0 if it is known whether the condition holds, and otherwise -1. */
-int decide(const Builder *builder, Condition condition, const Node *left, const Node *right);
+int decide(const Builder *builder, Condition condition, Node *left, Node *right);
 void guard(Builder *builder, Condition condition, Node *left, Node *right);
 /* Follows the path on which the condition holds, and returns the other. Either may be NULL. */
 Path *fork_path(Builder *builder, Condition condition, Node *left, Node *right);
@@ -208,7 +216,7 @@ Node *with_type(Builder *builder, Node *node, Type *type);
 Path *fork_on_type(Builder *builder, Node *node, Type *type);
 /* Narrows a loaded value that has only ever been an int or a float. */
 Node *speculate(Builder *builder, Node *node, unsigned seen);
-/* The value as a Value. A virtual object escapes. */
+/* The value as a Value. A virtual object is allocated, and is real from here on. */
 Node *tagged(Builder *builder, Node *node);
 
 /* objects.c */
@@ -218,18 +226,28 @@ typedef enum {
     FIELD_REQUIRED = 1 << 2, /* leave if it is NULL */
 } FieldFlag;
 
-/* A virtual object, unless it is known to escape. Its fields follow the header, and are NULL where
+/* A virtual object, unless its site is marked. Its fields follow the header, and are NULL where
  * they start out as zero. */
 Node *object_make(Builder *builder, Type *type, size_t size, int field_count, Node **fields);
 Node *virtual_make(Builder *builder, Type *type, size_t size, int field_count, Node **fields);
+/* One with no attributes yet. */
+Node *instance_make(Builder *builder, Type *class);
+Node *method_make(Builder *builder, Node *function, Node *self);
 bool site_escapes(Builder *builder);
+/* Has the next attempt allocate the object where it is made. */
 void escape(Builder *builder, Node *object);
+/* Allocates a virtual object on this path, in all the variables that have it. */
+Node *materialise(Builder *builder, Node *object);
+/* What a virtual object has become, if it has been allocated on this path; or else the node. */
+Node *present_form(const Builder *builder, Node *node);
+/* Gives the path `name` in place of a virtual object, which must be of the same sort. */
+bool try_rename(Builder *builder, Node *object, Node *name);
 Node *load(Builder *builder, Kind kind, Node *base, int64_t offset, Node *index, int width);
 Node *load_field(Builder *builder, Node *object, size_t offset, unsigned flags);
 /* An element, where `index` is a tagged int. The object that holds the array lends it. */
 Node *load_element(Builder *builder, Node *holder, Node *base, size_t offset, Node *index);
 void store(Builder *builder, Node *value, Node *base, int64_t offset, Node *index, int width);
-/* Stores where nothing was, or a word. The value must be tagged unless the object is virtual. */
+/* Stores where nothing was, or a word. */
 void set_field(Builder *builder, Node *object, size_t offset, Node *value);
 /* Stores over a reference, which has been of the `replaced` kinds. It is the step's last guard. */
 void replace_at(Builder *builder, Node *value, Node *base, int64_t offset, Node *index,
@@ -242,7 +260,8 @@ typedef struct Callee {
     Resume resume;
     bool has_array;
     int register_count; /* with an array */
-    bool consumes, is_quiet, runs_frame;
+    bool consumes_array, consumes_first;
+    bool is_quiet, is_indirect; /* as in a CallTarget */
 } Callee;
 
 /* Has a C function do the step's work. Consumes the step's sources. */
@@ -257,6 +276,9 @@ void finish_by(Builder *builder, Callee callee, int count, Node **arguments);
 Node *ask(Builder *builder, const void *function, Kind kind, int count, Node **arguments);
 /* The same for one that allocates its result, and so can fail. */
 Node *create(Builder *builder, const void *function, Type *type, int count, Node **arguments);
+/* The same where it takes a count and an array of values. */
+Node *create_from_array(Builder *builder, const void *function, Type *type, int count,
+                        Node **items);
 
 /* control.c */
 Context *context_new(Builder *builder, Routine *routine, uint64_t flags);
@@ -275,23 +297,41 @@ void build_cases(Builder *builder, Node *value, CaseBuilder build, void (*genera
 /* As `fork_path`, but a guard in the last case of a step that has had no others. */
 Path *fork_or_guard(Builder *builder, Condition condition, Node *left, Node *right);
 
-/* calls.c. Finishes the step by inlining a function, or returns false having only guarded. */
-typedef struct InlineCall {
-    Node *function;
-    Code *code; /* if the function is not a constant */
-    Node **arguments;
+/* inlining.c. Finishes the step that called the current context. */
+void return_to_caller(Builder *builder, Node *result);
+
+/* special_methods.c. Case builders for the operand that has the method. */
+bool special_of_left(Builder *builder, Node *value, Type *type, const Case *seen);
+bool special_of_right(Builder *builder, Node *value, Type *type, const Case *seen);
+/* At the method's return; false if the result is known not to do for the step. */
+bool guard_special_result(Builder *builder, const Step *step, Node *result);
+void finish_special(Builder *builder, Node *result);
+
+/* loose.c */
+typedef struct Spread {
+    Node **values; /* of a dict, its keys and values in turn */
     int count;
-    Value keywords;
-    uint64_t flags;
-    Type *instantiates; /* the class whose __init__ this is */
-} InlineCall;
-bool try_inline(Builder *builder, InlineCall call);
-/* Inlines a Python function, or else calls it. */
-void call_function(Builder *builder, Value function, int count, Node **arguments);
-Node *method_make(Builder *builder, Node *function, Node *self);
-Node *tuple_make(Builder *builder, int count, Node **items);
-/* builtins.c. Finishes a call of a built-in in line, or returns false having only guarded. */
-bool try_builtin(Builder *builder, Value callee, int count, Node **arguments);
+} Spread;
+
+static inline bool is_loose(const Node *node) {
+    return node->kind == KIND_VIRTUAL && (node->type == &dict_type || node->type == &list_type);
+}
+
+/* NULL unless the keys are a few distinct constant strs. */
+Node *dict_make(Builder *builder, int count, Node **pairs);
+Node *list_make(Builder *builder, int count, Node **items);
+Node *loose_allocate(Builder *builder, Node *container);
+Node *loose_length(Builder *builder, const Node *container);
+/* The key's value or UNBOUND; NULL unless the dict is loose and the key is a constant str. */
+Node *loose_find(Builder *builder, Node *dict, const Node *key, bool removes);
+Node *loose_as_tuple(Builder *builder, Node *list);
+/* These add the step's second item to its first, if that is loose. */
+bool loose_extend(Builder *builder, const ListStep *step);
+bool loose_merge(Builder *builder, const ListStep *step, bool overrides);
+/* The contents of one of the step's items, if they can be told here. */
+bool spread_sequence(Builder *builder, const ListStep *step, int index, Spread *spread);
+bool spread_keywords(Builder *builder, const ListStep *step, int index, Spread *spread);
+
 /* items.c. A tagged length, or NULL for a type whose length takes a call. */
 Node *length_of(Builder *builder, Node *container, const Type *type);
 Node *element_at(Builder *builder, Node *container, const Type *type, Node *index);
@@ -307,22 +347,26 @@ void guard_narrow_text(Builder *builder, Node *text);
 Node *character_make(Builder *builder, Node *code);
 /* The step's items, in an array with room for some nodes before them. */
 Node **item_nodes(Builder *builder, const ListStep *list, int before);
-void append_to_list(Builder *builder, Node *list, Node *item);
+/* NULL if there are too many items. */
+Node *tuple_make(Builder *builder, int count, Node **items);
+Node *list_allocate(Builder *builder, int count, Node **items);
+/* Calls `then` on each of the paths that appending takes. */
+void append_to_list(Builder *builder, Node *list, Node *item, void (*then)(Builder *));
 /* attributes.c. False if the object is known to have another shape. */
 bool with_shape(Builder *builder, Node *object, Type *type, Shape *shape);
 /* names.c */
 bool has_usable_namespaces(Unit *unit, const Profile *profile);
-/* That a function has the globals and built-ins with which its code was observed. */
-void guard_namespaces(Builder *builder, Node *function, const Profile *profile);
+/* That a function has the globals and built-ins with which its code was observed. False if it is
+ * known to have others. */
+bool guard_namespaces(Builder *builder, Node *function, const Profile *profile);
 /* NULL if the name is absent, or nothing can be assumed. */
 Node *namespace_load(Builder *builder, Value namespace, Value name);
 /* tests.c. Finishes a test whose truth is that of a condition. */
 void finish_test_on(Builder *builder, Condition condition, Node *left, Node *right);
+void finish_test_on_bool(Builder *builder, Node *truth);
+
 /* wide_ints.c. The result of an operator on ints that outgrow a word, or NULL. */
 Node *try_wide_operator(Builder *builder, Operator operation, Node *left, Node *right);
-/* loops.c. An iterator over a list, a tuple or the like, or NULL. */
-Node *iterator_make(Builder *builder, Node *iterable, const Type *type);
-
 #define X(kind, name, ...) void build_##name(Builder *builder, Step *step);
 STEP_KINDS(X)
 #undef X

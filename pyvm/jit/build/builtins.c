@@ -1,49 +1,42 @@
 /* Built-in functions, methods and types that are done in line for the usual arguments. */
 #include "pyvm/interp/known.h"
-#include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/build/calling.h"
+#include "pyvm/jit/build/iterators.h"
 #include "pyvm/jit/watch.h"
+#include "pyvm/objects/containers/dict/dict_view.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/instance_check.h"
 
-typedef struct Arguments {
-    Node **nodes;
-    int count;
-    int first_item; /* the index of the first that is one of the step's items */
-} Arguments;
-
 static unsigned kinds_at(const Builder *builder, Arguments arguments, int index) {
-    const Observation *seen = observed(builder);
-    int item = index - arguments.first_item;
-    unsigned kinds = item < 0                            ? seen->right
-                     : item < (int)COUNT_OF(seen->items) ? seen->items[item]
-                                                         : 0;
-    return kinds_of(builder, arguments.nodes[index], kinds);
+    return argument_kinds(builder, arguments.items[index]);
 }
 
 static Node *int_at(Builder *builder, Arguments arguments, int index) {
-    return kinds_at(builder, arguments, index) == SEEN_INT ? as_int(builder, arguments.nodes[index])
-                                                           : NULL;
+    return kinds_at(builder, arguments, index) == SEEN_INT
+               ? as_int(builder, arguments.items[index].value)
+               : NULL;
 }
 
 static Node *real_at(Builder *builder, Arguments arguments, int index) {
     if (kinds_at(builder, arguments, index) == SEEN_FLOAT)
-        return as_real(builder, arguments.nodes[index]);
+        return as_real(builder, arguments.items[index].value);
     Node *number = int_at(builder, arguments, index);
     return number ? int_as_real(builder, number, false) : NULL;
 }
 
 /* The argument's type, once that has been checked, or NULL. */
 static Type *type_at(Builder *builder, Arguments arguments, int index) {
-    Type *type = known_type(builder, arguments.nodes[index]);
+    Type *type = known_type(builder, arguments.items[index].value);
     if (!type) type = type_of_kinds(kinds_at(builder, arguments, index));
-    return type && (type == &int_type || with_type(builder, arguments.nodes[index], type)) ? type
-                                                                                           : NULL;
+    return type && (type == &int_type || with_type(builder, arguments.items[index].value, type))
+               ? type
+               : NULL;
 }
 
 static Node *inline_len(Builder *builder, Arguments arguments) {
     const Type *type = type_at(builder, arguments, 0);
-    return type ? length_of(builder, arguments.nodes[0], type) : NULL;
+    return type ? length_of(builder, arguments.items[0].value, type) : NULL;
 }
 
 /* 1 or 0, or -1 if the answer takes running code. */
@@ -65,7 +58,7 @@ static int64_t is_plain_instance(Value value, Type *class) {
 }
 
 static Node *inline_isinstance(Builder *builder, Arguments arguments) {
-    Node *value = arguments.nodes[0], *classes = arguments.nodes[1];
+    Node *value = arguments.items[0].value, *classes = arguments.items[1].value;
     if (!is_constant(classes) || !classes->type) return NULL;
     Type *type = known_type(builder, value);
     int answer = type ? is_subclass_of(builder, type, classes->value) : -1;
@@ -112,7 +105,7 @@ static Node *inline_extreme(Builder *builder, Arguments arguments, Condition is_
 }
 
 static Node *inline_ord(Builder *builder, Arguments arguments) {
-    Node *text = arguments.nodes[0];
+    Node *text = arguments.items[0].value;
     if (kinds_at(builder, arguments, 0) != SEEN_STR || !with_type(builder, text, &str_type))
         return NULL;
     guard_narrow_text(builder, text);
@@ -155,8 +148,8 @@ static Node *inline_math(Builder *builder, Arguments arguments, double (*functio
 static Node *inline_dict_get(Builder *builder, Arguments arguments) {
     if (kinds_at(builder, arguments, 0) != SEEN_DICT) return NULL;
     Node *fallback =
-        arguments.count > 2 ? tagged(builder, arguments.nodes[2]) : constant(builder, NONE);
-    Node *found = dict_lookup(builder, arguments.nodes[0], arguments.nodes[1],
+        arguments.count > 2 ? tagged(builder, arguments.items[2].value) : constant(builder, NONE);
+    Node *found = dict_lookup(builder, arguments.items[0].value, arguments.items[1].value,
                               kinds_at(builder, arguments, 1));
     if (!found) return NULL;
     Path *absent = fork_path(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
@@ -185,14 +178,28 @@ static Node *inline_range(Builder *builder, Arguments arguments) {
                        NODES(parts[0], parts[1], parts[2], length));
 }
 
+static Node *iterator_at(Builder *builder, Arguments arguments, int index) {
+    Node *iterable = arguments.items[index].value;
+    return is_loose(iterable)
+               ? NULL
+               : iterator_make(builder, iterable, type_at(builder, arguments, index));
+}
+
 static Node *inline_enumerate(Builder *builder, Arguments arguments) {
     Node *start =
         arguments.count > 1 ? int_at(builder, arguments, 1) : constant(builder, small_int(0));
-    Node *iterator =
-        start ? iterator_make(builder, arguments.nodes[0], type_at(builder, arguments, 0)) : NULL;
+    Node *iterator = start ? iterator_at(builder, arguments, 0) : NULL;
     return iterator
                ? object_make(builder, &enumerate_type, sizeof(Enumerate), NODES(iterator, start))
                : NULL;
+}
+
+static Node *inline_zip(Builder *builder, Arguments arguments) {
+    Node *iterators[MOST_ZIPPED];
+    for (int index = 0; index < arguments.count; index++)
+        if (!(iterators[index] = iterator_at(builder, arguments, index))) return NULL;
+    Node *fields[] = {tuple_make(builder, arguments.count, iterators), NULL};
+    return object_make(builder, &zip_type, sizeof(Zip), COUNT_OF(fields), fields);
 }
 
 static Node *inline_int(Builder *builder, Arguments arguments) {
@@ -209,16 +216,30 @@ static Node *inline_type(Builder *builder, Type *class, Arguments arguments) {
     if (class == &range_type && count >= 1 && count <= 3) return inline_range(builder, arguments);
     if (class == &enumerate_type && (count == 1 || count == 2))
         return inline_enumerate(builder, arguments);
+    if (class == &zip_type && count >= 1 && count <= MOST_ZIPPED)
+        return inline_zip(builder, arguments);
     if (count != 1) return NULL;
+    if (class == &reversed_type)
+        return reverse_iterator_make(builder, arguments.items[0].value,
+                                     type_at(builder, arguments, 0));
     if (class == &int_type) return inline_int(builder, arguments);
     if (class == &float_type) return real_at(builder, arguments, 0);
-    Type *type = class == &type_type ? known_type(builder, arguments.nodes[0]) : NULL;
+    Type *type = class == &type_type ? known_type(builder, arguments.items[0].value) : NULL;
     return type ? constant(builder, as_value(type)) : NULL;
+}
+
+static Node *inline_view(Builder *builder, Arguments arguments, Type *view_type) {
+    if (type_at(builder, arguments, 0) != &dict_type) return NULL;
+    return object_make(builder, view_type, sizeof(DictView),
+                       NODES(tagged(builder, arguments.items[0].value)));
 }
 
 static Node *inline_unary(Builder *builder, Known known, Arguments arguments) {
     switch (known) {
     case KNOWN_LEN: return inline_len(builder, arguments);
+    case KNOWN_DICT_KEYS: return inline_view(builder, arguments, &dict_keys_type);
+    case KNOWN_DICT_VALUES: return inline_view(builder, arguments, &dict_values_type);
+    case KNOWN_DICT_ITEMS: return inline_view(builder, arguments, &dict_items_type);
     case KNOWN_ABS: return inline_abs(builder, arguments);
     case KNOWN_ORD: return inline_ord(builder, arguments);
     case KNOWN_CHR: return inline_chr(builder, arguments);
@@ -245,24 +266,42 @@ static Node *inline_known(Builder *builder, Known known, Arguments arguments) {
 
 /* abs() of an instance is just its special method. */
 static bool call_special(Builder *builder, Known known, Arguments arguments) {
-    Type *type =
-        known == KNOWN_ABS && arguments.count == 1 ? known_type(builder, arguments.nodes[0]) : NULL;
+    Type *type = known == KNOWN_ABS && arguments.count == 1
+                     ? known_type(builder, arguments.items[0].value)
+                     : NULL;
     Value method = type && type->flags & TYPE_HEAP ? type_lookup_peek(type, NAME(__abs__)) : NULL;
     if (!method || !is_function(method)) return false;
-    call_function(builder, method, 1, arguments.nodes);
+    call_function(builder, method, arguments);
     return true;
 }
 
-bool try_builtin(Builder *builder, Value callee, int count, Node **nodes) {
-    Arguments arguments = {nodes, count, count - ((ListStep *)builder->context->step)->count};
+static void finish_with_none(Builder *builder) {
+    finish_with(builder, constant(builder, NONE));
+}
+
+/* get() and pop() on a loose dict. */
+static Node *take_from_loose(Builder *builder, Known known, Arguments arguments) {
+    bool pops = known == KNOWN_DICT_POP;
+    if ((known != KNOWN_DICT_GET && !pops) || arguments.count < 2 + pops || arguments.count > 3)
+        return NULL;
+    Node *found = loose_find(builder, arguments.items[0].value, arguments.items[1].value, pops);
+    if (found != constant(builder, UNBOUND)) return found;
+    return arguments.count == 3 ? arguments.items[2].value : constant(builder, NONE);
+}
+
+bool try_builtin(Builder *builder, Value callee, Arguments arguments) {
     Known known = known_identify(callee);
-    if (known == KNOWN_LIST_APPEND && count == 2 && known_type(builder, nodes[0]) == &list_type) {
-        append_to_list(builder, nodes[0], nodes[1]);
+    if (known == KNOWN_LIST_APPEND && arguments.count == 2 &&
+        known_type(builder, arguments.items[0].value) == &list_type) {
+        append_to_list(builder, arguments.items[0].value, arguments.items[1].value,
+                       finish_with_none);
         return true;
     }
     if (observed(builder)->failures > 1) return false;
-    Node *result = is_type(callee) ? inline_type(builder, as_type(callee), arguments)
-                                   : inline_known(builder, known, arguments);
+    Node *result = take_from_loose(builder, known, arguments);
+    if (!result)
+        result = is_type(callee) ? inline_type(builder, as_type(callee), arguments)
+                                 : inline_known(builder, known, arguments);
     if (result) finish_with(builder, result);
     return result || call_special(builder, known, arguments);
 }

@@ -3,10 +3,18 @@
 
 static Node *append_call(Builder *builder, Callee callee, Kind kind, int count, Node **arguments) {
     Node *call = append_node(builder, IR_CALL, kind, count, arguments);
+    int register_count = callee.has_array ? callee.register_count : count;
     call->call = ARENA_NEW(arena_of(builder), CallTarget);
-    *call->call = (CallTarget){callee.function,  callee.has_array ? callee.register_count : count,
-                               callee.has_array, callee.consumes ? count : 0,
-                               callee.is_quiet,  callee.runs_frame ? builder->context->depth : 0};
+    *call->call = (CallTarget){
+        .function = callee.function,
+        .register_count = register_count,
+        .has_array = callee.has_array,
+        .is_indirect = callee.is_indirect,
+        .first_consumed = callee.consumes_array ? register_count : 0,
+        .consumed_count = callee.consumes_array ? count - register_count : callee.consumes_first,
+        .is_quiet = callee.is_quiet,
+        .inlined_frames = callee.is_quiet ? 0 : builder->context->depth,
+    };
     return call;
 }
 
@@ -36,10 +44,22 @@ Node *ask(Builder *builder, const void *function, Kind kind, int count, Node **a
     return append_call(builder, (Callee){function, .is_quiet = true}, kind, count, arguments);
 }
 
+static Node *created_by(Builder *builder, Node *call, Type *type) {
+    call->is_owned = true;
+    call->type = type;
+    return with_exit(builder, call, RESUME_RETRY);
+}
+
 Node *create(Builder *builder, const void *function, Type *type, int count, Node **arguments) {
-    Node *object =
-        with_exit(builder, ask(builder, function, KIND_VALUE, count, arguments), RESUME_RETRY);
-    object->is_owned = true;
-    object->type = type;
-    return object;
+    return created_by(builder, ask(builder, function, KIND_VALUE, count, arguments), type);
+}
+
+Node *create_from_array(Builder *builder, const void *function, Type *type, int count,
+                        Node **items) {
+    Node *inputs[count + 1];
+    inputs[0] = word(builder, count);
+    for (int index = 0; index < count; index++)
+        inputs[index + 1] = tagged(builder, items[index]);
+    Callee callee = {function, .has_array = true, 1, .is_quiet = true};
+    return created_by(builder, append_call(builder, callee, KIND_VALUE, count + 1, inputs), type);
 }

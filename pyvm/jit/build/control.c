@@ -38,6 +38,8 @@ Context *context_new(Builder *builder, Routine *routine, uint64_t flags) {
     builder->variables.items[function_variable(context)].offset = offsetof(Frame, function);
     builder->variables.items[instance_variable(context)].offset = offsetof(Frame, instance);
     variable_set(builder, instance_variable(context), NULL);
+    if (context->depth > builder->graph->inline_depth)
+        builder->graph->inline_depth = context->depth;
     return context;
 }
 
@@ -139,7 +141,7 @@ void build_loop(Builder *builder, Step *step) {
     go_to(builder, step_destination(step));
 }
 
-static void append_hand_off(Builder *builder, Handler handler, int count, Node **values,
+static void append_hand_off(Builder *builder, const void *handler, int count, Node **values,
                             const int32_t *places) {
     Node *node = append_node(builder, IR_HAND_OFF, KIND_NONE, count, values);
     node->hand_off = ARENA_NEW(arena_of(builder), HandOff);
@@ -167,26 +169,10 @@ void build_yield(Builder *builder, Step *step) {
     append_hand_off(builder, yield_quickly, count, values, places);
 }
 
-static void return_to_caller(Builder *builder, Node *result) {
-    Context *callee = builder->context;
-    if (callee->flags & FRAME_INITIALIZES) {
-        guard(builder, IF_EQUAL, result->kind == KIND_VIRTUAL ? result : tagged(builder, result),
-              constant(builder, NONE));
-        result = builder->path->values[instance_variable(callee)];
-    } else if (callee->caller->step->kind == STEP_BINARY && result->kind >= KIND_ATOM) {
-        guard(builder, IF_NOT_EQUAL, result, constant(builder, NOT_IMPLEMENTED));
-    }
-    builder->context = callee->caller;
-    builder->path->has_dropped = true;
-    builder->state = NULL;
-    finish_with(builder, result);
-    builder->context = callee;
-}
-
 /* The variables are dropped here, without being boxed or allocated first. */
 void build_return(Builder *builder, Step *step) {
     Context *context = builder->context;
-    Node *result = source_node(builder, step->left);
+    Node *result = source_as_is(builder, step->left);
     if (context->caller) return return_to_caller(builder, result);
     result = tagged(builder, result);
     for (int variable = 0; variable < context->routine->local_count; variable++)
@@ -194,8 +180,7 @@ void build_return(Builder *builder, Step *step) {
             variable_set(builder, variable, constant(builder, UNBOUND));
     if (!(step->left & SOURCE_CONSTANT)) assign(builder, step->left & PLACE_MASK, result);
     checkpoint(builder);
-    static const int32_t place = offsetof(Frame, activation);
-    append_hand_off(builder, jit_return, 1, &result, &place);
+    append_hand_off(builder, jit_return, 1, &result, NULL);
 }
 
 /* Entering */
@@ -220,10 +205,7 @@ static void load_temporaries(Builder *builder, const Routine *routine, const Ste
 }
 
 static bool starts_unbound(const Routine *routine, const Step *entry, int variable) {
-    const Code *code = routine->code;
-    int parameters = code->argument_count + code->keyword_only_count +
-                     !!(code->flags & CO_VARARGS) + !!(code->flags & CO_VARKEYWORDS);
-    return entry == routine->steps && variable >= parameters;
+    return entry == routine->steps && variable >= code_parameter_count(routine->code);
 }
 
 static void enter(Builder *builder) {

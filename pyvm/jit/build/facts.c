@@ -35,7 +35,7 @@ void forget_offset(Builder *builder, int32_t offset) {
     const Fact *kept[MOST_KEPT];
     int count = 0;
     for (const Fact *fact = builder->path->fleeting; fact && count < MOST_KEPT; fact = fact->next)
-        if (fact->offset != offset) kept[count++] = fact;
+        if (fact->kind == FACT_FIELD && fact->offset != offset) kept[count++] = fact;
     builder->path->fleeting = NULL;
     while (count--)
         fact_add(builder, &builder->path->fleeting, FACT_FIELD, kept[count]->subject,

@@ -27,6 +27,8 @@ static Node *raw_length(Builder *builder, Node *container, const Type *type) {
 }
 
 Node *length_of(Builder *builder, Node *container, const Type *type) {
+    if (is_loose(container = present_form(builder, container)))
+        return loose_length(builder, container);
     Node *length = raw_length(builder, container, type);
     return length ? tag_int(builder, length) : NULL;
 }
@@ -95,12 +97,16 @@ Node *dict_lookup(Builder *builder, Node *dict, Node *key, unsigned key_kinds) {
     if ((key_type != &str_type && key_type != &int_type) || !with_type(builder, dict, &dict_type) ||
         !(key = with_type(builder, key, key_type)))
         return NULL;
+    dict = tagged(builder, dict);
+    Node *found = fact_find(builder->path->fleeting, FACT_ENTRY, dict, original(key)->id);
+    if (found) return found;
     Node *table = load_field(builder, dict, offsetof(Dict, table), FIELD_WORD);
     guard(builder, IF_EQUAL,
           load(builder, KIND_WORD, table, offsetof(DictTable, has_hashes), NULL, 1),
           word(builder, 0));
-    Node *found = ask(builder, jit_dict_peek, KIND_VALUE, NODES(dict, key));
+    found = ask(builder, jit_dict_peek, KIND_VALUE, NODES(dict, key));
     found->lender = dict;
+    fact_add(builder, &builder->path->fleeting, FACT_ENTRY, dict, original(key)->id, found);
     return found;
 }
 
@@ -150,23 +156,25 @@ static void get_generally(Builder *builder) {
               NODES(source_node(builder, step->left), source_node(builder, step->right)));
 }
 
-static bool inline_get_item(Builder *builder, Node *container, Type *type, const Case *seen) {
-    Value method = type->flags & TYPE_HEAP ? type_lookup_peek(type, NAME(__getitem__)) : NULL;
-    Node *key = source_node(builder, builder->context->step->right);
-    return method && is_function(method) &&
-           try_inline(builder,
-                      (InlineCall){constant(builder, method), NULL, (Node *[]){container, key}, 2,
-                                   .flags = FRAME_OPERATES});
+static bool get_case(Builder *builder, Node *container, Type *type, const Case *seen) {
+    if (special_of_left(builder, container, type, seen)) return true;
+    if (!type->get_item || type->flags & TYPE_IS_TYPE) return false;
+    finish_by(builder, CALLING(type->get_item),
+              NODES(container, source_node(builder, builder->context->step->right)));
+    return true;
 }
 
 void build_get_item(Builder *builder, Step *step) {
     const Observation *seen = observed(builder);
-    Node *container = source_node(builder, step->left), *key = source_node(builder, step->right),
-         *found = NULL;
+    Node *key = source_node(builder, step->right);
+    Node *found = loose_find(builder, source_as_is(builder, step->left), key, false);
+    if (found && found != constant(builder, UNBOUND)) return finish_with(builder, found);
+    Node *container = source_node(builder, step->left);
+    found = NULL;
     unsigned kinds = is_unpredictable(builder) ? 0 : kinds_of(builder, container, seen->left);
     unsigned key_kinds = kinds_of(builder, key, seen->right);
     Type *type = type_of_kinds(kinds);
-    if (kinds == SEEN_OTHER) return build_cases(builder, container, inline_get_item, get_generally);
+    if (kinds == SEEN_OTHER) return build_cases(builder, container, get_case, get_generally);
     if (is_indexed(kinds) && key_kinds == SEEN_INT && with_type(builder, container, type)) {
         if (type == &str_type) guard_narrow_text(builder, container);
         Node *index = checked_index(builder, container, type, key);
@@ -197,6 +205,23 @@ static bool store_element(Builder *builder, Node *container, const Type *type, N
     return true;
 }
 
+static void set_generally(Builder *builder) {
+    const Step *step = builder->context->step;
+    Node *container = source_node(builder, step->left);
+    const Type *type = known_type(builder, container);
+    finish_by(
+        builder,
+        type == &dict_type       ? DOING(dict_set)
+        : type && type->set_item ? DOING(type->set_item)
+                                 : DOING(value_set_item),
+        NODES(container, source_node(builder, step->right), source_node(builder, step->target)));
+}
+
+static bool set_case(Builder *builder, Node *container, Type *type, const Case *seen) {
+    if (!special_of_left(builder, container, type, seen)) set_generally(builder);
+    return true;
+}
+
 void build_set_item(Builder *builder, Step *step) {
     Node *container = source_node(builder, step->left), *key = source_node(builder, step->right);
     Node *item = source_node(builder, step->target);
@@ -210,8 +235,8 @@ void build_set_item(Builder *builder, Step *step) {
         return finish(builder);
     if (type == &dict_type && store_by_position(builder, container, key, item))
         return finish(builder);
-    finish_by(builder, type == &dict_type ? DOING(dict_set) : DOING(value_set_item),
-              NODES(container, key, item));
+    if (type) return set_generally(builder);
+    build_cases(builder, container, set_case, set_generally);
 }
 
 /* Building */
@@ -219,7 +244,7 @@ void build_set_item(Builder *builder, Step *step) {
 Node **item_nodes(Builder *builder, const ListStep *list, int before) {
     Node **items = ARENA_ARRAY(arena_of(builder), Node *, (size_t)(list->count + before));
     for (int index = 0; index < list->count; index++)
-        items[before + index] = source_node(builder, list->items[index]);
+        items[before + index] = source_as_is(builder, list->items[index]);
     return items;
 }
 
@@ -246,31 +271,29 @@ void build_build_tuple(Builder *builder, Step *step) {
               list->count + 1, items);
 }
 
+Node *list_allocate(Builder *builder, int count, Node **items) {
+    for (int index = 0; index < count; index++)
+        items[index] = tagged(builder, items[index]);
+    Node *list = create(builder, list_new, &list_type, NODES(word(builder, count)));
+    for (int index = 0; index < count; index++)
+        store(builder, items[index], list_items(builder, list), index * (int64_t)sizeof(Value),
+              NULL, sizeof(Value));
+    if (count) set_field(builder, list, offsetof(List, length), word(builder, count));
+    return list;
+}
+
 void build_build_list(Builder *builder, Step *step) {
     const ListStep *list = (ListStep *)step;
-    Node **items = item_nodes(builder, list, 0);
-    for (int index = 0; index < list->count; index++)
-        items[index] = tagged(builder, items[index]);
-    Node *result = create(builder, list_new, &list_type, NODES(word(builder, list->count)));
-    for (int index = 0; index < list->count; index++)
-        store(builder, items[index], list_items(builder, result), index * (int64_t)sizeof(Value),
-              NULL, sizeof(Value));
-    if (list->count) set_field(builder, result, offsetof(List, length), word(builder, list->count));
-    finish_with(builder, result);
+    finish_with(builder, list_make(builder, list->count, item_nodes(builder, list, 0)));
 }
 
 static Value append_with_growth(Value list, Value item) {
     return none_or_failure(list_grow_and_append_steal(list, retain(item)));
 }
 
-static void finish_append(Builder *builder) {
-    if (builder->context->step->kind == STEP_CALL)
-        return finish_with(builder, constant(builder, NONE));
-    finish(builder);
-}
-
-/* Finishes the step. Growing the list moves its items, but frees none of them. */
-void append_to_list(Builder *builder, Node *list, Node *item) {
+/* Growing the list moves its items, but frees none of them. */
+void append_to_list(Builder *builder, Node *list, Node *item, void (*then)(Builder *)) {
+    list = tagged(builder, list);
     item = tagged(builder, item);
     Node *length = raw_length(builder, list, &list_type);
     Path *full =
@@ -279,19 +302,19 @@ void append_to_list(Builder *builder, Node *list, Node *item) {
     store(builder, item, list_items(builder, list), 0, length, sizeof(Value));
     set_field(builder, list, offsetof(List, length),
               compute(builder, IR_ADD, KIND_WORD, length, word(builder, 1)));
-    finish_append(builder);
+    then(builder);
     path_follow(builder, full);
     with_exit(builder, ask(builder, append_with_growth, KIND_ATOM, NODES(list, item)),
               RESUME_RETRY);
     forget_offset(builder, offsetof(List, length));
     forget_offset(builder, offsetof(List, items));
-    finish_append(builder);
+    then(builder);
 }
 
 void build_append(Builder *builder, Step *step) {
     Node *list = with_type(builder, source_node(builder, step->left), &list_type);
     if (!list) return leave(builder, RESUME_RUN);
-    append_to_list(builder, list, source_node(builder, step->right));
+    append_to_list(builder, list, source_node(builder, step->right), finish);
 }
 
 /* Unpacking */

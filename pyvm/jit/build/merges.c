@@ -51,17 +51,57 @@ static Node *add_parameter(Builder *builder, Block *block, Kind kind) {
 
 /* The virtual object that a variable is a field of must be real after all. */
 static void escape_holder(Builder *builder, int variable) {
-    for (int other = 0; other < builder->path->count; other++) {
-        Node *object = builder->path->values[other];
-        if (object && object->kind == KIND_VIRTUAL && variable >= object->virtual->first_variable &&
-            variable < object->virtual->first_variable + object->virtual->field_count)
-            return escape(builder, object);
+    Node *holder = builder->variables.items[variable].holder;
+    if (holder) escape(builder, holder);
+}
+
+static bool is_shape(const Builder *builder, int variable) {
+    return builder->variables.items[variable].is_shape;
+}
+
+/* Whether a parameter could bring two values of a field together. */
+static bool can_merge(const Builder *builder, int variable, const Node *first, const Node *second) {
+    return second && !is_shape(builder, variable) &&
+           (first->kind == KIND_WORD) == (second->kind == KIND_WORD);
+}
+
+typedef struct Disagreement {
+    const Path *paths;
+    Node *object; /* a virtual one on the current path, which some other path does not have so */
+    Node *name;   /* what the first path has in its place, or NULL */
+} Disagreement;
+
+static void find_disagreement(Builder *builder, int variable, int holder, void *context) {
+    Disagreement *found = context;
+    Node *value = builder->path->values[variable];
+    for (const Path *path = found->paths; path && !found->object; path = path->next) {
+        Node *other = variable_get(path, variable);
+        if (other == value) continue;
+        if (value->kind == KIND_VIRTUAL)
+            *found = (Disagreement){NULL, value, path == found->paths ? other : NULL};
+        else if (!can_merge(builder, variable, value, other))
+            found->object = builder->variables.items[variable].holder;
     }
 }
 
-/* Whether a variable is a word that has to be a constant: the shape of a virtual instance. */
-static bool is_shape(const Builder *builder, int variable) {
-    return builder->variables.items[variable].is_shape;
+/* Renames or allocates one of the path's virtual objects, if the paths disagree on any. */
+static bool settle_one(Builder *builder, Path *path, const Path *waiting) {
+    Disagreement found = {waiting};
+    path_follow(builder, path);
+    variables_visit(builder, path, find_disagreement, &found);
+    if (found.object && !(found.name && try_rename(builder, found.object, found.name)))
+        materialise(builder, found.object);
+    return found.object && !builder->must_restart;
+}
+
+/* The first path comes last, so that the others have had their chance to take its names. */
+static void settle_virtuals(Builder *builder, Path *waiting) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (Path *path = waiting->next; path && !changed; path = path->next)
+            changed = settle_one(builder, path, waiting);
+        changed = changed || settle_one(builder, waiting, waiting);
+    }
 }
 
 static void compare_variable(Builder *builder, int variable, int holder, void *context) {
@@ -134,6 +174,7 @@ static void undo_narrowing(Builder *builder, int variable, int holder, void *con
 
 void merge_paths(Builder *builder, Path *waiting) {
     if (!waiting->next) return path_follow(builder, waiting);
+    settle_virtuals(builder, waiting);
     Merge merge = {waiting};
     for (Path *path = waiting; path; path = path->next) {
         path_follow(builder, path);
@@ -194,7 +235,9 @@ static void prepare_variable(Builder *builder, int variable, int holder, void *c
         if (check) check_beforehand(builder, variable, check);
         return;
     }
-    Node *value = convert(builder, builder->path->values[variable], kind);
+    Node *value = builder->path->values[variable];
+    if (value->kind == KIND_VIRTUAL) return escape(builder, value);
+    value = convert(builder, value, kind);
     if (!value || (kind == KIND_ATOM && value->kind == KIND_VALUE))
         return set_mark(builder, key, KIND_VALUE);
     variable_set(builder, variable, value);
@@ -301,7 +344,7 @@ static void check_variable(Builder *builder, int variable, int holder, void *con
         return;
     }
     if (head->kind == KIND_VIRTUAL) escape(builder, head);
-    if (again->kind == KIND_VIRTUAL) escape(builder, again);
+    if (again == present_form(builder, head)) return;
     set_mark(builder, loop_key(builder, loop, variable, MARK_FORM),
              loop_form(builder, head, again));
 }
@@ -320,7 +363,23 @@ static Retention retention_needed(const Loop *loop, const Path *again) {
     return needed;
 }
 
+/* An object that is made anew each time round takes the name of the one that it replaces. */
+static void carry_virtual(Builder *builder, int variable, int holder, void *context) {
+    Node *head = ((const Loop *)context)->head->values[variable];
+    Node *again = variable_get(builder->path, variable);
+    if (again && again != head) try_rename(builder, again, head);
+}
+
+static void allocate_parameters(Builder *builder, const Loop *loop) {
+    for (size_t index = 0; index < loop->variables.count; index++) {
+        Node *value = variable_get(builder->path, loop->variables.items[index]);
+        if (value && value->kind == KIND_VIRTUAL) materialise(builder, value);
+    }
+}
+
 void close_loop(Builder *builder, Loop *loop) {
+    variables_visit(builder, loop->head, carry_virtual, loop);
+    allocate_parameters(builder, loop);
     Retention needed = retention_needed(loop, builder->path);
     if (needed != KEEPS_ALL) set_mark(builder, loop_key(builder, loop, -1, MARK_RETENTION), needed);
     checkpoint(builder);

@@ -3,11 +3,11 @@
 #include "pyvm/jit/watch.h"
 
 void build_move(Builder *builder, Step *step) {
-    finish_with(builder, source_node(builder, step->left));
+    finish_with(builder, source_as_is(builder, step->left));
 }
 
 void build_check_bound(Builder *builder, Step *step) {
-    Node *value = source_node(builder, step->left);
+    Node *value = source_as_is(builder, step->left);
     if (value->kind >= KIND_ATOM) guard(builder, IF_NOT_EQUAL, value, constant(builder, UNBOUND));
     finish(builder);
 }
@@ -30,7 +30,7 @@ void build_store_cell(Builder *builder, Step *step) {
 }
 
 void build_make_cell(Builder *builder, Step *step) {
-    Node *contents = source_node(builder, step->left), *unbound = constant(builder, UNBOUND);
+    Node *contents = source_as_is(builder, step->left), *unbound = constant(builder, UNBOUND);
     if (contents == unbound)
         contents = NULL;
     else if (contents->kind >= KIND_ATOM)
@@ -63,13 +63,16 @@ bool has_usable_namespaces(Unit *unit, const Profile *profile) {
            depend_on_namespace(unit, profile->builtins);
 }
 
-void guard_namespaces(Builder *builder, Node *function, const Profile *profile) {
-    guard(builder, IF_EQUAL,
-          load(builder, KIND_WORD, function, offsetof(Function, globals), NULL, sizeof(Value)),
-          pointer(builder, profile->globals));
-    guard(builder, IF_EQUAL,
-          load(builder, KIND_WORD, function, offsetof(Function, builtins), NULL, sizeof(Value)),
-          pointer(builder, profile->builtins));
+static bool guard_namespace(Builder *builder, Node *function, size_t offset, Value namespace) {
+    Node *found = load_field(builder, function, offset, FIELD_WORD | FIELD_CONSTANT);
+    if (!decide(builder, IF_EQUAL, found, pointer(builder, namespace))) return false;
+    guard(builder, IF_EQUAL, found, pointer(builder, namespace));
+    return true;
+}
+
+bool guard_namespaces(Builder *builder, Node *function, const Profile *profile) {
+    return guard_namespace(builder, function, offsetof(Function, globals), profile->globals) &&
+           guard_namespace(builder, function, offsetof(Function, builtins), profile->builtins);
 }
 
 /* For a name whose value changes: its dict's table, checked to have the name where it is now.

@@ -7,10 +7,12 @@ Node *virtual_make(Builder *builder, Type *type, size_t size, int field_count, N
     object->virtual = ARENA_NEW(arena_of(builder), Virtual);
     uint64_t site = site_key(builder);
     builder->case_number += MOST_CASES + 1;
-    int first = variables_add(builder, site, field_count, type == &int_type ? 0 : sizeof(Object));
+    int first = variables_add(builder, site, field_count, size ? sizeof(Object) : 0);
     *object->virtual = (Virtual){size, 0, site, first, field_count};
-    for (int index = 0; index < field_count; index++)
+    for (int index = 0; index < field_count; index++) {
+        builder->variables.items[first + index].holder = object;
         variable_set(builder, first + index, fields[index]);
+    }
     if (type->attributes_offset)
         builder->variables.items[first + (type->attributes_offset - sizeof(Object)) / sizeof(Value)]
             .is_shape = true;
@@ -46,7 +48,8 @@ static Node *allocate(Builder *builder, Type *type, size_t size, int field_count
           sizeof(Value));
     for (int index = 0; index < field_count; index++) {
         int32_t offset = (int32_t)(sizeof(Object) + (size_t)index * sizeof(Value));
-        if (type->attributes_offset && offset > (int32_t)type->attributes_offset) break;
+        if (!fields[index] && type->attributes_offset && offset > (int32_t)type->attributes_offset)
+            break;
         store(builder, fields[index] ? fields[index] : word(builder, 0), object, offset, NULL,
               sizeof(Value));
         fact_add(builder, &builder->path->fleeting, FACT_FIELD, object, offset,
@@ -59,6 +62,79 @@ Node *object_make(Builder *builder, Type *type, size_t size, int field_count, No
     if (!site_escapes(builder)) return virtual_make(builder, type, size, field_count, fields);
     builder->case_number += MOST_CASES + 1;
     return allocate(builder, type, size, field_count, fields);
+}
+
+Node *instance_make(Builder *builder, Type *class) {
+    size_t size = round_to_word(class->size) + type_extra_size(class);
+    int count = (int)((size - sizeof(Object)) / sizeof(Value));
+    Node **fields = ARENA_ARRAY(arena_of(builder), Node *, (size_t)count + 1);
+    if (class->attributes_offset)
+        fields[(class->attributes_offset - sizeof(Object)) / sizeof(Value)] =
+            pointer(builder, class->root_shape);
+    if (class->finalize && !site_escapes(builder)) set_mark(builder, site_key(builder), true);
+    return object_make(builder, class, size, count, fields);
+}
+
+Node *method_make(Builder *builder, Node *function, Node *self) {
+    return object_make(builder, &method_type, sizeof(Method), NODES(function, self));
+}
+
+Node *present_form(const Builder *builder, Node *node) {
+    Node *real =
+        node->kind == KIND_VIRTUAL ? fact_find(builder->path->lasting, FACT_TAGGED, node, 0) : NULL;
+    return real ? real : node;
+}
+
+/* Nothing dies by this. */
+static void replace_everywhere(Builder *builder, const Node *object, Node *replacement) {
+    for (int variable = 0; variable < builder->path->count; variable++)
+        if (builder->path->values[variable] == object)
+            builder->path->values[variable] = replacement;
+    builder->state = NULL;
+}
+
+static Node *allocate_virtual(Builder *builder, Node *object) {
+    if (is_loose(object)) return loose_allocate(builder, object);
+    const Virtual *parts = object->virtual;
+    Node *fields[parts->field_count + 1];
+    for (int index = 0; index < parts->field_count; index++)
+        fields[index] = variable_get(builder->path, parts->first_variable + index);
+    return allocate(builder, object->type, parts->size, parts->field_count, fields);
+}
+
+/* One that holds itself cannot be allocated after its fields, and a large int is computed where
+ * its operator is, so those two take another attempt. */
+Node *materialise(Builder *builder, Node *object) {
+    if (object->type == &int_type || object->virtual->is_being_made) {
+        escape(builder, object);
+        return append_node(builder, IR_FRAME, KIND_VALUE, 0, NULL);
+    }
+    object->virtual->is_being_made = true;
+    Node *real = allocate_virtual(builder, object);
+    object->virtual->is_being_made = false;
+    replace_everywhere(builder, object, real);
+    fact_add(builder, &builder->path->lasting, FACT_TAGGED, object, 0, real);
+    return real;
+}
+
+static void look_for(Builder *builder, int variable, int holder, void *context) {
+    Node **wanted = context;
+    if (builder->path->values[variable] == *wanted) *wanted = NULL;
+}
+
+bool try_rename(Builder *builder, Node *object, Node *name) {
+    if (object->kind != KIND_VIRTUAL || name->kind != KIND_VIRTUAL || object->type != name->type ||
+        !object->virtual->size || object->virtual->size != name->virtual->size ||
+        present_form(builder, name) != name)
+        return false;
+    Node *unused = name;
+    variables_visit(builder, builder->path, look_for, &unused);
+    if (!unused) return false;
+    for (int index = 0; index < object->virtual->field_count; index++)
+        variable_set(builder, name->virtual->first_variable + index,
+                     variable_get(builder->path, object->virtual->first_variable + index));
+    replace_everywhere(builder, object, name);
+    return true;
 }
 
 static Node *address(Builder *builder, NodeOp op, Kind kind, Node *value, Node *base,
@@ -102,6 +178,10 @@ static Node *leave_always(Builder *builder) {
     return append_node(builder, IR_FRAME, KIND_ATOM, 0, NULL);
 }
 
+static Node *with_fields(Builder *builder, Node *object) {
+    return is_loose(object) ? tagged(builder, object) : present_form(builder, object);
+}
+
 static Node *known_field(Builder *builder, Node *object, size_t offset, unsigned flags) {
     if (object->kind == KIND_VIRTUAL) {
         Node *field = variable_get(builder->path, field_variable(object, offset));
@@ -118,6 +198,7 @@ static Node *known_field(Builder *builder, Node *object, size_t offset, unsigned
 }
 
 Node *load_field(Builder *builder, Node *object, size_t offset, unsigned flags) {
+    object = with_fields(builder, object);
     Node *field = known_field(builder, object, offset, flags);
     if (field && !(flags & FIELD_WORD) && field->kind == KIND_WORD) return leave_always(builder);
     if (field) {
@@ -138,7 +219,7 @@ Node *load_field(Builder *builder, Node *object, size_t offset, unsigned flags) 
 
 Node *load_element(Builder *builder, Node *holder, Node *base, size_t offset, Node *index) {
     Node *element = load(builder, KIND_VALUE, base, (int64_t)offset, index, sizeof(Value));
-    element->lender = holder;
+    element->lender = present_form(builder, holder);
     element->is_constant_field = known_type(builder, holder) == &tuple_type;
     return element;
 }
@@ -149,10 +230,12 @@ static void note_store(Builder *builder, Node *object, size_t offset, Node *valu
 }
 
 void set_field(Builder *builder, Node *object, size_t offset, Node *value) {
+    object = with_fields(builder, object);
     /* A cycle is the collector's to free, and allocating it is what makes collections happen. */
     if (object == value && object->kind == KIND_VIRTUAL) escape(builder, object);
     if (object->kind == KIND_VIRTUAL)
         return variable_set(builder, field_variable(object, offset), value);
+    value = tagged(builder, value);
     store(builder, value, object, (int64_t)offset, NULL, sizeof(Value));
     note_store(builder, object, offset, value);
 }
@@ -165,14 +248,15 @@ void replace_at(Builder *builder, Node *value, Node *base, int64_t offset, Node 
     if (was_word && !is_wary(builder)) {
         guard(builder, IF_ANY_BITS, old, word(builder, 3));
     } else {
-        builder->path->has_dropped = true;
         old->kind = KIND_VALUE;
+        note_drop(builder, old);
         old->is_owned = old->may_be_null = true;
     }
     store(builder, value, base, offset, index, sizeof(Value));
 }
 
 void replace_field(Builder *builder, Node *object, size_t offset, Node *value, unsigned replaced) {
+    object = with_fields(builder, object);
     if (object->kind == KIND_VIRTUAL) return set_field(builder, object, offset, value);
     value = tagged(builder, value);
     Node *old = known_field(builder, object, offset, 0);

@@ -1,8 +1,9 @@
 /* APPLY steps, and the steps that are left to the interpreter. */
 #include "pyvm/interp/operations/operations.h"
 #include "lib/code/operands.h"
-#include "pyvm/jit/build/builder.h"
+#include "pyvm/jit/build/calling.h"
 #include "pyvm/jit/helpers.h"
+#include "pyvm/jit/watch.h"
 
 /* These read the frame, which compiled code does not keep up to date. */
 static bool needs_frame(const ListStep *step) {
@@ -67,20 +68,11 @@ static bool has_plain_bound(Builder *builder, int index) {
     return type == &int_type || type == &none_type;
 }
 
-static bool has_constant_keys(Builder *builder) {
-    for (int index = 0; index < list_of(builder)->count; index += 2)
-        if (!is_constant(operand_at(builder, index)) ||
-            operand_at(builder, index)->type != &str_type)
-            return false;
-    return true;
-}
-
 /* The type of the result, if the operation runs no code and changes nothing for these operands. */
 static Type *quiet_result(Builder *builder) {
     Operation operation = list_of(builder)->operation;
     if (operation == operation_build_string) return &str_type;
     if (operation == operation_build_slice) return &slice_type;
-    if (operation == operation_build_dict) return has_constant_keys(builder) ? &dict_type : NULL;
     if (operation != operation_format && operation != operation_format_with_spec &&
         operation != operation_get_slice)
         return NULL;
@@ -118,8 +110,89 @@ static bool apply_to_manager(Builder *builder, Node *manager, Type *type, const 
     if (list_of(builder)->operation == operation_load_exit)
         finish_with(builder, method_make(builder, constant(builder, exit), manager));
     else
-        call_function(builder, enter, 1, &manager);
+        call_function(builder, enter, POSITIONALLY(builder, manager));
     return true;
+}
+
+/* Functions. The two names that a new one reads from its globals are taken to stay. */
+
+static Value steady_global_peek(Builder *builder, Value name) {
+    Value globals = builder->context->globals;
+    return depend_on_name(builder->unit, globals, name) ? dict_peek_name(globals, name) : NULL;
+}
+
+static Node *function_make(Builder *builder, Node *code) {
+    const Context *context = builder->context;
+    Value builtins = steady_global_peek(builder, NAME(__builtins__));
+    Value module = steady_global_peek(builder, NAME(__name__));
+    if (builtins && is_module(builtins)) builtins = module_dict_peek(builtins);
+    if (builtins != context->builtins || !module || !is_constant(code))
+        return create(builder, function_new, &function_type,
+                      NODES(code, pointer(builder, context->globals)));
+    Node *function = instance_make(builder, &function_type);
+    set_field(builder, function, offsetof(Function, code), code);
+    set_field(builder, function, offsetof(Function, globals), constant(builder, context->globals));
+    set_field(builder, function, offsetof(Function, builtins), constant(builder, builtins));
+    set_field(builder, function, offsetof(Function, module), constant(builder, module));
+    return function;
+}
+
+static Node *with_function_attribute(Builder *builder) {
+    uint32_t which = list_of(builder)->argument;
+    Node *value = operand_at(builder, 0), *function = operand_at(builder, 1);
+    if ((which != FUNCTION_CLOSURE && which != FUNCTION_DEFAULTS) || value->type != &tuple_type ||
+        function->type != &function_type)
+        return NULL;
+    size_t offset =
+        which == FUNCTION_CLOSURE ? offsetof(Function, closure) : offsetof(Function, defaults);
+    if (load_field(builder, function, offset, FIELD_WORD) != word(builder, 0)) return NULL;
+    set_field(builder, function, offset, value);
+    return function;
+}
+
+static Node *dict_with_keys(Builder *builder) {
+    int count = list_of(builder)->count - 1;
+    const Node *keys = operand_at(builder, count);
+    if (!is_constant(keys) || keys->type != &tuple_type || tuple_length(keys->value) != count)
+        return NULL;
+    Node **pairs = ARENA_ARRAY(arena_of(builder), Node *, 2 * (size_t)count + 1);
+    for (int index = 0; index < count; index++) {
+        pairs[2 * (size_t)index] = constant(builder, tuple_peek(keys->value, index));
+        pairs[2 * (size_t)index + 1] = source_as_is(builder, list_of(builder)->items[index]);
+    }
+    return dict_make(builder, 2 * count, pairs);
+}
+
+/* An empty dict that goes straight to a variable is sure to be filled. */
+static Node *dict_from_items(Builder *builder) {
+    const ListStep *list = list_of(builder);
+    if (!list->count && list->step.target & TARGET_VARIABLE)
+        return create(builder, dict_new, &dict_type, 0, NULL);
+    return dict_make(builder, list->count, item_nodes(builder, list, 0));
+}
+
+static Node *forwarded_keywords(Builder *builder) {
+    Node *dict = source_as_is(builder, list_of(builder)->items[0]);
+    bool is_dict =
+        type_of_kinds(kinds_of(builder, dict, observed(builder)->items[0])) == &dict_type;
+    return is_dict && !is_wary(builder) ? with_type(builder, dict, &dict_type) : NULL;
+}
+
+/* The result of an operation that takes no call for these operands, or NULL. */
+static Node *applied_in_line(Builder *builder) {
+    const ListStep *list = list_of(builder);
+    Operation operation = list->operation;
+    Node *none = constant(builder, NONE);
+    if (operation == operation_set_function_attribute) return with_function_attribute(builder);
+    if (operation == operation_build_dict) return dict_from_items(builder);
+    if (operation == operation_build_dict_with_keys) return dict_with_keys(builder);
+    if (operation == operation_forward_keywords) return forwarded_keywords(builder);
+    if (operation == operation_extend_list) return loose_extend(builder, list) ? none : NULL;
+    if (operation == operation_update_dict || operation == operation_merge_keywords)
+        return loose_merge(builder, list, operation == operation_update_dict) ? none : NULL;
+    if (operation == operation_unary_intrinsic && list->argument == INTRINSIC_LIST_TO_TUPLE)
+        return loose_as_tuple(builder, source_as_is(builder, list->items[0]));
+    return NULL;
 }
 
 void build_apply(Builder *builder, Step *step) {
@@ -132,9 +205,12 @@ void build_apply(Builder *builder, Step *step) {
         return finish_by(builder, CALLING(delegate_for),
                          NODES(operand_at(builder, 0), word(builder, flags)));
     }
-    if (list->operation != operation_make_function) return apply_generally(builder);
-    if (operand_at(builder, 0)->type != &code_type) return leave(builder, RESUME_RUN);
-    finish_with(builder,
-                create(builder, function_new, &function_type,
-                       NODES(operand_at(builder, 0), pointer(builder, builder->context->globals))));
+    if (list->operation == operation_make_function) {
+        Node *code = operand_at(builder, 0);
+        if (code->type != &code_type) return leave(builder, RESUME_RUN);
+        return finish_with(builder, function_make(builder, code));
+    }
+    Node *result = applied_in_line(builder);
+    if (!result) return apply_generally(builder);
+    finish_with(builder, result);
 }

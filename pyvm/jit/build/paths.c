@@ -42,6 +42,23 @@ Node *variable_get(const Path *path, int variable) {
     return variable < path->count ? path->values[variable] : NULL;
 }
 
+/* What a virtual object holds may die with it. */
+static void note_drop_within(Builder *builder, Node *value, int depth) {
+    if (!value || value->kind < KIND_VALUE || is_constant(value)) return;
+    Path *path = builder->path;
+    path->has_dropped = true;
+    if (value->kind == KIND_VALUE)
+        path->drops = arena_copy(arena_of(builder), &(Drop){value, path->drops}, sizeof(Drop));
+    for (int index = 0; value->kind == KIND_VIRTUAL && depth && index < value->virtual->field_count;
+         index++)
+        note_drop_within(builder, variable_get(path, value->virtual->first_variable + index),
+                         depth - 1);
+}
+
+void note_drop(Builder *builder, Node *value) {
+    note_drop_within(builder, value, 3);
+}
+
 void variable_set(Builder *builder, int variable, Node *value) {
     Path *path = builder->path;
     if (variable >= path->count) {
@@ -51,9 +68,8 @@ void variable_set(Builder *builder, int variable, Node *value) {
         memset((char *)path->values + old, 0, size - old);
         path->count = (int)builder->variables.count;
     }
-    const Node *old = path->values[variable];
-    path->has_dropped |= old && old->kind >= KIND_VALUE && !is_constant(old);
-    path->values[variable] = value;
+    note_drop(builder, path->values[variable]);
+    path->values[variable] = value ? present_form(builder, value) : NULL;
     builder->state = NULL;
 }
 
@@ -147,6 +163,9 @@ static const Origin *origin_in(Builder *builder, Context *context) {
 
 Node *append_node(Builder *builder, NodeOp op, Kind kind, int count, Node *const *inputs) {
     Node *node = node_new(builder->graph, op, kind, count, inputs);
+    for (int index = 0; index < count; index++)
+        if (inputs[index]->kind == KIND_VIRTUAL)
+            node->inputs[index] = tagged(builder, inputs[index]);
     if (jit_listeners.wants_origins && builder->context->step)
         node->origin = origin_in(builder, builder->context);
     builder->path->has_dropped |= kind == KIND_VALUE || op == IR_BRANCH;
@@ -161,8 +180,9 @@ Node *with_exit(Builder *builder, Node *node, Resume resume) {
 }
 
 void checkpoint(Builder *builder) {
+    Node *node = append_node(builder, IR_CHECKPOINT, KIND_NONE, 0, NULL);
+    with_exit(builder, node, RESUME_RUN)->drops = take(&builder->path->drops);
     builder->path->has_dropped = false;
-    with_exit(builder, append_node(builder, IR_CHECKPOINT, KIND_NONE, 0, NULL), RESUME_RUN);
 }
 
 void leave(Builder *builder, Resume resume) {
@@ -181,9 +201,14 @@ static int variable_at(const Builder *builder, int32_t place) {
     return builder->context->first_variable + place_register(place & PLACE_MASK);
 }
 
-Node *source_node(Builder *builder, Source source) {
+Node *source_as_is(Builder *builder, Source source) {
     if (!(source & SOURCE_CONSTANT)) return builder->path->values[variable_at(builder, source)];
     return constant(builder, *(Value *)((char *)builder->context->routine + (source & PLACE_MASK)));
+}
+
+Node *source_node(Builder *builder, Source source) {
+    Node *node = source_as_is(builder, source);
+    return is_loose(node) ? materialise(builder, node) : node;
 }
 
 void consume_source(Builder *builder, Source source) {

@@ -29,15 +29,17 @@ static void call_truth(Builder *builder) {
     finish_by(builder, TESTING(value_truth), NODES(left_of(builder)));
 }
 
+void finish_test_on_bool(Builder *builder, Node *truth) {
+    Node **inputs = truth->inputs, *yes = constant(builder, TRUE);
+    if (truth->op == IR_SELECT && inputs[2] == yes && inputs[3] == constant(builder, FALSE) &&
+        inputs[0]->kind != KIND_VALUE && inputs[1]->kind != KIND_VALUE)
+        return finish_test_on(builder, truth->condition, inputs[0], inputs[1]);
+    finish_test_on(builder, IF_EQUAL, truth, yes);
+}
+
 static bool test_typed(Builder *builder, Node *value, Type *type, const Case *seen) {
     if (type == &bool_type) {
-        bool is_fresh = value->op == IR_SELECT && is_constant(value->inputs[2]) &&
-                        is_constant(value->inputs[3]) && value->inputs[0]->kind != KIND_VALUE &&
-                        value->inputs[1]->kind != KIND_VALUE;
-        if (is_fresh && value->inputs[2]->value == TRUE && value->inputs[3]->value == FALSE)
-            finish_test_on(builder, value->condition, value->inputs[0], value->inputs[1]);
-        else
-            finish_test_on(builder, IF_EQUAL, value, constant(builder, TRUE));
+        finish_test_on_bool(builder, value);
     } else if (value->kind == KIND_INT || value->kind == KIND_UNSIGNED) {
         finish_test_on(builder, IF_NOT_EQUAL, value, word(builder, value->kind == KIND_INT));
     } else if (type == &float_type) {
@@ -62,7 +64,7 @@ static void peel(Builder *builder, Node *value, Value candidate) {
 }
 
 void build_test_truth(Builder *builder, Step *step) {
-    Node *value = left_of(builder);
+    Node *value = source_as_is(builder, step->left);
     Type *type = known_type(builder, value);
     if (type) return test_typed(builder, value, type, NULL) ? (void)0 : call_truth(builder);
     unsigned kinds = observed(builder)->left;
@@ -121,6 +123,14 @@ static bool compare_quickly(Builder *builder, Step *step, Condition condition) {
     return true;
 }
 
+static void call_compare(Builder *builder) {
+    const Step *step = builder->context->step;
+    finish_by(builder,
+              step->variant & TEST_RAW ? CALLING(value_compare) : TESTING(value_compare_truth),
+              NODES(left_of(builder), source_node(builder, step->right),
+                    word(builder, step->variant & TEST_RELATION)));
+}
+
 void build_test_compare(Builder *builder, Step *step) {
     static const uint8_t conditions[] = {IF_LESS,      IF_LESS_EQUAL, IF_EQUAL,
                                          IF_NOT_EQUAL, IF_GREATER,    IF_GREATER_EQUAL};
@@ -128,27 +138,40 @@ void build_test_compare(Builder *builder, Step *step) {
     if (!is_unpredictable(builder) &&
         (split_numbers(builder, step) || compare_quickly(builder, step, conditions[relation])))
         return;
-    finish_by(builder,
-              step->variant & TEST_RAW ? CALLING(value_compare) : TESTING(value_compare_truth),
-              NODES(left_of(builder), source_node(builder, step->right), word(builder, relation)));
+    build_cases(builder, left_of(builder), special_of_left, call_compare);
 }
 
 /* Membership */
 
+static Node *container_of(Builder *builder) {
+    return source_node(builder, builder->context->step->right);
+}
+
+static void call_contains(Builder *builder) {
+    finish_by(builder, TESTING(value_contains), NODES(container_of(builder), left_of(builder)));
+}
+
+static bool contains_case(Builder *builder, Node *container, Type *type, const Case *seen) {
+    if (special_of_right(builder, container, type, seen)) return true;
+    if (!type->contains) return false;
+    finish_by(builder, TESTING(type->contains), NODES(container, left_of(builder)));
+    return true;
+}
+
 void build_test_contains(Builder *builder, Step *step) {
-    Node *item = left_of(builder), *container = source_node(builder, step->right);
+    Node *item = left_of(builder), *unbound = constant(builder, UNBOUND);
+    Node *found = loose_find(builder, source_as_is(builder, step->right), item, false);
+    if (found) return finish_known(builder, found != unbound);
+    Node *container = container_of(builder);
     unsigned item_kinds = kinds_of(builder, item, observed(builder)->left);
     unsigned kinds =
         is_unpredictable(builder) ? 0 : kinds_of(builder, container, observed(builder)->right);
-    Node *found = kinds == SEEN_DICT ? dict_lookup(builder, container, item, item_kinds) : NULL;
-    if (found) {
-        found->kind = KIND_ATOM;
-        return finish_test_on(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
-    }
+    if (kinds == SEEN_DICT && (found = dict_lookup(builder, container, item, item_kinds)))
+        return finish_test_on(builder, IF_NOT_EQUAL, found, unbound);
     if (kinds && type_of_kinds(kinds | item_kinds) == &str_type &&
         with_type(builder, container, &str_type) && with_type(builder, item, &str_type))
         return finish_test_on(builder, IF_NOT_EQUAL,
                               ask(builder, jit_str_contains, KIND_WORD, NODES(container, item)),
                               word(builder, 0));
-    finish_by(builder, TESTING(value_contains), NODES(container, left_of(builder)));
+    build_cases(builder, container, contains_case, call_contains);
 }

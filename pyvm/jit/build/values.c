@@ -88,7 +88,8 @@ static bool holds(Condition condition, int64_t left, int64_t right) {
     return results[condition / 2] != (condition & 1);
 }
 
-int decide(const Builder *builder, Condition condition, const Node *left, const Node *right) {
+int decide(const Builder *builder, Condition condition, Node *left, Node *right) {
+    left = present_form(builder, left), right = present_form(builder, right);
     if (left->kind == KIND_FLOAT && right->kind == KIND_FLOAT) return -1;
     if (is_constant(left) && is_constant(right))
         return holds(condition, left->immediate, right->immediate);
@@ -327,10 +328,8 @@ static Node *box(Builder *builder, Node *node) {
 }
 
 Node *tagged(Builder *builder, Node *node) {
-    if (node->kind == KIND_VIRTUAL) {
-        escape(builder, node);
-        return append_node(builder, IR_FRAME, KIND_VALUE, 0, NULL);
-    }
+    node = present_form(builder, node);
+    if (node->kind == KIND_VIRTUAL) return materialise(builder, node);
     if (node->kind != KIND_FLOAT && node->kind != KIND_UNSIGNED) return node;
     Node *boxed = fact_find(builder->path->lasting, FACT_TAGGED, node, 0);
     if (boxed) return boxed;

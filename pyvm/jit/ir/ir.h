@@ -142,16 +142,24 @@ typedef struct CallTarget {
     const void *function;
     int register_count; /* further inputs go in an array, whose address is the next argument */
     bool has_array;
-    int consumed_count; /* of its first inputs */
+    bool is_indirect;                   /* `function` is where the function's address is kept */
+    int first_consumed, consumed_count; /* of its inputs */
     bool is_quiet;      /* it runs no Python code and changes no object that exists */
     int inlined_frames; /* to count towards the recursion limit meanwhile */
 } CallTarget;
 
+/* Without places it is a return, and the handler gets the one input as a third argument. */
 typedef struct HandOff {
     const int32_t *places;
-    Handler handler;
+    const void *handler;
     Step *step;
 } HandOff;
+
+/* The values that variables have let go of, the latest first. */
+typedef struct Drop {
+    Node *value;
+    const struct Drop *earlier;
+} Drop;
 
 /* The step that a node was built for, and the calls through which that was inlined. */
 typedef struct Origin {
@@ -177,6 +185,7 @@ struct Node {
         CallTarget *call;
         struct Virtual *virtual;
         HandOff *hand_off;
+        const Drop *drops; /* of a checkpoint: since the one before */
     };
     State *state;
     const Origin *origin; /* only if a view wants it */
@@ -193,12 +202,14 @@ struct Node {
     uint32_t busy_registers;
 };
 
-/* A virtual int is the result of an operator on its two fields. */
+/* A virtual int is the result of an operator on its two fields. The fields of a virtual list are
+ * its items, and those of a virtual dict are its keys and values in turn. */
 typedef struct Virtual {
     size_t size;
     int operation;
     uint64_t site;
     int first_variable, field_count;
+    bool is_being_made;
 } Virtual;
 
 typedef uint64_t *NodeSet;
@@ -225,6 +236,7 @@ typedef struct Graph {
     int node_count;
     VECTOR(Node *) numbered; /* by Node.number */
     int slot_count, argument_count;
+    int inline_depth;
     VECTOR(Emitted) emitted; /* see `report_code` */
 } Graph;
 
@@ -234,6 +246,15 @@ Node *node_new(Graph *graph, NodeOp op, Kind kind, int input_count, Node *const 
 
 static inline Node *block_end(const Block *block) {
     return block->nodes.items[block->nodes.count - 1];
+}
+
+/* Whether the node takes the reference of one of its inputs. */
+static inline bool consumes_input(const Node *node, int index) {
+    if (node->op == IR_CALL)
+        return (unsigned)(index - node->call->first_consumed) <
+               (unsigned)node->call->consumed_count;
+    if (node->op == IR_STORE) return index == 0;
+    return index < node->input_count && (node->op == IR_JUMP || node->op == IR_HAND_OFF);
 }
 
 static inline bool is_constant(const Node *node) {

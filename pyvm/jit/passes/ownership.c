@@ -38,23 +38,20 @@ static Node *owning_lender(const Node *value) {
     return lender;
 }
 
-/* How many of its first inputs a node takes the references of. */
-static int consumed_count(const Node *node) {
-    if (node->op == IR_CALL) return node->call->consumed_count;
-    return node->op == IR_JUMP || node->op == IR_HAND_OFF ? node->input_count
-                                                          : node->op == IR_STORE;
+static bool consumes_any(const Node *node) {
+    return consumes_input(node, node->op == IR_CALL ? node->call->first_consumed : 0);
 }
 
 static bool may_let_go(const Node *node) {
-    return node->op == IR_CHECKPOINT || consumed_count(node);
+    return node->op == IR_CHECKPOINT || consumes_any(node);
 }
 
 /* What has to stay valid once the node has begun to act. */
 static NodeSet needed_through(const Graph *graph, const uint64_t *live_after, const Node *node) {
     NodeSet needed = nodes_copy(graph, live_after);
     nodes_remove(needed, node);
-    for (int index = consumed_count(node), count = use_count(node); index < count; index++)
-        nodes_add(needed, use_at(node, index));
+    for (int index = 0, count = use_count(node); index < count; index++)
+        if (!consumes_input(node, index)) nodes_add(needed, use_at(node, index));
     return needed;
 }
 
@@ -97,34 +94,53 @@ static void append_retain(Ownership *pass, Node *value) {
     append(pass, node_new(pass->graph, IR_RETAIN, KIND_NONE, 1, &value));
 }
 
-static void note_held(const Ownership *pass, Node *node) {
+static int count_held(const Ownership *pass) {
     int count = 0;
     for (size_t word = 0; word < set_words(pass->graph); word++)
         count += __builtin_popcountll(pass->held[word]);
-    node->held = arena_allocate(pass->graph->arena, (size_t)count * sizeof(Node *));
+    return count;
+}
+
+/* The `dying` are no longer in the set. They come first, because leaving releases in this order. */
+static void note_held(const Ownership *pass, Node *node, Node **dying, int dying_count) {
+    size_t count = (size_t)count_held(pass) + (size_t)dying_count;
+    node->held = arena_allocate(pass->graph->arena, count * sizeof(Node *));
+    while (dying_count--)
+        node->held[node->held_count++] = dying[dying_count];
     EACH_IN_SET(value, pass->graph, pass->held) node->held[node->held_count++] = value;
 }
 
+static bool take_if_dead(Ownership *pass, const uint64_t *needed, const Node *value) {
+    if (!nodes_contain(pass->held, value) || nodes_contain(needed, value)) return false;
+    nodes_remove(pass->held, value);
+    return true;
+}
+
+/* In the order in which the interpreter would let go of their last references. */
 static void release_the_dead(Ownership *pass, const Node *checkpoint) {
     NodeSet needed = pass->needed[checkpoint->id];
-    EACH_IN_SET(value, pass->graph, pass->held) {
-        if (nodes_contain(needed, value)) continue;
-        nodes_remove(pass->held, value);
-        Node *release = node_new(pass->graph, IR_RELEASE, KIND_NONE, 1, &value);
+    Node *dying[count_held(pass) + 1];
+    int count = 0;
+    for (const Drop *drop = checkpoint->drops; drop; drop = drop->earlier)
+        if (take_if_dead(pass, needed, drop->value)) dying[count++] = drop->value;
+    EACH_IN_SET(value, pass->graph, pass->held)
+    if (take_if_dead(pass, needed, value)) dying[count++] = value;
+    while (count--) {
+        Node *release = node_new(pass->graph, IR_RELEASE, KIND_NONE, 1, &dying[count]);
         release->state = checkpoint->state;
-        release->origin = checkpoint->origin;
         release->resume = RESUME_RUN;
-        note_held(pass, release);
+        release->origin = checkpoint->origin;
+        note_held(pass, release, dying, count);
         append(pass, release);
     }
 }
 
 static void supply_consumed(Ownership *pass, const Node *node) {
-    if (!consumed_count(node)) return;
+    if (!consumes_any(node)) return;
     NodeSet needed = pass->needed[node->id];
-    for (int index = 0; index < consumed_count(node); index++) {
+    for (int index = 0; index < node->input_count; index++) {
         Node *value = node->inputs[index];
-        if (value->kind != KIND_VALUE) continue;
+        if (value->kind != KIND_VALUE || !consumes_input(node, index)) continue;
         if (nodes_contain(pass->held, value) && !nodes_contain(needed, value))
             nodes_remove(pass->held, value);
         else
@@ -135,7 +151,7 @@ static void supply_consumed(Ownership *pass, const Node *node) {
 static void rewrite_node(Ownership *pass, Node *node, bool is_lent) {
     if (node->op == IR_CHECKPOINT) return release_the_dead(pass, node);
     supply_consumed(pass, node);
-    if (node->state) note_held(pass, node);
+    if (node->state) note_held(pass, node, NULL, 0);
     append(pass, node);
     /* What has turned out to be a word needs no release. */
     if (node->op == IR_NARROW && !nodes_contain(pass->needed[node->id], node->inputs[0]))

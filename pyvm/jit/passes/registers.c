@@ -257,9 +257,11 @@ static void allocate_jump(Allocator *pass, Node *jump, const Block *target) {
 static void allocate_hand_off(Allocator *pass, Node *node) {
     for (int index = 0; index < node->input_count; index++) {
         Node *value = node->inputs[index];
-        Location to = {IN_FRAME, node->hand_off->places[index]};
-        if (value->op != IR_ENTRY || value->immediate != to.number)
-            add_move(pass, node, value, locate(pass, value), to);
+        const int32_t *places = node->hand_off->places;
+        if (places && value->op == IR_ENTRY && value->immediate == places[index]) continue;
+        add_move(pass, node, value, locate(pass, value),
+                 places ? (Location){IN_FRAME, places[index]}
+                        : (Location){IN_REGISTER, pass->file->general_arguments[2]});
     }
 }
 

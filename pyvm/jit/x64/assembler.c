@@ -119,6 +119,10 @@ void x64_pop(Buffer *code, int number) {
     append_with_register(code, 0x58, number);
 }
 
+void x64_return(Buffer *code) {
+    buffer_append_byte(code, 0xC3);
+}
+
 void x64_sign_extend_rax(Buffer *code) {
     buffer_append(code, "\x48\x99", 2);
 }

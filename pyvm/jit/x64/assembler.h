@@ -116,6 +116,7 @@ void x64_load(Buffer *code, int number, Operand source);
 void x64_store(Buffer *code, Operand target, int number);
 void x64_push(Buffer *code, int number);
 void x64_pop(Buffer *code, int number);
+void x64_return(Buffer *code);
 void x64_sign_extend_rax(Buffer *code);
 
 void x64_jump(Buffer *code, Flags flags, Label *label);

@@ -1,4 +1,4 @@
-/* Machine code for a unit: its entry, memory, calls, control flow and ways out. */
+/* Machine code for the blocks of a unit: memory, calls, control flow and detours. */
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/x64/generator.h"
@@ -14,98 +14,12 @@ const RegisterFile machine_registers = {
     .floating_arguments = (const uint8_t[]){XMM0, XMM1},
 };
 
-static const uint8_t saved_registers[] = {RBX, R12, R13, R14, R15};
-
-/* Both ways out end outside the unit, which may be gone by the time they return. */
-extern uint8_t machine_leave_point[];
-
-#ifdef __x86_64__
-const bool machine_is_supported = true;
-
-_Static_assert(ACTIVATION_OFFSET == -328, "the stubs below spell this out");
-__asm__(".pushsection .text\n"
-        ".globl machine_leave_point, machine_resume_point\n"
-        "machine_leave_point:\n"
-        "    lea -328(%rbp), %rdi\n"
-        "    mov %rdx, %rsi\n"
-        "    call jit_leave\n"
-        "    jmp 1f\n"
-        "machine_resume_point:\n"
-        "    lea -328(%rbp), %rdi\n"
-        "    mov %rax, %rsi\n"
-        "    call jit_resume\n"
-        "1:  lea -40(%rbp), %rsp\n"
-        "    pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
-        "    ret\n"
-        ".popsection");
-#else
-const bool machine_is_supported = false;
-uint8_t machine_leave_point[1], machine_resume_point[1];
-#endif
-
-uint8_t **machine_return_address(Activation *activation) {
-    return (uint8_t **)((char *)activation - activation->unit->stack_size) - 1;
-}
-
-static Operand activation_field(size_t offset) {
-    return memory(RBP, ACTIVATION_OFFSET + (int)offset);
-}
-
 Detour *detour_new(Generator64 *generator, const Node *node) {
     Detour *detour = ARENA_NEW(generator->graph->arena, Detour);
     *detour = (Detour){node, exit_describe(generator->unit, node), NEW_LABEL, NEW_LABEL};
+    generator->used_registers |= node->busy_registers;
     VECTOR_PUSH(generator->graph->arena, &generator->detours, detour);
     return detour;
-}
-
-/* Compiled code recurses in C, so it stands back while that stack is low. It also leaves a frame
- * alone that Python code can see. */
-static void emit_prologue(Generator64 *generator, Label *refusal) {
-    Buffer *code = &generator->code;
-    x64_load(code, RAX, x64_absolute(code, &current_thread, RAX));
-    x64_op(code, X64_LEA, RCX, memory(RSP, -JIT_STACK_MARGIN));
-    x64_op(code, X64_CMP, RCX, memory(RAX, offsetof(Thread, c_stack_limit)));
-    x64_jump(code, FLAGS_BELOW, refusal);
-    x64_immediate(code, X64_CMP, memory(RDI, offsetof(Frame, object)), 0);
-    x64_jump(code, FLAGS_NOT_EQUAL, refusal);
-    x64_push(code, RBP);
-    x64_move(code, RBP, RSP);
-    for (size_t index = 0; index < COUNT_OF(saved_registers); index++)
-        x64_push(code, saved_registers[index]);
-    x64_immediate(code, X64_SUB, direct(RSP),
-                  (int32_t)(sizeof(Activation) + generator->unit->stack_size));
-    x64_move(code, RBX, RDI);
-    x64_store(code, activation_field(offsetof(Activation, thread)), RAX);
-    x64_store(code, activation_field(offsetof(Activation, frame)), RBX);
-    x64_constant(code, RAX, (uintptr_t)generator->unit);
-    x64_store(code, activation_field(offsetof(Activation, unit)), RAX);
-    x64_op(code, X64_LEA, RAX, activation_field(0));
-    x64_store(code, memory(RBX, offsetof(Frame, activation)), RAX);
-    x64_immediate(code, X64_OR, memory(RBX, offsetof(Frame, flags)), FRAME_COMPILED);
-}
-
-static void emit_hand_off(Generator64 *generator, const Node *node) {
-    Buffer *code = &generator->code;
-    x64_immediate(code, X64_AND, memory(RBX, offsetof(Frame, flags)), ~FRAME_COMPILED);
-    x64_move(code, RDI, RBX);
-    x64_constant(code, RSI, (uintptr_t)node->hand_off->step);
-    x64_op(code, X64_LEA, RSP, memory(RBP, -SAVED_BYTES));
-    for (size_t index = COUNT_OF(saved_registers); index--;)
-        x64_pop(code, saved_registers[index]);
-    x64_pop(code, RBP);
-    x64_go(code, INDIRECT_JUMP, (const void *)node->hand_off->handler);
-}
-
-static void transfer_registers(Buffer *code, uint32_t registers, bool stores) {
-    for (; registers; registers &= registers - 1) {
-        int number = __builtin_ctz(registers);
-        Operand place =
-            activation_field(offsetof(Activation, registers) + sizeof(uint64_t) * (size_t)number);
-        if (stores)
-            x64_store(code, place, number);
-        else
-            x64_load(code, number, place);
-    }
 }
 
 /* Memory */
@@ -207,7 +121,7 @@ static int general_argument_count(const Node *call) {
 static void check_call(Generator64 *generator, const Node *node) {
     Buffer *code = &generator->code;
     Detour *detour = detour_new(generator, node);
-    detour->exit->return_offset = (uint32_t)code->length;
+    unit_note_call(generator->unit, detour->exit, code->length);
     if (node->resume == RESUME_TRUTH) x64_op(code, X64_LOAD_SIGNED_32, RAX, direct(RAX));
     if (node->resume == RESUME_EFFECT) x64_op(code, X64_LOAD_8, RAX, direct(RAX));
     x64_op(code, X64_TEST, RAX, direct(RAX));
@@ -220,7 +134,10 @@ static void emit_call(Generator64 *generator, const Node *node) {
     if (call->has_array)
         x64_move(code, machine_registers.general_arguments[general_argument_count(node)], RSP);
     charge_recursion(code, X64_SUB, call->inlined_frames);
-    x64_go(code, INDIRECT_CALL, call->function);
+    if (call->is_indirect)
+        x64_op(code, X64_INDIRECT, INDIRECT_CALL, x64_absolute(code, call->function, RAX));
+    else
+        x64_go(code, INDIRECT_CALL, call->function);
     if (node->state) check_call(generator, node);
     charge_recursion(code, X64_ADD, call->inlined_frames);
     if (is_stored(node))
@@ -313,7 +230,7 @@ static void emit_node(Generator64 *generator, const Block *block, const Node *no
     case IR_JUMP: emit_jump(generator, block, destination(block->successors[0])); break;
     case IR_BRANCH: emit_branch(generator, block, node); break;
     case IR_EXIT: x64_jump(code, FLAGS_ALWAYS, &detour_new(generator, node)->start); break;
-    case IR_HAND_OFF: emit_hand_off(generator, node); break;
+    case IR_HAND_OFF: emit_hand_off(generator, node->hand_off); break;
     default: emit_arithmetic(generator, node);
     }
     store_if_spilled(generator, node);
@@ -333,7 +250,7 @@ static void emit_aside(Generator64 *generator, Detour *detour) {
         x64_go(code, INDIRECT_CALL,
                node->op == IR_RELEASE ? (const void *)jit_destroy : (const void *)jit_safe_point);
     }
-    detour->exit->return_offset = (uint32_t)code->length;
+    unit_note_call(generator->unit, detour->exit, code->length);
     transfer_registers(code, node->busy_registers & ~machine_registers.preserved, false);
     if (node->op == IR_ALLOCATE) x64_op(code, X64_TEST, RAX, direct(RAX));
     x64_jump(code, node->op == IR_ALLOCATE ? FLAGS_NOT_EQUAL : FLAGS_ALWAYS, &detour->rejoin);
@@ -350,14 +267,13 @@ static void emit_detour(Generator64 *generator, Detour *detour) {
 }
 
 Text machine_generate(Unit *unit, Graph *graph) {
-    Generator64 generator = {unit, graph, {.arena = graph->arena}, .leave = NEW_LABEL};
+    Generator64 generator = {unit, graph, {.arena = graph->arena}, NEW_LABEL, NEW_LABEL, NEW_LABEL};
     Buffer *code = &generator.code;
     /* The stack is aligned to 16 bytes at calls, and the Activation ends 8 bytes off that. */
     unit->stack_size = sizeof(uint64_t) * ((size_t)(graph->slot_count + graph->argument_count) | 1);
     generator.labels = ARENA_ARRAY(graph->arena, Label, graph->blocks.count);
     EACH(block, graph->blocks) generator.labels[block->index] = NEW_LABEL;
-    Label refusal = NEW_LABEL;
-    emit_prologue(&generator, &refusal);
+    emit_entries(&generator);
     EACH(block, graph->blocks) {
         if (is_passage(block)) continue;
         x64_bind(code, &generator.labels[block->index]);
@@ -366,10 +282,6 @@ Text machine_generate(Unit *unit, Graph *graph) {
     }
     EACH(detour, generator.detours) emit_detour(&generator, detour);
     report_code(unit, graph, NULL, code->length);
-    x64_bind(code, &generator.leave);
-    transfer_registers(code, machine_registers.general | machine_registers.floating, true);
-    x64_go(code, INDIRECT_JUMP, machine_leave_point);
-    x64_bind(code, &refusal);
-    x64_go(code, INDIRECT_JUMP, (const void *)tiers_refuse_entry);
+    emit_ways_out(&generator);
     return buffer_text(code);
 }

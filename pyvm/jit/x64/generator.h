@@ -23,10 +23,23 @@ typedef struct Generator64 {
     Unit *unit;
     Graph *graph;
     Buffer code;
-    Label *labels; /* by block index */
-    Label leave;
+    Label leave, handler_refusal, call_refusal;
+    Label *labels;           /* by block index */
+    uint32_t used_registers; /* at some way out */
     VECTOR(Detour *) detours;
 } Generator64;
+
+static inline Operand activation_field(size_t offset) {
+    return memory(RBP, ACTIVATION_OFFSET + (int)offset);
+}
+
+/* frames.c */
+void emit_entries(Generator64 *generator);
+void emit_hand_off(Generator64 *generator, const HandOff *hand_off);
+/* What the detours and the entries jump to. */
+void emit_ways_out(Generator64 *generator);
+/* Stores a set of registers in the Activation, or loads them from it. */
+void transfer_registers(Buffer *code, uint32_t registers, bool stores);
 
 /* moves.c */
 Operand location_operand(Location location);

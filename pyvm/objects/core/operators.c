@@ -49,7 +49,7 @@ static Value repeat_by_value(Value (*repeat)(Value, ssize_t), Value sequence, Va
     return value_to_ssize(count, OverflowError, &times) ? repeat(sequence, times) : FAILURE;
 }
 
-static Value try_sequence_slots(Operator operation, bool in_place, Value left, Value right) {
+Value value_binary_on_sequences(Operator operation, Value left, Value right, bool in_place) {
     const Type *type = type_of(left);
     if (operation == OPERATOR_ADD) {
         if (in_place && type->concat_in_place) return type->concat_in_place(left, right);
@@ -65,7 +65,8 @@ static Value try_sequence_slots(Operator operation, bool in_place, Value left, V
 
 Value value_binary(Operator operation, Value left, Value right) {
     Value result = try_numeric_slots(operation, left, right);
-    return result != NOT_IMPLEMENTED ? result : try_sequence_slots(operation, false, left, right);
+    return result != NOT_IMPLEMENTED ? result
+                                     : value_binary_on_sequences(operation, left, right, false);
 }
 
 Value value_binary_declined(Operator operation, Value left, Value right, bool in_place) {
@@ -77,14 +78,15 @@ Value value_binary_declined(Operator operation, Value left, Value right, bool in
     else if (slot && right_type != left_type)
         result = dispatch_reflected(operation, left, right);
     return result != NOT_IMPLEMENTED ? result
-                                     : try_sequence_slots(operation, in_place, left, right);
+                                     : value_binary_on_sequences(operation, left, right, in_place);
 }
 
 Value value_in_place(Operator operation, Value left, Value right) {
     BinarySlot slot = type_of(left)->in_place[operation];
     Value result = slot ? slot(left, right) : NOT_IMPLEMENTED;
     if (result == NOT_IMPLEMENTED) result = try_numeric_slots(operation, left, right);
-    return result != NOT_IMPLEMENTED ? result : try_sequence_slots(operation, true, left, right);
+    return result != NOT_IMPLEMENTED ? result
+                                     : value_binary_on_sequences(operation, left, right, true);
 }
 
 Value value_power(Value base, Value exponent, Value modulus) {
@@ -131,18 +133,25 @@ static Value compare_reflected(Value left, Value right, Relation relation) {
     return type_of(right)->compare(right, left, relation_mirrors[relation]);
 }
 
+static Value compare_by_default(Value left, Value right, Relation relation) {
+    if (relation_is_equality(relation)) return equality_outcome(relation, left == right);
+    return raise_error(TypeError, "'%s' not supported between instances of '%T' and '%T'",
+                       relation_symbols[relation], left, right);
+}
+
+Value value_compare_declined(Value left, Value right, Relation relation) {
+    Value result = compare_reflected(left, right, relation);
+    return result != NOT_IMPLEMENTED ? result : compare_by_default(left, right, relation);
+}
+
 Value value_compare(Value left, Value right, Relation relation) {
     if (!stack_has_room(" in comparison")) return FAILURE;
     const Type *left_type = type_of(left), *right_type = type_of(right);
     bool right_first = left_type != right_type && type_is_subtype(right_type, left_type);
     Value result = right_first ? compare_reflected(left, right, relation) : NOT_IMPLEMENTED;
     if (result == NOT_IMPLEMENTED) result = type_of(left)->compare(left, right, relation);
-    if (result == NOT_IMPLEMENTED && !right_first)
-        result = compare_reflected(left, right, relation);
     if (result != NOT_IMPLEMENTED) return result;
-    if (relation_is_equality(relation)) return equality_outcome(relation, left == right);
-    return raise_error(TypeError, "'%s' not supported between instances of '%T' and '%T'",
-                       relation_symbols[relation], left, right);
+    return (right_first ? compare_by_default : value_compare_declined)(left, right, relation);
 }
 
 int value_compare_truth(Value left, Value right, Relation relation) {

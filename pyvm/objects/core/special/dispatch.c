@@ -72,13 +72,17 @@ Value dispatch_modular_power(Value base, Value exponent, Value modulus) {
     return call_special(base, NAME(__pow__), ARGUMENTS(exponent, modulus));
 }
 
-Value dispatch_compare(Value self, Value other, Relation relation) {
+Value relation_method_name(Relation relation) {
 #define X(constant, method, symbol, mirror) "__" #method "__",
     static const char *const texts[] = {RICH_COMPARISONS(X)};
 #undef X
     static Value names[COUNT_OF(texts)];
     if (UNLIKELY(!names[relation])) str_intern_forever(&names[relation], texts[relation]);
-    Value method = type_lookup_peek(type_of(self), names[relation]);
+    return names[relation];
+}
+
+Value dispatch_compare(Value self, Value other, Relation relation) {
+    Value method = type_lookup_peek(type_of(self), relation_method_name(relation));
     if (!method) return NOT_IMPLEMENTED;
     if (has_type_flag(method, TYPE_METHOD_DESCRIPTOR))
         return descriptor_call(method, self, ARGUMENTS(other));

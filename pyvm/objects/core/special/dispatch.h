@@ -34,10 +34,16 @@ int64_t dispatch_hash(Value self);
 int dispatch_truth(Value self);
 ssize_t dispatch_length(Value self);
 void dispatch_finalize(Value self);
+/* `__lt__` and so on. */
+Value relation_method_name(Relation relation);
 Value dispatch_compare(Value self, Value other, Relation relation);
 Value dispatch_call(Value self, const Call *call);
 /* Only the right operand's reflected method. */
 Value dispatch_reflected(Operator operation, Value left, Value right);
+/* What an operator or a comparison goes on to, once a method has returned NotImplemented: the left
+ * operand's, or for `on_sequences` those of both. */
+Value value_binary_on_sequences(Operator operation, Value left, Value right, bool in_place);
+Value value_compare_declined(Value left, Value right, Relation relation);
 Value dispatch_modular_power(Value base, Value exponent, Value modulus);
 Value dispatch_get_attribute(Value self, Value name);
 bool dispatch_set_attribute(Value self, Value name, Value value);
