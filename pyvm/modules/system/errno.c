@@ -147,12 +147,12 @@ static bool initialize(Value module) {
     if (!names) return false;
     for (const IntConstant *each = constants; each->name; each++)
         if (!dict_set_steal(names, small_int(each->number), str_from(each->name))) return false;
-    return module_add_constants(module, constants) &&
-           module_add_steal(module, "errorcode", take(&names));
+    return module_add_steal(module, "errorcode", take(&names));
 }
 
 DEFINE_MODULE(error_numbers) = {
     .name = "errno",
     .doc = "The system's error numbers by name, and their names by number in errorcode.",
+    .constants = constants,
     .initialize = initialize,
 };

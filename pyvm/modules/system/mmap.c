@@ -443,8 +443,7 @@ static const IntConstant constants[] = {
 
 static bool initialize(Value module) {
     Value page_size = small_int(sysconf(_SC_PAGESIZE));
-    return module_add_constants(module, constants) &&
-           module_add_steal(module, "PAGESIZE", page_size) &&
+    return module_add_steal(module, "PAGESIZE", page_size) &&
            module_add_steal(module, "ALLOCATIONGRANULARITY", page_size) &&
            module_add_steal(module, "error", as_value(OSError));
 }
@@ -453,5 +452,6 @@ DEFINE_MODULE(mmap) = {
     .name = "mmap",
     .doc = "Files mapped into memory.",
     .types = (Type *const[]){&memory_map_type, NULL},
+    .constants = constants,
     .initialize = initialize,
 };

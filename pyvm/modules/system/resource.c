@@ -124,8 +124,7 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    return module_add_constants(module, constants) &&
-           module_add_steal(module, "error", as_value(OSError));
+    return module_add_steal(module, "error", as_value(OSError));
 }
 
 DEFINE_MODULE(resource) = {
@@ -133,5 +132,6 @@ DEFINE_MODULE(resource) = {
     .doc = "Measure and limit what a process uses.",
     .functions = functions,
     .types = (Type *const[]){&resource_usage_type.type, NULL},
+    .constants = constants,
     .initialize = initialize,
 };

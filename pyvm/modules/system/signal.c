@@ -276,7 +276,6 @@ static const IntConstant constants[] = {
 static bool initialize(Value module) {
     return module_add_exception(module, &timer_error, "signal.ItimerError", OSError,
                                 "An interval timer was given a bad setting.") &&
-           module_add_constants(module, constants) &&
            module_add_steal(module, "SIGRTMIN", small_int(SIGRTMIN)) &&
            module_add_steal(module, "SIGRTMAX", small_int(SIGRTMAX)) &&
            module_add_steal(module, "default_int_handler", retain(signal_interrupt_handler_peek()));
@@ -287,5 +286,6 @@ DEFINE_MODULE(_signal) = {
     .doc = "Signals, on which the signal module is built.",
     .functions = functions,
     .types = (Type *const[]){&signal_info_type.type, NULL},
+    .constants = constants,
     .initialize = initialize,
 };

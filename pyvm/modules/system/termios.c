@@ -350,13 +350,13 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    return module_add_exception(module, &termios_error, "termios.error", Exception, NULL) &&
-           module_add_constants(module, constants);
+    return module_add_exception(module, &termios_error, "termios.error", Exception, NULL);
 }
 
 DEFINE_MODULE(termios) = {
     .name = "termios",
     .doc = "Read and change the settings of terminals.",
     .functions = functions,
+    .constants = constants,
     .initialize = initialize,
 };

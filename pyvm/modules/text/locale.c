@@ -189,12 +189,13 @@ static const IntConstant constants[] = {
 
 static bool initialize(Value module) {
     return module_add_exception(module, &locale_error, "locale.Error", Exception, NULL) &&
-           module_add_constants(module, constants) && module_add_constants(module, items);
+           module_add_constants(module, items);
 }
 
 DEFINE_MODULE(locale) = {
     .name = "_locale",
     .doc = "The C library's locales.",
     .functions = functions,
+    .constants = constants,
     .initialize = initialize,
 };

@@ -95,6 +95,8 @@ Value zone_ask_offset(Value zone, Value method, Value subject);
 Value zone_ask_name(Value zone, Value subject);
 /* The utcoffset() of a time or a datetime: 1 if it has one, 0 and zero if not, or -1 on failure. */
 int moment_offset(Value moment, int64_t *offset);
+/* For fromutc(): that the argument is a datetime in this zone. */
+MUST_USE bool check_convertible(Value zone, Value moment);
 /* `name` may be NULL. */
 Value timezone_at_offset(int64_t offset, Value name);
 int64_t fixed_zone_offset(Value timezone);

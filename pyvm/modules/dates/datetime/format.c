@@ -1,5 +1,6 @@
 /* Writing dates and times as text. */
 #include "pyvm/modules/dates/datetime/datetime.h"
+#include "pyvm/modules/dates/time/calendar.h"
 
 static void append_digits(Builder *out, int number, int width) {
     char digits[8];
@@ -68,10 +69,14 @@ Value moment_isoformat(Value self, uint32_t separator, const char *precision_nam
 }
 
 Value describe_as_ctime(Day day, Clock clock) {
-    return str_printf("%.3s %.3s %2d %02d:%02d:%02d %04d",
-                      &"MonTueWedThuFriSatSun"[3 * weekday_of(day.ordinal)],
-                      &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * (day.month - 1)], day.day,
-                      clock.hour, clock.minute, clock.second, day.year);
+    struct tm date = {.tm_year = day.year - BASE_YEAR,
+                      .tm_mon = day.month - 1,
+                      .tm_mday = day.day,
+                      .tm_wday = (weekday_of(day.ordinal) + 1) % 7,
+                      .tm_hour = clock.hour,
+                      .tm_min = clock.minute,
+                      .tm_sec = clock.second};
+    return calendar_describe(&date, 4);
 }
 
 Value moment_str(Value self) {

@@ -10,7 +10,7 @@ bool add_limits_steal(Value dict, Value least, Value greatest, Value resolution)
 static const IntConstant constants[] = {{"MINYEAR", FIRST_YEAR}, {"MAXYEAR", LAST_YEAR}, {0}};
 
 static bool initialize(Value module) {
-    return module_add_constants(module, constants) && module_add_steal(module, "UTC", UTC_ZONE);
+    return module_add_steal(module, "UTC", UTC_ZONE);
 }
 
 static Type *const types[] = {&delta_type,  &date_type,     &time_type, &datetime_type,
@@ -20,5 +20,6 @@ DEFINE_MODULE(datetime) = {
     .name = "_datetime",
     .doc = "Dates, times of day, durations and time zones.",
     .types = types,
+    .constants = constants,
     .initialize = initialize,
 };

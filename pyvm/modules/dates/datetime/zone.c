@@ -60,7 +60,7 @@ DEFINE_ABSTRACT(utcoffset)
 DEFINE_ABSTRACT(dst)
 DEFINE_ABSTRACT(tzname)
 
-static bool check_convertible(Value zone, Value moment) {
+bool check_convertible(Value zone, Value moment) {
     if (!is_datetime(moment)) return raise_error(TypeError, "fromutc: argument must be a datetime");
     return as_moment(moment)->zone == zone ||
            raise_error(ValueError, "fromutc: dt.tzinfo is not self");

@@ -10,7 +10,7 @@
 #include "pyvm/objects/containers/tuple/struct_sequence.h"
 #include "pyvm/objects/text/builder.h"
 
-enum { BASE_YEAR = 1900, TUPLE_FIELDS = 9, ZONE_FIELD = 9, OFFSET_FIELD = 10, ALL_FIELDS = 11 };
+enum { TUPLE_FIELDS = 9, ZONE_FIELD = 9, OFFSET_FIELD = 10, ALL_FIELDS = 11 };
 
 DEFINE_STRUCT_SEQUENCE(struct_time_type, "time.struct_time",
                        "A moment as a date and a time of day.",
@@ -116,23 +116,23 @@ static Value time_mktime(Value module, const Arg *args) {
     return float_from((double)moment);
 }
 
-static Value describe(const struct tm *date) {
+Value calendar_describe(const struct tm *date, int year_digits) {
     static const char days[][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
     static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
                                      "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
-    return str_printf("%s %s%3d %02d:%02d:%02d %ld", days[date->tm_wday], months[date->tm_mon],
-                      date->tm_mday, date->tm_hour, date->tm_min, date->tm_sec,
+    return str_printf("%s %s%3d %02d:%02d:%02d %0*ld", days[date->tm_wday], months[date->tm_mon],
+                      date->tm_mday, date->tm_hour, date->tm_min, date->tm_sec, year_digits,
                       (long)date->tm_year + BASE_YEAR);
 }
 
 static Value time_asctime(Value module, const Arg *args) {
     struct tm date;
-    return read_valid_date("asctime", args[0].value, &date) ? describe(&date) : FAILURE;
+    return read_valid_date("asctime", args[0].value, &date) ? calendar_describe(&date, 1) : FAILURE;
 }
 
 static Value time_ctime(Value module, const Arg *args) {
     struct tm date;
-    return split_moment(localtime_r, args[0].value, &date) ? describe(&date) : FAILURE;
+    return split_moment(localtime_r, args[0].value, &date) ? calendar_describe(&date, 1) : FAILURE;
 }
 
 /* strftime() cannot tell an empty result from a lack of room, so the room has to stop growing. */

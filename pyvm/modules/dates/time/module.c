@@ -130,13 +130,10 @@ static const IntConstant constants[] = {
     INT_CONSTANT(CLOCK_THREAD_CPUTIME_ID), {0},
 };
 
-static bool initialize(Value module) {
-    return module_add_constants(module, constants) && calendar_add_to(module);
-}
-
 DEFINE_MODULE(time) = {
     .name = "time",
     .doc = "Clocks, sleeping, and the conversion of moments to dates and text.",
     .functions = functions,
-    .initialize = initialize,
+    .constants = constants,
+    .initialize = calendar_add_to,
 };

@@ -141,10 +141,7 @@ static Value zone_name(Value self, const Arg *args) {
 
 static Value zone_from_utc(Value self, const Arg *args) {
     Value datetime = args[0].value;
-    if (!is_datetime(datetime))
-        return raise_error(TypeError, "fromutc: argument must be a datetime");
-    if (as_moment(datetime)->zone != self)
-        return raise_error(ValueError, "fromutc: dt.tzinfo is not self");
+    if (!check_convertible(self, datetime)) return FAILURE;
     bool fold;
     const Period *period = history_period_at_instant(&as_zone(self)->history, datetime, &fold);
     OWNED Value local = value_binary(OPERATOR_ADD, datetime, period->utc_offset);

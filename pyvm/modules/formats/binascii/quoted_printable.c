@@ -1,5 +1,5 @@
 /* Quoted-printable (RFC 2045, and RFC 2047 for headers). */
-#include "lib/number/parse.h"
+#include "lib/base/ascii.h"
 #include "pyvm/modules/formats/binascii/binascii.h"
 #include "pyvm/objects/text/search.h"
 
@@ -65,8 +65,8 @@ static bool needs_quoting(const Quoter *self, ssize_t at) {
 
 static void append_quoted(Builder *out, uint8_t byte) {
     builder_append_character(out, '=');
-    builder_append_character(out, (uint8_t) "0123456789ABCDEF"[byte >> 4]);
-    builder_append_character(out, (uint8_t) "0123456789ABCDEF"[byte & 0xF]);
+    builder_append_character(out, (uint32_t)ascii_to_upper(HEX_DIGITS[byte >> 4]));
+    builder_append_character(out, (uint32_t)ascii_to_upper(HEX_DIGITS[byte & 0xF]));
 }
 
 static void make_room(Quoter *self, int needed) {

@@ -88,8 +88,7 @@ static const IntConstant constants[] = {
 
 static bool initialize(Value module) {
     if (!dialects) dialects = dict_new();
-    return dialects && module_add_constants(module, constants) &&
-           module_add_exception(module, &csv_error, "_csv.Error", Exception, NULL) &&
+    return dialects && module_add_exception(module, &csv_error, "_csv.Error", Exception, NULL) &&
            module_add_steal(module, "_dialects", retain(dialects)) &&
            module_add_steal(module, "Reader", retain_object(&csv_reader_type)) &&
            module_add_steal(module, "Writer", retain_object(&csv_writer_type));
@@ -102,5 +101,6 @@ DEFINE_MODULE(csv) = {
     .doc = "Reading and writing tables of delimited text.",
     .functions = functions,
     .types = types,
+    .constants = constants,
     .initialize = initialize,
 };

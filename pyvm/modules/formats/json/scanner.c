@@ -3,8 +3,9 @@
 #include "lib/number/parse.h"
 #include "lib/unicode/surrogates.h"
 #include "pyvm/modules/formats/json/json.h"
-#include "pyvm/objects/containers/items.h"
+#include "pyvm/objects/containers/value_stack.h"
 #include "pyvm/objects/core/native/bound_call.h"
+#include "pyvm/objects/text/builder.h"
 
 typedef struct Scanner {
     Object header;
@@ -19,8 +20,7 @@ typedef struct Reader {
     Value document;
     const Scanner *scanner;
     bool strict;
-    Value *pending;
-    ssize_t pending_count, pending_capacity;
+    ValueStack pending;
 } Reader;
 
 static Reader reader_start(Value document, ssize_t index, bool strict) {
@@ -28,9 +28,8 @@ static Reader reader_start(Value document, ssize_t index, bool strict) {
                     .length = str_length(document), .document = document,    .strict = strict};
 }
 
-static void reader_end(const Reader *reader) {
-    items_release(reader->pending, reader->pending_count);
-    memory_free(reader->pending);
+static void reader_end(Reader *reader) {
+    value_stack_free(&reader->pending);
 }
 
 static ALWAYS_INLINE uint32_t character_at(const Reader *reader, ssize_t index) {
@@ -162,24 +161,6 @@ static Value read_key(Reader *reader) {
     return retain_optional(*place);
 }
 
-static NOINLINE bool grow_pending(Reader *reader) {
-    ssize_t capacity = reader->pending_capacity ? 2 * reader->pending_capacity : 32;
-    Value *pending = memory_resize_array(reader->pending, (size_t)capacity, sizeof(Value));
-    if (!pending) return false;
-    reader->pending = pending;
-    reader->pending_capacity = capacity;
-    return true;
-}
-
-static ALWAYS_INLINE bool push_steal(Reader *reader, Value value) {
-    if (!value || (reader->pending_count == reader->pending_capacity && !grow_pending(reader))) {
-        release(value);
-        return false;
-    }
-    reader->pending[reader->pending_count++] = value;
-    return true;
-}
-
 static Value read_value(Reader *reader);
 
 /* After an item: 1 if another follows, 0 after the closing bracket, or -1 on failure. */
@@ -193,29 +174,29 @@ static ALWAYS_INLINE int read_separator(Reader *reader, uint32_t closing, const 
 }
 
 static Value read_array(Reader *reader) {
-    ssize_t base = reader->pending_count;
+    ssize_t base = reader->pending.count;
     int more = skip_space(reader) != ']';
     reader->index += !more;
     while (more) {
-        if (!push_steal(reader, read_value(reader))) return FAILURE;
+        if (!value_stack_push_steal(&reader->pending, read_value(reader))) return FAILURE;
         more = read_separator(reader, ']', "Illegal trailing comma before end of array");
         if (more < 0) return FAILURE;
     }
-    ssize_t count = reader->pending_count - base;
-    reader->pending_count = base;
-    return count ? list_from_array_steal(reader->pending + base, count) : list_new(0);
+    ssize_t count = reader->pending.count - base;
+    reader->pending.count = base;
+    return count ? list_from_array_steal(reader->pending.items + base, count) : list_new(0);
 }
 
 static bool read_member(Reader *reader) {
     if (character_at(reader, reader->index) != '"')
         return raise_at(reader, "Expecting property name enclosed in double quotes", reader->index);
     reader->index++;
-    if (!push_steal(reader, read_key(reader))) return false;
+    if (!value_stack_push_steal(&reader->pending, read_key(reader))) return false;
     if (skip_space(reader) != ':')
         return raise_at(reader, "Expecting ':' delimiter", reader->index);
     reader->index++;
     skip_space(reader);
-    return push_steal(reader, read_value(reader));
+    return value_stack_push_steal(&reader->pending, read_value(reader));
 }
 
 static Value make_object(const Scanner *scanner, const Value *members, ssize_t count) {
@@ -231,7 +212,7 @@ static Value make_object(const Scanner *scanner, const Value *members, ssize_t c
 }
 
 static Value read_object(Reader *reader) {
-    ssize_t base = reader->pending_count;
+    ssize_t base = reader->pending.count;
     if (skip_space(reader) == '}') {
         reader->index++;
         return make_object(reader->scanner, NULL, 0);
@@ -241,10 +222,9 @@ static Value read_object(Reader *reader) {
         more = read_separator(reader, '}', "Illegal trailing comma before end of object");
         if (more < 0) return FAILURE;
     }
-    ssize_t count = reader->pending_count - base;
-    Value object = make_object(reader->scanner, reader->pending + base, count / 2);
-    items_release(reader->pending + base, count);
-    reader->pending_count = base;
+    ssize_t count = reader->pending.count - base;
+    Value object = make_object(reader->scanner, reader->pending.items + base, count / 2);
+    value_stack_drop(&reader->pending, count);
     return object;
 }
 
@@ -262,7 +242,7 @@ static ssize_t skip_digits(const Reader *reader, ssize_t index) {
 static ssize_t skip_real_part(const Reader *reader, ssize_t index) {
     if (character_at(reader, index) == '.' && is_digit_at(reader, index + 1))
         index = skip_digits(reader, index + 1);
-    if ((character_at(reader, index) | 0x20) != 'e') return index;
+    if (!ascii_matches((int)character_at(reader, index), 'e')) return index;
     uint32_t sign = character_at(reader, index + 1);
     ssize_t digits = index + 1 + (sign == '+' || sign == '-');
     return is_digit_at(reader, digits) ? skip_digits(reader, digits) : index;

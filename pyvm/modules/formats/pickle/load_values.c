@@ -149,8 +149,7 @@ static bool store_each(Value instance, Value entries, bool (*store)(Value, Value
 bool restore_state(Value instance, Value state) {
     OWNED Value setter = NULL;
     if (value_find_attribute(instance, NAME(__setstate__), &setter) != 0) {
-        OWNED Value result = setter ? value_call(setter, ARGUMENTS(state)) : FAILURE;
-        return result != FAILURE;
+        return setter && discard_steal(value_call(setter, ARGUMENTS(state)));
     }
     bool has_slots = is_tuple(state) && tuple_length(state) == 2;
     Value attributes = has_slots ? tuple_peek(state, 0) : state;

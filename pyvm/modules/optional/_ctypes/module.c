@@ -178,13 +178,10 @@ static bool initialize(Value module) {
         {"_cast_addr", (int64_t)cast},
         {0},
     };
-    if (!argument_error)
-        argument_error =
-            exception_class_new("ctypes.ArgumentError", as_value(Exception),
-                                "An argument could not be converted for a C function.");
-    if (!argument_error || (!pointer_classes && !(pointer_classes = dict_new()))) return false;
+    if (!pointer_classes && !(pointer_classes = dict_new())) return false;
     return module_add_constants(module, constants) &&
-           module_add_steal(module, "ArgumentError", retain_object(argument_error)) &&
+           module_add_exception(module, &argument_error, "ctypes.ArgumentError", Exception,
+                                "An argument could not be converted for a C function.") &&
            module_add_steal(module, "_pointer_type_cache", retain(pointer_classes)) &&
            module_add_steal(module, "__version__", str_from("1.1.0"));
 }

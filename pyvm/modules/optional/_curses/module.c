@@ -251,13 +251,10 @@ static bool add_keys(Value module) {
 }
 
 static bool initialize(Value module) {
-    if (!curses_error)
-        curses_error = exception_class_new("_curses.error", as_value(Exception), NULL);
-    return module_add_steal(module, "error", retain_object(curses_error)) &&
+    return module_add_exception(module, &curses_error, "_curses.error", Exception, NULL) &&
            module_add_functions(module, terminfo_functions) &&
            module_add_functions(module, color_functions) &&
-           module_add_functions(module, input_functions) &&
-           module_add_constants(module, constants) && add_keys(module) &&
+           module_add_functions(module, input_functions) && add_keys(module) &&
            module_add_steal(module, "version", curses_bytes("2.2")) &&
            module_add_steal(module, "ncurses_version",
                             struct_sequence_build(&version_type, "iii", NCURSES_VERSION_MAJOR,
@@ -269,5 +266,6 @@ DEFINE_MODULE(_curses) = {
     .doc = "Windows, keys and colours on a terminal.",
     .functions = functions,
     .types = (Type *const[]){&window_type, NULL},
+    .constants = constants,
     .initialize = initialize,
 };

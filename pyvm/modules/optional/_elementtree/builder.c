@@ -54,8 +54,7 @@ static bool flush_text(TreeBuilder *self) {
 static bool attach(TreeBuilder *self, Value node) {
     OWNED Value parent = retain(list_peek(self->open, open_count(self) - 1));
     if (has_type(parent, &element_type)) return element_append(parent, node);
-    OWNED Value result = value_call_method(parent, NAME(append), ARGUMENTS(node));
-    return result != NULL;
+    return discard_steal(value_call_method(parent, NAME(append), ARGUMENTS(node)));
 }
 
 static Value make_node(TreeBuilder *self, Value tag, Value attributes) {

@@ -26,8 +26,7 @@ static Value copy_part(Value part, Value memo) {
     OWNED Value held = retain(part);
     if (is_private && has_type(part, &dict_type) && holds_only_text(part)) return dict_copy(part);
     if (is_private && has_type(part, &element_type)) return copy_tree(part, memo);
-    OWNED Value deep_copy = import_attribute("copy", "deepcopy");
-    return deep_copy ? value_call(deep_copy, ARGUMENTS(part, memo)) : FAILURE;
+    return import_and_call("copy", "deepcopy", ARGUMENTS(part, memo));
 }
 
 static bool copy_field(Value *target, Value source, Value memo) {

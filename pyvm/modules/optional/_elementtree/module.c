@@ -25,10 +25,8 @@ static Value set_factories(Value module, const Arg *args) {
 }
 
 static bool initialize(Value module) {
-    if (!parse_error)
-        parse_error = exception_class_new("xml.etree.ElementTree.ParseError", as_value(SyntaxError),
-                                          "A document is not well-formed XML.");
-    return parse_error && module_add_steal(module, "ParseError", retain_object(parse_error));
+    return module_add_exception(module, &parse_error, "xml.etree.ElementTree.ParseError",
+                                SyntaxError, "A document is not well-formed XML.");
 }
 
 static const NativeDef functions[] = {

@@ -3,6 +3,8 @@
 
 #include <openssl/err.h>
 
+#include "pyvm/objects/core/native/convert.h"
+
 /* Python's names, where they are not OpenSSL's long ones. */
 static const struct {
     const char *name;
@@ -43,10 +45,8 @@ static const char *openssl_name(const char *name) {
 }
 
 static bool load(Algorithm *algorithm, Value name, bool for_security) {
-    size_t length;
-    const char *text = str_utf8(name, &length);
+    const char *text = str_to_c_string(name);
     if (!text) return false;
-    if (strlen(text) != length) return raise_error(ValueError, "embedded null character");
     EVP_MD *digest = EVP_MD_fetch(NULL, openssl_name(text), for_security ? NULL : "-fips");
     if (!digest) {
         ERR_clear_error();

@@ -114,13 +114,10 @@ static bool list_constructors(Value module) {
 }
 
 static bool initialize(Value module) {
-    if (!unsupported_digest_error)
-        unsupported_digest_error =
-            exception_class_new("_hashlib.UnsupportedDigestmodError", as_value(ValueError), NULL);
     if (!hash_constructors) hash_constructors = dict_new();
     return hash_constructors && list_constructors(module) &&
-           module_add_steal(module, "UnsupportedDigestmodError",
-                            retain_object(unsupported_digest_error)) &&
+           module_add_exception(module, &unsupported_digest_error,
+                                "_hashlib.UnsupportedDigestmodError", ValueError, NULL) &&
            module_add_steal(module, "openssl_md_meth_names", algorithm_names());
 }
 

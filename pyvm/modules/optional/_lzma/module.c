@@ -237,11 +237,8 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    if (!lzma_error)
-        lzma_error = exception_class_new("_lzma.LZMAError", as_value(Exception),
-                                         "The data or the options were not valid.");
-    return module_add_steal(module, "LZMAError", retain_object(lzma_error)) &&
-           module_add_constants(module, constants);
+    return module_add_exception(module, &lzma_error, "_lzma.LZMAError", Exception,
+                                "The data or the options were not valid.");
 }
 
 static Type *const types[] = {&lzma_compressor_type, &lzma_decompressor_type, NULL};
@@ -251,5 +248,6 @@ DEFINE_MODULE(_lzma) = {
     .doc = "The native part of the lzma module.",
     .functions = functions,
     .types = types,
+    .constants = constants,
     .initialize = initialize,
 };

@@ -9,10 +9,9 @@ static bool is_contention(int status) {
 
 static bool report_progress(Value callback, int status, sqlite3_backup *backup) {
     if (!callback) return true;
-    OWNED Value result = value_call(
+    return discard_steal(value_call(
         callback, ARGUMENTS(small_int(status), small_int(sqlite3_backup_remaining(backup)),
-                            small_int(sqlite3_backup_pagecount(backup))));
-    return result != FAILURE;
+                            small_int(sqlite3_backup_pagecount(backup)))));
 }
 
 static bool copy_pages(sqlite3_backup *backup, int pages, Value callback, double pause) {

@@ -103,7 +103,6 @@ static bool initialize(Value module) {
            module_add_steal(module, "converters", retain_optional(sqlite_converters)) &&
            sqlite_add_errors(module_dict_peek(module)) &&
            module_add_functions(module, sqlite_adaptation_functions) &&
-           module_add_constants(module, constants) &&
            module_add_constants(module, sqlite_result_codes) &&
            module_add_constants(module, sqlite_options) &&
            module_add_steal(module, "threadsafety", small_int(thread_safety())) &&
@@ -119,5 +118,6 @@ DEFINE_MODULE(_sqlite3) = {
     .doc = "The native part of the sqlite3 module.",
     .functions = functions,
     .types = types,
+    .constants = constants,
     .initialize = initialize,
 };

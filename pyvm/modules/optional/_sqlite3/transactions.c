@@ -1,5 +1,6 @@
 /* When a connection begins and ends transactions. With autocommit off, one is always open. */
 #include "pyvm/modules/optional/_sqlite3/connection.h"
+#include "pyvm/objects/core/native/convert.h"
 
 static const char begin_word[] = "BEGIN ";
 
@@ -11,10 +12,8 @@ bool transaction_read_level(Value level, const char **begin) {
         return true;
     }
     if (!is_str(level)) return raise_error(TypeError, "isolation_level must be str or None");
-    size_t length;
-    const char *text = str_utf8(level, &length);
+    const char *text = str_to_c_string(level);
     if (!text) return false;
-    if (strlen(text) != length) return raise_error(ValueError, "embedded null character");
     for (const char *const *statement = statements; *statement; statement++) {
         if (sqlite3_stricmp(text, *statement + strlen(begin_word)) != 0) continue;
         *begin = *statement;

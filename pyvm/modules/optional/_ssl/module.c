@@ -197,8 +197,7 @@ static Value split_version(unsigned long number) {
 
 static bool initialize(Value module) {
     unsigned long version = OpenSSL_version_num();
-    return tls_add_errors(module) && module_add_constants(module, constants) &&
-           add_features(module) &&
+    return tls_add_errors(module) && add_features(module) &&
            module_add_steal(module, "_DEFAULT_CIPHERS", str_from(DEFAULT_CIPHERS)) &&
            module_add_steal(module, "OPENSSL_VERSION",
                             str_from(OpenSSL_version(OPENSSL_VERSION))) &&
@@ -220,5 +219,6 @@ DEFINE_MODULE(_ssl) = {
     .doc = "The native part of the ssl module.",
     .functions = functions,
     .types = types,
+    .constants = constants,
     .initialize = initialize,
 };

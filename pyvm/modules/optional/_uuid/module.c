@@ -16,10 +16,6 @@ static const IntConstant constants[] = {
     {0},
 };
 
-static bool initialize(Value module) {
-    return module_add_constants(module, constants);
-}
-
 static const NativeDef functions[] = {
     {"generate_time_safe()", generate_from_time,
      "Return the bytes of a new UUID, and 0 if it is sure to be unique or else -1."},
@@ -30,5 +26,5 @@ DEFINE_MODULE(uuid) = {
     .name = "_uuid",
     .doc = "Time-based UUIDs.",
     .functions = functions,
-    .initialize = initialize,
+    .constants = constants,
 };

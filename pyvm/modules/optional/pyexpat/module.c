@@ -124,16 +124,13 @@ static Value list_features(void) {
 }
 
 static bool initialize(Value module) {
-    if (!expat_error)
-        expat_error = exception_class_new("xml.parsers.expat.ExpatError", as_value(Exception),
-                                          "Expat found a fault in a document.");
-    OWNED Value errors = expat_error ? add_submodule(module, "errors") : NULL;
+    OWNED Value errors = add_submodule(module, "errors");
     OWNED Value model = errors ? add_submodule(module, "model") : NULL;
     XML_Expat_Version version = XML_ExpatVersionInfo();
     return model && add_errors(errors) && module_add_constants(model, model_constants) &&
-           module_add_constants(module, constants) &&
+           module_add_exception(module, &expat_error, "xml.parsers.expat.ExpatError", Exception,
+                                "Expat found a fault in a document.") &&
            module_add_steal(module, "error", retain_object(expat_error)) &&
-           module_add_steal(module, "ExpatError", retain_object(expat_error)) &&
            module_add_steal(module, "XMLParserType", retain_object(&parser_type)) &&
            module_add_steal(module, "EXPAT_VERSION", str_from(XML_ExpatVersion())) &&
            module_add_steal(module, "version_info",
@@ -153,5 +150,6 @@ DEFINE_MODULE(pyexpat) = {
     .name = "pyexpat",
     .doc = "The Expat XML parser.",
     .functions = functions,
+    .constants = constants,
     .initialize = initialize,
 };

@@ -94,9 +94,7 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    if (!zlib_error) zlib_error = exception_class_new("zlib.error", as_value(Exception), NULL);
-    return module_add_steal(module, "error", retain_object(zlib_error)) &&
-           module_add_constants(module, constants) &&
+    return module_add_exception(module, &zlib_error, "zlib.error", Exception, NULL) &&
            module_add_steal(module, "ZLIB_VERSION", str_from(ZLIB_VERSION)) &&
            module_add_steal(module, "ZLIB_RUNTIME_VERSION", str_from(zlibVersion())) &&
            module_add_steal(module, "__version__", str_from("1.0"));
@@ -109,5 +107,6 @@ DEFINE_MODULE(zlib) = {
     .doc = "Compression in the deflate, zlib and gzip formats.",
     .functions = functions,
     .types = types,
+    .constants = constants,
     .initialize = initialize,
 };

@@ -69,15 +69,13 @@ bool decoder_set_state(Decoder *self, Value undecoded, uint64_t flags) {
         return true;
     }
     OWNED Value state = value_build("Vu", undecoded ? retain(undecoded) : bytes_new(0), flags);
-    OWNED Value result = state ? call_object(self, NAME(setstate), ARGUMENTS(state)) : NULL;
-    return result;
+    return state && discard_steal(call_object(self, NAME(setstate), ARGUMENTS(state)));
 }
 
 bool decoder_reset(Decoder *self) {
     self->newlines = (NewlineFilter){0};
     release(take(&self->unfinished));
-    OWNED Value result = self->object ? call_object(self, NAME(reset), NO_ARGUMENTS) : NONE;
-    return result;
+    return !self->object || discard_steal(call_object(self, NAME(reset), NO_ARGUMENTS));
 }
 
 typedef struct NewlineDecoder {

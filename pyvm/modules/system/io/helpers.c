@@ -37,8 +37,7 @@ Value io_call_retrying(Value stream, Value name, const Call *call) {
 }
 
 bool io_do(Value stream, Value name) {
-    OWNED Value result = value_call_method(stream, name, NO_ARGUMENTS);
-    return result;
+    return discard_steal(value_call_method(stream, name, NO_ARGUMENTS));
 }
 
 int io_ask(Value stream, Value name) {

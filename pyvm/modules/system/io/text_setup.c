@@ -7,8 +7,7 @@ bool text_place_encoder(TextWrapper *self, bool at_start) {
     OWNED Value encoder = retain_optional(self->encoder);
     if (!encoder) return true;
     if (at_start) return io_do(encoder, NAME(reset));
-    OWNED Value result = value_call_method(encoder, NAME(setstate), ARGUMENTS(small_int(0)));
-    return result;
+    return discard_steal(value_call_method(encoder, NAME(setstate), ARGUMENTS(small_int(0))));
 }
 
 /* An encoder that starts in the middle of a file must write no BOM. */

@@ -4,8 +4,7 @@
 
 static bool pass_on(TextWrapper *self, Value bytes) {
     OWNED Value buffer = text_buffer(self);
-    OWNED Value result = buffer ? io_call_retrying(buffer, NAME(write), ARGUMENTS(bytes)) : NULL;
-    return result;
+    return buffer && discard_steal(io_call_retrying(buffer, NAME(write), ARGUMENTS(bytes)));
 }
 
 static bool pass_on_copy(TextWrapper *self, const void *data, size_t size) {
@@ -63,9 +62,7 @@ static NOINLINE bool encode_and_emit(TextWrapper *self, Value text) {
 static bool flush_if_line_ends(TextWrapper *self, Value text) {
     if (newline_find(str_span(text), '\n') < 0 && newline_find(str_span(text), '\r') < 0)
         return true;
-    OWNED Value result =
-        text_drain(self) ? text_call_buffer(self, NAME(flush), NO_ARGUMENTS) : NULL;
-    return result;
+    return text_drain(self) && discard_steal(text_call_buffer(self, NAME(flush), NO_ARGUMENTS));
 }
 
 Value text_write(Value value, const Arg *args) {
@@ -86,8 +83,7 @@ bool io_write_text(Value stream, Value text) {
     if (has_type(stream, &text_wrapper_type) &&
         !attributes_peek(attributes_of(stream), NAME(write)))
         return text_write(stream, &(Arg){text});
-    OWNED Value result = value_call_method(stream, NAME(write), ARGUMENTS(text));
-    return result;
+    return discard_steal(value_call_method(stream, NAME(write), ARGUMENTS(text)));
 }
 
 Value text_flush(Value value, const Arg *args) {

@@ -26,8 +26,7 @@ static bool initialize(Value module) {
 #undef X
     for (size_t i = 0; i < COUNT_OF(topics); i++)
         if (!module_add_functions(module, topics[i])) return false;
-    return module_add_constants(module, posix_constants) && posix_add_tables(module) &&
-           module_add_steal(module, "error", as_value(OSError)) &&
+    return posix_add_tables(module) && module_add_steal(module, "error", as_value(OSError)) &&
            module_add_steal(module, "_have_functions", list_abilities());
 }
 
@@ -41,5 +40,6 @@ DEFINE_MODULE(posix) = {
     .name = "posix",
     .doc = "The operating system's calls; programs use them through the os module.",
     .types = types,
+    .constants = posix_constants,
     .initialize = initialize,
 };

@@ -144,8 +144,7 @@ static const IntConstant constants[] = {
 };
 
 static bool initialize(Value module) {
-    return module_add_constants(module, constants) &&
-           module_add_steal(module, "error", as_value(OSError));
+    return module_add_steal(module, "error", as_value(OSError));
 }
 
 DEFINE_MODULE(select) = {
@@ -153,5 +152,6 @@ DEFINE_MODULE(select) = {
     .doc = "Wait until files are ready for input or output.",
     .functions = functions,
     .types = (Type *const[]){&epoll_type, NULL},
+    .constants = constants,
     .initialize = initialize,
 };

@@ -47,7 +47,6 @@ static const NativeDef functions[] = {
 static bool initialize(Value module) {
     return module_add_functions(module, socket_name_functions) &&
            module_add_functions(module, socket_conversion_functions) &&
-           module_add_constants(module, socket_constants) &&
            module_add_exception(module, &socket_host_error, "socket.herror", OSError, NULL) &&
            module_add_exception(module, &socket_lookup_error, "socket.gaierror", OSError, NULL) &&
            module_add_steal(module, "error", retain_object(OSError)) &&
@@ -64,5 +63,6 @@ DEFINE_MODULE(socket) = {
     .doc = "The system's sockets, and its lookup of hosts and services.",
     .functions = functions,
     .types = types,
+    .constants = socket_constants,
     .initialize = initialize,
 };

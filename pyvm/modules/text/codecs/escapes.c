@@ -1,6 +1,6 @@
 /* The codecs that write text as it stands in a Python literal. */
+#include "lib/base/ascii.h"
 #include "lib/constant/repr.h"
-#include "lib/number/parse.h"
 #include "lib/unicode/names.h"
 #include "pyvm/modules/text/codecs/codecs.h"
 #include "pyvm/objects/text/plain.h"
@@ -80,7 +80,8 @@ static Escape read_escape(const Decoding *self, ssize_t at, Escapes kind) {
     static const char letters[] = "\\'\"abfnrtv", meanings[] = "\\'\"\a\b\f\n\r\t\v";
     if (at == self->length) return (Escape){at, "\\ at end of string", true};
     uint8_t letter = self->bytes[at];
-    if (kind != ESCAPES_OF_BYTES && (letter | 0x20) == 'u') return read_code_point(self, at, kind);
+    if (kind != ESCAPES_OF_BYTES && ascii_matches(letter, 'u'))
+        return read_code_point(self, at, kind);
     if (kind == ESCAPES_OF_RAW_STR) return (Escape){at, .character = '\\'};
     if (kind == ESCAPES_OF_STR && letter == 'N') return read_name(self, at + 1);
     if (letter == 'x') return read_hexadecimal(self, at + 1, 2, "truncated \\xXX escape");

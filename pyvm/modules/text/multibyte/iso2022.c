@@ -212,24 +212,18 @@ static const Scheme ISO2022_SCHEME = {
     .first_decoder_state = {{US_ASCII, US_ASCII, US_ASCII}},
 };
 
-#define KANJI                                                                                      \
-    { JIS_X_0208, TABLE_euc_jp, 0x8080 }
-#define KANJI_OF_1978                                                                              \
-    { '@' | DOUBLE, TABLE_euc_jp, 0x8080, FOR_DECODING }
-#define MORE_KANJI                                                                                 \
-    { 'D' | DOUBLE, TABLE_euc_jp, 0x8F8080 }
-#define ROMAN                                                                                      \
-    { JIS_ROMAN, TABLE_shift_jis_2004, 0 }
-#define KATAKANA                                                                                   \
-    { 'I', TABLE_shift_jis_2004, 0x80 }
-#define HANGUL                                                                                     \
-    { 'C' | DOUBLE, TABLE_cp949, 0x8080 }
-#define HANZI                                                                                      \
-    { 'A' | DOUBLE, TABLE_gb2312, 0x8080 }
+/* clang-format off */
+#define KANJI         {JIS_X_0208, TABLE_euc_jp, 0x8080}
+#define KANJI_OF_1978 {'@' | DOUBLE, TABLE_euc_jp, 0x8080, FOR_DECODING}
+#define MORE_KANJI    {'D' | DOUBLE, TABLE_euc_jp, 0x8F8080}
+#define ROMAN         {JIS_ROMAN, TABLE_shift_jis_2004, 0}
+#define KATAKANA      {'I', TABLE_shift_jis_2004, 0x80}
+#define HANGUL        {'C' | DOUBLE, TABLE_cp949, 0x8080}
+#define HANZI         {'A' | DOUBLE, TABLE_gb2312, 0x8080}
 #define JIS_X_0213(mark, table)                                                                    \
-    {(mark) | DOUBLE, table, 0x8080, FOR_PAIRS}, KANJI, {(mark) | DOUBLE, table, 0x8080}, {        \
-        SECOND_PLANE, table, 0x8F8080                                                              \
-    }
+    {(mark) | DOUBLE, table, 0x8080, FOR_PAIRS}, KANJI, {(mark) | DOUBLE, table, 0x8080},          \
+    {SECOND_PLANE, table, 0x8F8080}
+/* clang-format on */
 
 static const Iso2022Variant KR = {KOREAN, {HANGUL}};
 static const Iso2022Variant JP = {0, {KANJI, ROMAN, KANJI_OF_1978}};
