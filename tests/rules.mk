@@ -3,7 +3,7 @@
 
 STRESS_BUILD := $(if $(IS_OPTIMIZED),$(BUILD)/quick,$(BUILD))
 
-.PHONY: test test-install conformance bench lint
+.PHONY: test test-install test-limits conformance bench lint
 
 test:
 	+@$(call set_up,build modules test)
@@ -14,6 +14,10 @@ test:
 test-install:
 	+@$(call set_up,build modules test)
 	@CC='$(CC)' BUILD=$(BUILD) tests/run tests/slow
+
+# The long forms of the tests of exhausted memory and of long runs.
+test-limits:
+	+@LONG_TESTS=yes $(MAKE) test TESTS=tests/limits.bats
 
 MODULES ?= language
 

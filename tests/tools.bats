@@ -64,6 +64,20 @@ on_terminal() {
     [[ $(echo '{"a": print("ran")}' | pyvm) == ran ]]
 }
 
+@test "a .json file that is empty, or starts with a comment, is not taken for source" {
+    touch empty.json
+    { echo '// exported' && pyast one.py; } >noted.json
+    for file in empty.json noted.json; do
+        run -1 --separate-stderr pyvm "$file"
+        [[ ${stderr:?} == "pyvm: $file: invalid JSON on line 1"* ]]
+    done
+}
+
+@test "a number in JSON that should be whole is refused for what it is" {
+    run -1 bash -c "pyast one.py | sed 's/\"lineno\":1/&.0/' | pydis"
+    [[ $output == *"lineno: expected an integer, not a number with a fraction"* ]]
+}
+
 @test "a slip with jq does not pass as Python" {
     for slip in '.body[0]' '.body' 'del(.format)' '.nothing' 'empty'; do
         pyast one.py | jq "$slip" >piece

@@ -142,6 +142,10 @@ static bool mentions_our_keys(Text text) {
     return false;
 }
 
+static bool is_named_as_json(Text name) {
+    return text_ends_with(name, TEXT(".json")) || text_ends_with(name, TEXT(".jsonl"));
+}
+
 static InputResult read_first(Input *input, const Stage *wanted, Job *job) {
     if (text_starts_with(unread(input), UTF8_BOM)) input->stream.position = UTF8_BOM.length;
     Text text = unread(input);
@@ -149,9 +153,11 @@ static InputResult read_first(Input *input, const Stage *wanted, Job *job) {
         input->stream.position += text.length;
         return refuse(job, "the input is only null, as jq prints for a key that is not there");
     }
-    if (!opens_like_json(text)) return read_source(input, job);
+    bool may_be_source = !is_named_as_json(text_from_string(input->name));
+    if (may_be_source && !opens_like_json(text)) return read_source(input, job);
     json_t *root = json_stream_next(&input->stream, job->diagnostics);
-    if (root ? !is_ours(root) : !mentions_our_keys(text)) return read_source(input, job);
+    if (may_be_source && (root ? !is_ours(root) : !mentions_our_keys(text)))
+        return read_source(input, job);
     return root ? read_document(input, root, wanted, job) : INPUT_FAILED;
 }
 

@@ -122,7 +122,10 @@ bool json_field_integer(JsonFields fields, const char *key, int64_t highest, int
     const json_t *value = json_object_get(fields.object, key);
     if (!value || json_is_null(value)) return true;
     *result = json_integer_value(value);
-    return (json_is_integer(value) && *result >= 0 && *result <= highest) ||
+    if (!json_is_integer(value))
+        return json_path_error(fields.diagnostics, JSON_KEY(fields.path, key),
+                               "expected an integer, not %s", json_kind_name(value));
+    return (*result >= 0 && *result <= highest) ||
            json_path_error(fields.diagnostics, JSON_KEY(fields.path, key),
                            "expected an integer from 0 to %lld", (long long)highest);
 }

@@ -7,7 +7,7 @@ signal.signal(signal.SIGALRM, signal.default_int_handler)
 wide = (1 << 40_000_000) // 3
 half = wide >> 20_000_000
 for work in [
-    lambda: 7 ** 10**8,
+    lambda: 7**10**8,
     lambda: pow(3, wide, (1 << 3000) - 1),
     lambda: wide * (wide + 1),
     lambda: wide // (half + 2),

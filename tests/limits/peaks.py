@@ -1,17 +1,13 @@
 """Fills memory in several ways, and fails unless most of it then goes back to the system."""
 
 import gc
-import os
 import sys
 import threading
 import weakref
 
+from resident import resident
+
 SIZE = 120_000_000
-
-
-def resident():
-    with open("/proc/self/statm") as file:
-        return int(file.read().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def cycles():

@@ -81,7 +81,9 @@ def survey(case, seen):
     listing.seek(0)
     lines = listing.readlines()
     if status != 0 or not lines:
-        sys.exit(f"{case.script}: {case.command[0]} failed, or is no debug build\n{errors.decode()}")
+        sys.exit(
+            f"{case.script}: {case.command[0]} failed, or is no debug build\n{errors.decode()}"
+        )
     numbers = []
     for number, callers in map(str.split, lines):
         if (case.command[0], callers) not in seen:
