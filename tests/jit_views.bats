@@ -67,11 +67,16 @@ END
     [[ $(sort -t ')' -k 4 -rn p.folded | head -n 1) == '<module> ('*':9);total ('*':6);mix ('*':3) '* ]]
 }
 
-@test "-X perf writes a map that names each unit" {
-    map=/tmp/perf-$(pyvm -X perf -c 'import os
+@test "-X perf writes a map that names each unit, and a child of fork gets its own" {
+    read -r parent child < <(pyvm -X perf -c 'import os
 for n in range(20000): pass
-print(os.getpid())').map
-    run -0 cat "$map"
-    rm "$map"
-    [[ ${lines[-1]} =~ ^[0-9a-f]+\ [0-9a-f]+\ py::\<module\>\ \(\<string\>:2\)$ ]]
+if child := os.fork():
+    os.wait()
+    print(os.getpid(), child)
+else:
+    for n in range(20000): pass')
+    mv "/tmp/perf-$parent.map" parent.map
+    mv "/tmp/perf-$child.map" child.map
+    [[ $(<parent.map) =~ ^[0-9a-f]+\ [0-9a-f]+\ py::\<module\>\ \(\<string\>:2\)$ ]]
+    [[ $(<child.map) == "$(<parent.map)"$'\n'*' py::<module> (<string>:7)' ]]
 }

@@ -1,8 +1,8 @@
-/* Telling the views, and Linux perf, what has been compiled and where it came from. */
+/* Telling the views what has been compiled and where it came from. */
 #include "pyvm/jit/report.h"
 
+#include "pyvm/jit/perf_map.h"
 #include "pyvm/jit/tiers.h"
-#include "pyvm/objects/api.h"
 
 JitListeners jit_listeners;
 
@@ -63,16 +63,8 @@ int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, i
     return count;
 }
 
-static void add_to_perf_map(const Unit *unit, FILE *map) {
-    const Code *code = unit->routine->code;
-    Text name = str_text(code->qualified_name), file = str_text(code->filename);
-    fprintf(map, "%zx %zx py::%.*s (%.*s:%d)\n", (size_t)unit->code, unit->code_size,
-            TEXT_ARG(name), TEXT_ARG(file), line_of_step(unit->routine, unit->entry));
-    fflush(map);
-}
-
 void report_unit(const Unit *unit, const Graph *graph) {
     report_event(JIT_COMPILED, unit->routine, unit->entry);
     if (jit_listeners.on_unit) jit_listeners.on_unit(unit, graph);
-    if (jit_options.perf_map) add_to_perf_map(unit, jit_options.perf_map);
+    if (jit_options.perf_map) perf_map_add(unit);
 }

@@ -2,9 +2,9 @@
 #include "pyvm/runtime/settings/jit_settings.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "lib/base/text.h"
+#include "pyvm/jit/perf_map.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/runtime/settings/config.h"
 
@@ -22,9 +22,6 @@ static bool has_jit_setting(const char *word) {
 void jit_settings_apply(void) {
     jit_options = (JitOptions){has_jit_setting("off"), has_jit_setting("eager"),
                                has_jit_setting("fail-guards")};
-    char path[32];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
-    if (config_extra_option("perf") || has_jit_setting("perf"))
-        jit_options.perf_map = fopen(path, "wxe");
+    if (config_extra_option("perf") || has_jit_setting("perf")) perf_map_start();
     jit_start();
 }
