@@ -92,8 +92,9 @@ static Step *next_in_other(Frame *frame, Step *step) {
 /* The step that splits each item in two, if there is one. */
 static ListStep *pair_unpacker(Step *step) {
     ListStep *unpack = (ListStep *)NEXT(JumpStep, step);
-    bool splits = unpack->step.kind == STEP_UNPACK && unpack->step.variant != UNPACK_STARRED &&
-                  unpack->count == 2 && unpack->step.left == (step->target | SOURCE_OWNED);
+    bool splits = unpack->step.kind == STEP_UNPACK && !unpack->step.is_pinned &&
+                  unpack->step.variant != UNPACK_STARRED && unpack->count == 2 &&
+                  unpack->step.left == (step->target | SOURCE_OWNED);
     return splits ? unpack : NULL;
 }
 

@@ -11,23 +11,24 @@ void (*routine_end_watcher)(const Routine *routine);
 
 static Step *handle_crossing(Frame *frame, Step *step);
 
-static void divert_step(Step *step, bool diverts) {
+void step_divert(Step *step, bool diverts) {
     if (!diverts && step->handler != handle_crossing) return;
     step->is_pinned = diverts;
     step->handler = diverts ? handle_crossing : STEP_INFO[step->kind].general;
 }
 
-static void divert_all_steps(Routine *routine, bool diverts) {
+void routine_divert(Routine *routine, bool diverts) {
     if (routine->is_wholly_diverted == diverts) return;
     routine->is_wholly_diverted = diverts;
     EACH_ROUTINE_STEP (step, routine)
-        divert_step(step, diverts);
+        step_divert(step, diverts);
 }
 
 void monitors_release_plain(Code *code) {
     if (!code->routine) return;
-    divert_all_steps(code->routine, false);
-    divert_step(code->routine->steps, false);
+    sparse_end(code);
+    routine_divert(code->routine, false);
+    step_divert(code->routine->steps, false);
 }
 
 /* RAISE counts, because a loop over an iterator hides its StopIteration unless it is watched. */
@@ -43,7 +44,7 @@ static bool is_generator(const Code *code) {
 
 /* For code that may have a frame in either routine. */
 static void reach_frames(Code *code) {
-    if (has_listeners(code)) divert_all_steps(code->routine, true);
+    if (has_listeners(code)) routine_divert(code->routine, true);
     if (code->monitors && code->monitors->is_stale) watches_wake(code->monitors);
 }
 
@@ -61,8 +62,9 @@ static void revive(Monitors *monitors, const ToolSet revived[LOCAL_EVENT_COUNT])
 static void update_routine(Routine *routine, const ToolSet revived[LOCAL_EVENT_COUNT]) {
     Code *code = routine->code;
     if (code->monitors) revive(code->monitors, revived);
+    sparse_end(code);
     if (has_listeners(code))
-        divert_step(routine->steps, true);
+        step_divert(routine->steps, true);
     else
         monitors_release_plain(code);
     if (is_generator(code)) reach_frames(code);
@@ -88,7 +90,7 @@ void monitor_adopt_routine(Routine *routine) {
     if (all_routines) all_routines->link = &routine->next;
     all_routines = routine;
     if (routine_start_watcher) routine_start_watcher(routine);
-    if (monitoring_is_on && has_listeners(routine->code)) divert_step(routine->steps, true);
+    if (monitoring_is_on && has_listeners(routine->code)) step_divert(routine->steps, true);
 }
 
 static void discard_watched(Monitors *monitors) {
@@ -188,6 +190,29 @@ static bool settle_stack(Frame *frame, const StackSlot *slots, const Crossing *c
     return true;
 }
 
+static Step *land(Frame *frame, const Monitors *monitors, const Crossing *crossing, int last_line) {
+    if (!settle_stack(frame, monitors->crossings->slots, crossing)) return NULL;
+    frame->last_line = last_line;
+    frame->jump_line = 0;
+    frame->routine = monitors->routine;
+    return frame->step = &crossing->watch->step;
+}
+
+static Step *cross_anywhere(Frame *frame, Step *step, const Monitors *monitors) {
+    bool is_start = frame->step == step, by_jump = !is_start && step_after(frame->step) != step;
+    const Crossing *crossing =
+        find_crossing(monitors->crossings, routine_position(frame->routine, step), by_jump);
+    if (!crossing) return NULL;
+    return land(frame, monitors, crossing, is_start ? LINE_AFTER_RESUME : frame_line(frame));
+}
+
+static Step *cross_sparsely(Frame *frame, Step *step, const Monitors *monitors) {
+    Crossing landing =
+        sparse_landing(monitors, find_crossing(monitors->crossings,
+                                               routine_position(frame->routine, step), false));
+    return land(frame, monitors, &landing, sparse_last_line(frame, landing.watch));
+}
+
 /* The watch that the frame goes on from, or NULL if it has to stay where it is for now. */
 static NOINLINE Step *cross(Frame *frame, Step *step) {
     Code *code = frame->routine->code;
@@ -196,19 +221,14 @@ static NOINLINE Step *cross(Frame *frame, Step *step) {
         monitors_release_plain(code);
         return NULL;
     }
-    bool is_start = frame->step == step, by_jump = !is_start && step_after(frame->step) != step;
-    const Crossing *crossing =
-        monitors
-            ? find_crossing(monitors->crossings, routine_position(frame->routine, step), by_jump)
-            : NULL;
-    if (!crossing || !settle_stack(frame, monitors->crossings->slots, crossing)) {
+    Step *watch =
+        monitors ? (monitors->is_sparse ? cross_sparsely : cross_anywhere)(frame, step, monitors)
+                 : NULL;
+    if (watch)
+        sparse_count_pass(code);
+    else
         error_clear(); /* without memory the frame runs on unwatched */
-        return NULL;
-    }
-    frame->last_line = is_start ? LINE_AFTER_RESUME : frame_line(frame);
-    frame->jump_line = 0;
-    frame->routine = monitors->routine;
-    return frame->step = &crossing->watch->step;
+    return watch;
 }
 
 static Step *handle_crossing(Frame *frame, Step *step) {

@@ -117,7 +117,13 @@ static void return_to_origin(Frame *frame, int offset, bool is_leaving) {
     error_restore_steal(exception);
 }
 
+static bool is_unwinding_heard(EventKind cause) {
+    return global_tools[cause] || global_tools[EVENT_PY_UNWIND] ||
+           global_tools[EVENT_EXCEPTION_HANDLED];
+}
+
 void monitor_unwinding(Frame *frame, EventKind cause, int offset) {
+    if (frame->routine == frame_code(frame)->routine && !is_unwinding_heard(cause)) return;
     monitor_exception(frame, cause);
     int handler =
         code_handler_at(frame_code(frame), routine_site(frame->routine, frame->step)->offset);

@@ -16,6 +16,9 @@ enum { AT_LINE, AT_INSTRUCTION, AT_OPCODE, PLACES_IN_WATCH };
 /* Stands for the last line when the next one counts as new whatever it is. */
 enum { LINE_AFTER_RESUME = -2 };
 
+/* How an instruction can be reached, other than by an exception. */
+enum { FROM_SAME_LINE = 1 << 0, FROM_OTHER_LINE = 1 << 1 };
+
 typedef struct Watch {
     Step step;
     int32_t index;       /* of the instruction */
@@ -30,6 +33,7 @@ typedef struct Watch {
     bool is_label;    /* a jump or a handler leads here */
     bool starts_line; /* arriving from another line is a LINE event */
     bool is_silent;   /* Python would not stop here, as in the second half of a pair */
+    uint8_t arrivals;
     ToolSet disabled[PLACES_IN_WATCH];
 } Watch;
 
@@ -57,8 +61,10 @@ typedef struct Monitors {
     Crossings *crossings;
     Watch **watches; /* by index; NULL where nothing reaches */
     int32_t watch_count;
-    int32_t awake_count; /* watches that have a listener */
-    bool is_stale;       /* the tools have changed since the watches were woken */
+    int32_t awake_count;            /* watches that have a listener */
+    int32_t passes_before_planning; /* of a sparse diversion; 0 if there is nothing new */
+    bool is_sparse;
+    bool is_stale; /* the tools have changed since the watches were woken */
     bool has_disabled;
 } Monitors;
 
@@ -81,6 +87,10 @@ void monitors_drop_subscriptions(const Code *code);
 MUST_USE bool event_fire(const Event *event, ToolSet tools, ToolSet *disabled);
 
 /* crossing.c */
+
+/* These make one step, or all of them, move a frame across; or they undo that. */
+void step_divert(Step *step, bool diverts);
+void routine_divert(Routine *routine, bool diverts);
 Monitors *code_monitors(Code *code);
 /* Brings code up to date with the tools: just this code, or all of it for NULL. Locations that the
  * tools in `revived` have switched off for an event are switched on again. */
@@ -90,6 +100,19 @@ void monitors_release_plain(Code *code);
 /* The step of the plain routine that matches a label, after moving the frame there; or NULL. */
 Step *frame_cross_back(Frame *frame, const Watch *label);
 
+/* sparse.c */
+
+/* A sparse diversion is planned once calls and loops have passed often enough, to make up for its
+ * cost, since a watch last went to sleep. */
+void sparse_postpone(Monitors *monitors);
+void sparse_count_pass(Code *code);
+/* Goes back to diverting every step. */
+void sparse_end(Code *code);
+/* Where a frame crosses to from a position, given the first crossing there, and the line that it
+ * counts as coming from. */
+Crossing sparse_landing(const Monitors *monitors, const Crossing *first);
+int sparse_last_line(const Frame *frame, const Watch *landing);
+
 /* jump.c: makes the jump that was asked for at a yield, now that the frame has resumed. */
 MUST_USE bool frame_finish_jump(Frame *frame);
 
@@ -97,6 +120,18 @@ MUST_USE bool frame_finish_jump(Frame *frame);
 
 /* Gives each watch the handler that its tools call for. */
 void watches_wake(Monitors *monitors);
+bool watch_is_awake(const Watch *watch);
+/* Whether its tools want to hear of nothing but its line. */
+bool watch_awaits_only_line(const Monitors *monitors, const Watch *watch);
+
+static inline bool watch_is_at_suspension(const Watch *watch) {
+    return watch->opcode == OP_RESUME || watch->opcode == OP_YIELD_VALUE;
+}
+
+/* A frame's `last_line` after the instruction. */
+static inline int32_t watch_last_line(const Watch *watch) {
+    return watch_is_at_suspension(watch) ? LINE_AFTER_RESUME : watch->line;
+}
 
 /* The watch at which a frame stands, or NULL. */
 static inline const Watch *frame_watch(const Frame *frame) {

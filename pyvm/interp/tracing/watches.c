@@ -22,10 +22,18 @@ static bool reports_stop(const Watch *watch) {
     return (watch->opcode == OP_FOR_ITER || watch->opcode == OP_SEND) && global_tools[EVENT_RAISE];
 }
 
+bool watch_awaits_only_line(const Monitors *monitors, const Watch *watch) {
+    return !tools_at(monitors, watch, AT_INSTRUCTION) && !tools_at(monitors, watch, AT_OPCODE) &&
+           !reports_stop(watch);
+}
+
 static bool has_listeners(const Monitors *monitors, const Watch *watch) {
     return !watch->is_silent &&
-           (tools_at(monitors, watch, AT_LINE) || tools_at(monitors, watch, AT_INSTRUCTION) ||
-            tools_at(monitors, watch, AT_OPCODE) || reports_stop(watch));
+           (tools_at(monitors, watch, AT_LINE) || !watch_awaits_only_line(monitors, watch));
+}
+
+bool watch_is_awake(const Watch *watch) {
+    return watch->step.handler == handle_awake;
 }
 
 static Step *step_of(Watch *watch) {
@@ -42,23 +50,25 @@ static bool is_safe_point(const Watch *watch) {
            (watch->opcode == OP_RESUME && watch->argument == RESUME_AT_START);
 }
 
-static bool is_at_suspension(const Watch *watch) {
-    return watch->opcode == OP_RESUME || watch->opcode == OP_YIELD_VALUE;
+/* A loop goes back to the plain routine if that would not hide anything from a tool. */
+static Step *leave_at_back_edge(Frame *frame, const Watch *watch) {
+    Code *code = frame->routine->code;
+    const Monitors *monitors = code->monitors;
+    const Watch *start = destination_of(monitors, watch);
+    sparse_count_pass(code);
+    bool can_leave = !monitors->awake_count || (monitors->is_sparse && !watch_is_awake(start));
+    return can_leave ? frame_cross_back(frame, start) : NULL;
 }
 
-/* Goes on to the instruction itself. A loop that no tool cares about any more goes back to the
- * plain routine. */
+/* Goes on to the instruction itself. */
 static Step *proceed(Frame *frame, Watch *watch) {
     if (frame->jump_line && watch->opcode == OP_RESUME)
         return frame_finish_jump(frame) ? frame->step : &failure_step;
-    frame->last_line = is_at_suspension(watch) ? LINE_AFTER_RESUME : watch->line;
+    frame->last_line = watch_last_line(watch);
     if (!is_safe_point(watch)) return NEXT(Watch, watch);
     if (atomic_load_explicit(&safe_point_requests, memory_order_relaxed) && !safe_point_serve())
         return &failure_step;
-    const Monitors *monitors = frame->routine->code->monitors;
-    Step *plain = watch->opcode == OP_JUMP_BACKWARD && !monitors->awake_count
-                      ? frame_cross_back(frame, destination_of(monitors, watch))
-                      : NULL;
+    Step *plain = watch->opcode == OP_JUMP_BACKWARD ? leave_at_back_edge(frame, watch) : NULL;
     return plain ? plain : NEXT(Watch, watch);
 }
 
@@ -72,12 +82,12 @@ static Step *handle_asleep(Frame *frame, Step *step) {
 }
 
 static Handler idle_handler(const Watch *watch) {
-    return is_at_suspension(watch) || is_safe_point(watch) ? handle_dozing : handle_asleep;
+    return watch_is_at_suspension(watch) || is_safe_point(watch) ? handle_dozing : handle_asleep;
 }
 
 void watches_wake(Monitors *monitors) {
     monitors->is_stale = false;
-    monitors->awake_count = 0;
+    monitors->awake_count = monitors->passes_before_planning = 0;
     for (int32_t i = 0; i < monitors->watch_count; i++) {
         Watch *watch = monitors->watches[i];
         if (!watch) continue;
@@ -99,7 +109,8 @@ static void sleep_if_unheard(const Stop *stop) {
     Monitors *monitors = stop->monitors;
     Watch *watch = stop->watch;
     monitors->has_disabled = true;
-    if (watch->step.handler != handle_awake || has_listeners(monitors, watch)) return;
+    sparse_postpone(monitors);
+    if (!watch_is_awake(watch) || has_listeners(monitors, watch)) return;
     watch->step.handler = idle_handler(watch);
     if (--monitors->awake_count == 0) monitors_release_plain(stop->frame->routine->code);
 }

@@ -33,6 +33,22 @@ static EventKind event_of(const Watch *watch) {
     }
 }
 
+static void note_arrival(const Watch *from, Watch *to) {
+    to->arrivals |= watch_last_line(from) == to->line ? FROM_SAME_LINE : FROM_OTHER_LINE;
+}
+
+/* A label that only its own line leads to never starts that line. */
+static void note_arrivals(Watch *watches, int count) {
+    for (Watch *watch = watches; watch < watches + count; watch++) {
+        if (opcode_falls_through(watch->opcode) && watch + 1 < watches + count)
+            note_arrival(watch, watch + 1);
+        if (watch->destination >= 0 && watch->destination < count)
+            note_arrival(watch, &watches[watch->destination]);
+    }
+    for (Watch *watch = watches; watch < watches + count; watch++)
+        if (watch->is_label && watch->arrivals == FROM_SAME_LINE) watch->starts_line = false;
+}
+
 void plan_watches(Translator *translator) {
     const Code *code = translator->code;
     LineCursor lines = line_cursor(bytes_text(code->line_table), code->first_line);
@@ -59,6 +75,7 @@ void plan_watches(Translator *translator) {
         watch->starts_line = watch->line >= 0 && (watch->is_label || watch->line != previous_line);
         previous_line = watch->line;
     }
+    note_arrivals(translator->watches, translator->count);
 }
 
 static void emit_watch(Translator *translator, const Watch *plan) {
