@@ -120,15 +120,27 @@ bool integer_scan(Text text, int base, IntegerText *result) {
     return (base == 10 && scan_short_decimal(text, result)) || scan_any_integer(text, base, result);
 }
 
+static mp_limb_t hexadecimal_limb(const char *digits) {
+    mp_limb_t limb = 0;
+#pragma GCC unroll 16
+    for (int at = 0; at < GMP_NUMB_BITS / 4; at++)
+        limb = limb << 4 | digit_value(digits[at]);
+    return limb;
+}
+
 /* For a base that is a power of two. */
-static void pack_digits(const IntegerText *integer, mpz_ptr result) {
-    const int bits = __builtin_ctz((unsigned)integer->base);
+static void pack_digits(const IntegerText *integer, int bits, mpz_ptr result) {
     mp_limb_t *first = mpz_limbs_write(
         result, (mp_size_t)(integer->digit_count * (size_t)bits / GMP_NUMB_BITS + 1));
     mp_limb_t *next = first, limb = 0;
+    const bool is_unbroken = integer->digit_count == integer->digits.length;
     int filled = 0;
     const char *start = integer->digits.data;
     for (const char *at = start + integer->digits.length; at > start;) {
+        if (bits == 4 && filled == 0 && is_unbroken && at - start >= 16) {
+            *next++ = hexadecimal_limb(at -= 16);
+            continue;
+        }
         mp_limb_t digit = digit_value(*--at);
         if (digit == NOT_A_DIGIT) continue;
         limb |= digit << filled;
@@ -143,7 +155,7 @@ static void pack_digits(const IntegerText *integer, mpz_ptr result) {
 
 void integer_text_to_mpz(const IntegerText *integer, mpz_ptr result) {
     if (__builtin_popcount((unsigned)integer->base) == 1) {
-        pack_digits(integer, result);
+        pack_digits(integer, __builtin_ctz((unsigned)integer->base), result);
         return;
     }
     char *digits = workspace_allocate(integer->digits.length + 2), *end = digits;

@@ -9,6 +9,8 @@
 #include "lib/unicode/utf8.h"
 
 enum { CLASS_SHIFT = 24, CODE_POINT_MASK = (1 << CLASS_SHIFT) - 1, SHORT_RUN = 32 };
+/* Nothing before the first decomposes, and nothing before the second joins what precedes it. */
+enum { FIRST_DECOMPOSING = 0xA0, FIRST_MARK = 0x300 };
 
 static int compare_with_decomposition(const void *c, const void *entry) {
     return (int)*(const uint32_t *)c - (int)((const UnicodeDecomposition *)entry)->code_point;
@@ -20,9 +22,12 @@ static const UnicodeDecomposition *find_decomposition(uint32_t c) {
                    sizeof(UnicodeDecomposition), compare_with_decomposition);
 }
 
-static void push(Buffer *characters, uint32_t c) {
-    c |= (uint32_t)unicode_record(c)->combining_class << CLASS_SHIFT;
+static ALWAYS_INLINE void push_classed(Buffer *characters, uint32_t c) {
     buffer_append(characters, &c, sizeof c);
+}
+
+static void push(Buffer *characters, uint32_t c) {
+    push_classed(characters, c | (uint32_t)unicode_record(c)->combining_class << CLASS_SHIFT);
 }
 
 static void decompose(Buffer *characters, uint32_t c, bool compatibility) {
@@ -73,6 +78,7 @@ static void order_marks(uint32_t *characters, size_t count, uint32_t *spare) {
     for (size_t start = 0, end; start < count; start = end + 1) {
         for (end = start; end < count && class_of(characters[end]);)
             end++;
+        if (end - start < 2) continue;
         if (end - start <= SHORT_RUN)
             sort_short_run(characters + start, end - start);
         else
@@ -100,8 +106,9 @@ static size_t compose(uint32_t *characters, size_t count) {
     uint32_t *starter = NULL;
     for (size_t at = 0; at < count; at++) {
         uint32_t next = characters[at];
-        bool reaches = starter && (starter == &characters[kept - 1] ||
-                                   class_of(characters[kept - 1]) < class_of(next));
+        bool reaches =
+            next >= FIRST_MARK && starter &&
+            (starter == &characters[kept - 1] || class_of(characters[kept - 1]) < class_of(next));
         uint32_t pair = reaches ? composed(*starter, next & CODE_POINT_MASK) : 0;
         if (pair) {
             *starter = pair;
@@ -113,14 +120,41 @@ static size_t compose(uint32_t *characters, size_t count) {
     return kept;
 }
 
+static bool is_composed(NormalForm form) {
+    return form == UNICODE_NFC || form == UNICODE_NFKC;
+}
+
+static bool is_compatible(NormalForm form) {
+    return form == UNICODE_NFKD || form == UNICODE_NFKC;
+}
+
+bool unicode_is_stable(uint32_t c, NormalForm form) {
+    if (c < (form == UNICODE_NFC ? FIRST_MARK : FIRST_DECOMPOSING)) return true;
+    if (c - HANGUL_FIRST < HANGUL_COUNT) return is_composed(form);
+    bool is_later_jamo = c >= HANGUL_FIRST_VOWEL && c < HANGUL_NO_TAIL + HANGUL_TAILS;
+    if (is_later_jamo || unicode_record(c)->combining_class || unicode_has(c, UNICODE_COMPOSES))
+        return false;
+    const UnicodeDecomposition *entry = find_decomposition(c);
+    if (!entry || entry->tag) return !entry || !is_compatible(form);
+    const uint32_t *sequence = &UNICODE_SEQUENCES[entry->sequence];
+    return is_composed(form) && sequence[0] == 2 && composed(sequence[1], sequence[2]) == c &&
+           unicode_is_stable(sequence[1], form) && !unicode_has(sequence[2], UNICODE_DECOMPOSES);
+}
+
 void unicode_normalize(Buffer *out, Text text, NormalForm form) {
     if (utf8_ascii_prefix(text) == text.length) {
         buffer_append_text(out, text);
         return;
     }
-    SCOPED_BUFFER work = {.arena = out->arena};
-    for (const char *at = text.data; at < text.data + text.length;)
-        decompose(&work, utf8_next(&at), form == UNICODE_NFKD || form == UNICODE_NFKC);
+    _Alignas(uint32_t) char storage[1024];
+    SCOPED_BUFFER work = out->arena ? (Buffer){.arena = out->arena} : BUFFER_OVER(storage);
+    for (const char *at = text.data; at < text.data + text.length;) {
+        uint32_t c = utf8_next(&at);
+        if (c < FIRST_DECOMPOSING)
+            push_classed(&work, c);
+        else
+            decompose(&work, c, is_compatible(form));
+    }
     if (!buffer_reserve(&work, work.length) || work.failed) {
         out->failed = true;
         return;
@@ -128,9 +162,11 @@ void unicode_normalize(Buffer *out, Text text, NormalForm form) {
     uint32_t *characters = (uint32_t *)work.data;
     size_t count = work.length / sizeof *characters;
     order_marks(characters, count, characters + count);
-    if (form == UNICODE_NFC || form == UNICODE_NFKC) count = compose(characters, count);
+    if (is_composed(form)) count = compose(characters, count);
+    char *encoded = (char *)characters, *end = encoded;
     for (size_t at = 0; at < count; at++)
-        utf8_append(out, characters[at] & CODE_POINT_MASK);
+        end += utf8_encode(characters[at] & CODE_POINT_MASK, end);
+    buffer_append(out, encoded, (size_t)(end - encoded));
 }
 
 void unicode_normalize_3_2(Buffer *out, Text text, NormalForm form) {

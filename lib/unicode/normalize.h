@@ -5,6 +5,9 @@
 
 typedef enum NormalForm { UNICODE_NFD, UNICODE_NFC, UNICODE_NFKD, UNICODE_NFKC } NormalForm;
 
+/* Text made only of characters that are stable in a form is in that form. */
+bool unicode_is_stable(uint32_t c, NormalForm form);
+
 /* Appends the normal form of `text`. */
 void unicode_normalize(Buffer *out, Text text, NormalForm form);
 

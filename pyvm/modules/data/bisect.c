@@ -1,6 +1,7 @@
 /* _bisect: binary search in sorted sequences. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
+#include "pyvm/objects/containers/sequence.h"
 
 typedef enum { BEFORE_EQUALS, AFTER_EQUALS } Side;
 
@@ -21,6 +22,18 @@ static ALWAYS_INLINE Value key_at(Value sequence, ssize_t index, Value key) {
     return item ? apply_key(key, item) : FAILURE;
 }
 
+/* Closes in on the first item that is at least `least`, for as long as it meets small ints. */
+static ALWAYS_INLINE void narrow_among_ints(const Value *items, ssize_t *low, ssize_t *high,
+                                            int64_t least) {
+    while (*low < *high) {
+        ssize_t middle = (*low + *high) >> 1;
+        if (!is_small_int(items[middle])) return;
+        bool is_earlier = small_int_value(items[middle]) >= least;
+        *high = is_earlier ? middle : *high;
+        *low = is_earlier ? *low : middle + 1;
+    }
+}
+
 /* The index at which something with the key `wanted` belongs, or -1 on failure. */
 static ALWAYS_INLINE ssize_t locate(const Arg *args, Value wanted, Side side) {
     Value sequence = args[SEQUENCE].value;
@@ -30,6 +43,10 @@ static ALWAYS_INLINE ssize_t locate(const Arg *args, Value wanted, Side side) {
         return -1;
     }
     if (high == -1 && (high = value_length(sequence)) < 0) return -1;
+    if (is_small_int(wanted) && args[KEY].value == NONE && is_exact_sequence(sequence) &&
+        high <= sequence_length(sequence))
+        narrow_among_ints(sequence_items(sequence), &low, &high,
+                          small_int_value(wanted) + (side == AFTER_EQUALS));
     while (low < high) {
         ssize_t middle = low + (high - low) / 2;
         OWNED Value found = key_at(sequence, middle, args[KEY].value);

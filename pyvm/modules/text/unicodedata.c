@@ -6,6 +6,7 @@
 #include "lib/unicode/properties.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/builder.h"
+#include "pyvm/objects/text/lanes.h"
 
 enum { LONGEST_NAME = 256, UNASSIGNED = 0x40000, JAMO_BLOCK_SIZE = 256 };
 
@@ -130,15 +131,11 @@ static Value ucd_lookup(Value self, const Arg *args) {
 }
 
 /* Whether no form can change the text, as is plain from each character alone. */
-static bool is_inert(Span span) {
-    for (ssize_t index = 0; !span.is_ascii && index < span.length; index++) {
-        uint32_t character = span_at(span, index);
-        const UnicodeRecord *record = unicode_record(character);
-        bool is_hangul = character - HANGUL_FIRST_LEAD < JAMO_BLOCK_SIZE ||
-                         character - HANGUL_FIRST < HANGUL_COUNT;
-        if (is_hangul || record->combining_class ||
-            (record->flags & (UNICODE_DECOMPOSES | UNICODE_COMPOSES)))
-            return false;
+static ALWAYS_INLINE bool is_stable(int width, Span span, NormalForm form) {
+    if (span.is_ascii || (width == 1 && form == UNICODE_NFC)) return true;
+    for (ssize_t index = 0; index < span.length; index++) {
+        uint32_t character = unit_read(span.data, width, index);
+        if (character > CEILING_ASCII && !unicode_is_stable(character, form)) return false;
     }
     return true;
 }
@@ -154,7 +151,8 @@ static Value ucd_normalize(Value self, const Arg *args) {
         form++;
     if (form == COUNT_OF(names) && str_length(string) > 0)
         return raise_error(ValueError, "invalid normalization form");
-    if (is_inert(str_span(string))) return str_exact(string);
+    if (BY_WIDTH(as_str(string)->width, is_stable, str_span(string), (NormalForm)form))
+        return str_exact(string);
     OWNED Value utf8 = str_encode(string, NULL, "surrogatepass");
     if (!utf8) return FAILURE;
     SCOPED_BUFFER out = {0};

@@ -46,23 +46,58 @@ Value ring_remove(Ring *ring, ssize_t index) {
     return ring_pop(ring, back);
 }
 
+static size_t smallest(size_t first, size_t second, size_t third) {
+    size_t least = first < second ? first : second;
+    return least < third ? least : third;
+}
+
+/* Copies `count` items to other indexes, a stretch that does not wrap at a time. It starts with the
+ * last if they go to a lower index, which lies after them once the ring is nearly full. */
+static void move_items(const Ring *ring, ssize_t from, ssize_t to, ssize_t count) {
+    while (count > 0) {
+        ssize_t lead = to < from ? count - 1 : 0;
+        size_t source = (size_t)(ring_slot(ring, from + lead) - ring->items);
+        size_t target = (size_t)(ring_slot(ring, to + lead) - ring->items);
+        size_t size =
+            to < from ? smallest((size_t)count, source + 1, target + 1)
+                      : smallest((size_t)count, ring->capacity - source, ring->capacity - target);
+        size_t back = to < from ? size - 1 : 0;
+        if (size == 1)
+            ring->items[target] = ring->items[source];
+        else
+            memmove(ring->items + target - back, ring->items + source - back, size * sizeof(Value));
+        count -= (ssize_t)size;
+        if (to < from) continue;
+        from += (ssize_t)size;
+        to += (ssize_t)size;
+    }
+}
+
 void ring_rotate(Ring *ring, ssize_t count) {
     ssize_t length = ring->length;
     if (length < 2) return;
     if (count >= length || count <= -length) count %= length;
     if (count > length / 2) count -= length;
     if (count < -(length / 2)) count += length;
-    for (; count > 0; count--, ring->head--)
-        *ring_slot(ring, -1) = *ring_slot(ring, length - 1);
-    for (; count < 0; count++, ring->head++)
-        *ring_slot(ring, length) = *ring_slot(ring, 0);
+    if (count > 0) move_items(ring, length - count, -count, count);
+    if (count < 0) move_items(ring, 0, length, -count);
+    ring->head -= (size_t)count;
 }
 
 void ring_reverse(Ring *ring) {
-    for (ssize_t low = 0, high = ring->length - 1; low < high; low++, high--) {
-        Value item = *ring_slot(ring, low);
-        *ring_slot(ring, low) = *ring_slot(ring, high);
-        *ring_slot(ring, high) = item;
+    const Ring fixed = *ring;
+    for (ssize_t low = 0, high = fixed.length - 1; low < high;) {
+        Value *front = ring_slot(&fixed, low), *back = ring_slot(&fixed, high);
+        ssize_t size = (ssize_t)smallest((size_t)(high - low + 1) / 2,
+                                         (size_t)(fixed.items + fixed.capacity - front),
+                                         (size_t)(back - fixed.items + 1));
+        for (ssize_t index = 0; index < size; index++) {
+            Value item = front[index];
+            front[index] = back[-index];
+            back[-index] = item;
+        }
+        low += size;
+        high -= size;
     }
 }
 

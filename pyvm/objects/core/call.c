@@ -10,6 +10,10 @@ Value value_call(Value callable, const Call *call) {
     if (UNLIKELY(!type->call))
         return raise_error(TypeError, "'%T' object is not callable", callable);
     if (!stack_has_room(" while calling a Python object")) return FAILURE;
+    const NativeFunction *function = (NativeFunction *)callable;
+    if (type == &native_function_type && call->count == function->native->direct_count &&
+        !call->keywords)
+        return function->native->body(function->self, (const Arg *)call->items);
     return type->call(callable, call);
 }
 

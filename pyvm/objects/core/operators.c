@@ -63,10 +63,20 @@ Value value_binary_on_sequences(Operator operation, Value left, Value right, boo
     return refuse_operands(operation, in_place, left, right);
 }
 
-Value value_binary(Operator operation, Value left, Value right) {
+static NOINLINE Value binary_by_slots(Operator operation, Value left, Value right) {
     Value result = try_numeric_slots(operation, left, right);
     return result != NOT_IMPLEMENTED ? result
                                      : value_binary_on_sequences(operation, left, right, false);
+}
+
+Value value_binary(Operator operation, Value left, Value right) {
+    if (is_small_int(left) && is_small_int(right)) {
+        if (operation == OPERATOR_ADD)
+            return int_from(small_int_value(left) + small_int_value(right));
+        if (operation == OPERATOR_SUBTRACT)
+            return int_from(small_int_value(left) - small_int_value(right));
+    }
+    return binary_by_slots(operation, left, right);
 }
 
 Value value_binary_declined(Operator operation, Value left, Value right, bool in_place) {

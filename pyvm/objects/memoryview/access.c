@@ -95,7 +95,9 @@ static const char *bare_format(const BufferView *view) {
 }
 
 static bool have_one_format(const BufferView *left, const BufferView *right) {
-    return left->format == right->format || strcmp(bare_format(left), bare_format(right)) == 0;
+    const char *first = bare_format(left), *second = bare_format(right);
+    return *first == *second &&
+           (!*first || (!first[1] && !second[1]) || strcmp(first, second) == 0);
 }
 
 /* The two may overlap. */

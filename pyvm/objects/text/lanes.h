@@ -71,6 +71,17 @@ static ALWAYS_INLINE Lanes lanes_pack(Lanes low, Lanes high) {
 #endif
 }
 
+/* Stores 32 bytes, taken from each in turn. */
+static ALWAYS_INLINE void lanes_store_interleaved(uint8_t *data, Lanes first, Lanes second) {
+#ifdef __SSE2__
+    lanes_store(data, (Lanes)_mm_unpacklo_epi8((__m128i)first, (__m128i)second));
+    lanes_store(data + LANES_SIZE, (Lanes)_mm_unpackhi_epi8((__m128i)first, (__m128i)second));
+#else
+    for (int at = 0; at < 2 * LANES_SIZE; at++)
+        data[at] = (at % 2 ? second : first)[at / 2];
+#endif
+}
+
 /* The low bytes of sixteen units, which fill `width` parts. */
 static ALWAYS_INLINE Lanes lanes_narrow(int width, const Lanes *parts) {
     if (width == 1) return parts[0];

@@ -2,6 +2,9 @@
 #include "pyvm/objects/text/span.h"
 
 #include "pyvm/objects/text/lanes.h"
+#include "pyvm/objects/text/recent.h"
+
+Value recent_names[1 << RECENT_NAME_BITS];
 
 /* Every unit ORed together, as far as is needed to tell the ceiling. */
 static ALWAYS_INLINE uint32_t combined_bits(int width, const uint8_t *data, ssize_t length) {

@@ -4,6 +4,7 @@
 #include "pyvm/objects/containers/iterators/iterators.h"
 #include "pyvm/objects/text/format.h"
 #include "pyvm/objects/text/lanes.h"
+#include "pyvm/objects/text/plain.h"
 #include "pyvm/objects/text/search.h"
 #include "pyvm/objects/text/shared/methods.h"
 #include "pyvm/objects/text/storage.h"
@@ -61,11 +62,13 @@ static ALWAYS_INLINE bool needs_escape(uint32_t character, char quote) {
 }
 
 static ALWAYS_INLINE ssize_t find_escape(int width, Span span, ssize_t at, char quote) {
-    for (; width == 1 && at + LANES_SIZE <= span.length; at += LANES_SIZE) {
-        Lanes lanes = lanes_load(span.data + at);
-        Lanes odd =
-            (Lanes)((lanes - ' ' > '~' - ' ') | (lanes == '\\') | (lanes == (uint8_t)quote));
-        if (lanes_mask(1, odd)) break;
+    const Plain plain = {'~', {'\\', (uint8_t)quote}};
+    for (; at + LANES_SIZE <= span.length; at += LANES_SIZE) {
+        unsigned odd = plain_exceptions(plain, lanes_load_narrowed(width, span.data + at * width));
+        for (; odd; odd &= odd - 1) {
+            ssize_t index = at + __builtin_ctz(odd);
+            if (needs_escape(unit_read(span.data, width, index), quote)) return index;
+        }
     }
     while (at < span.length && !needs_escape(unit_read(span.data, width, at), quote))
         at++;

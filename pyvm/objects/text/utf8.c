@@ -21,55 +21,71 @@ static ALWAYS_INLINE bool continues(uint8_t byte) {
 /* Reads a character beyond ASCII. Returns its size, or 0 if it is not valid or not whole. */
 static ALWAYS_INLINE int read_sequence(const uint8_t *at, ssize_t left, Surrogates surrogates,
                                        uint32_t *character) {
-    uint32_t lead = at[0];
-    if (lead < 0xE0) {
-        if (lead < 0xC2 || left < 2 || !continues(at[1])) return 0;
-        *character = (lead << 6) + at[1] - 0x3080;
+    uint32_t word = 0;
+    if (LIKELY(left >= UTF8_MAX_LENGTH))
+        memcpy(&word, at, sizeof word);
+    else
+        word = at[0] | (left > 1 ? at[1] << 8 : 0) | (left > 2 ? at[2] << 16 : 0);
+    if ((word & 0xC0E0) == 0x80C0) {
+        *character = (word & 0x1F) << 6 | (word >> 8 & 0x3F);
+        if (UNLIKELY(*character <= CEILING_ASCII)) return 0;
         return 2;
     }
-    if (left < 3 || !continues(at[1]) || !continues(at[2])) return 0;
-    uint32_t sum = (lead << 12) + ((uint32_t)at[1] << 6) + at[2];
-    if (lead < 0xF0) {
-        *character = sum - 0xE2080;
-        return *character >= 0x800 &&
-                       (!unicode_is_surrogate(*character) || surrogates == SURROGATES_PASS)
-                   ? 3
-                   : 0;
+    if ((word & 0xC0C0F0) == 0x8080E0) {
+        *character = (word & 0xF) << 12 | (word >> 2 & 0xFC0) | (word >> 16 & 0x3F);
+        if (UNLIKELY(*character < 0x800)) return 0;
+        if (UNLIKELY(unicode_is_surrogate(*character)) && surrogates == SURROGATES_STOP) return 0;
+        return 3;
     }
-    if (left < 4 || !continues(at[3])) return 0;
-    *character = (sum << 6) + at[3] - 0x3C82080;
-    return *character > CEILING_BMP && *character <= CEILING_UNICODE ? 4 : 0;
+    if ((word & 0xC0C0C0F8) != 0x808080F0) return 0;
+    *character =
+        (word & 7) << 18 | (word << 4 & 0x3F000) | (word >> 10 & 0xFC0) | (word >> 24 & 0x3F);
+    if (UNLIKELY(*character <= CEILING_BMP || *character > CEILING_UNICODE)) return 0;
+    return 4;
 }
 
-/* Stops at a fault, or at a character above `ceiling`. Where there is room, sixteen characters are
- * stored before it is known how many of them are ASCII. */
+static ALWAYS_INLINE bool starts_with_four_ascii(const uint8_t *bytes) {
+    uint32_t word;
+    memcpy(&word, bytes, sizeof word);
+    return !(word & 0x80808080);
+}
+
+/* Sixteen characters are stored before it is known how many of them are ASCII. */
+static ALWAYS_INLINE int decode_ascii_block(int width, uint8_t *target, const uint8_t *at) {
+    Lanes lanes = lanes_load(at);
+    lanes_store_widened(width, target, lanes);
+    return __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
+}
+
+/* Stops at a fault, or at a character above the room's ceiling. */
 static ALWAYS_INLINE const uint8_t *decode_units(int width, Room *room, const uint8_t *at,
                                                  const uint8_t *end, Surrogates surrogates) {
     uint8_t *target = room->next, *const limit = room->end;
-    const uint32_t ceiling = room->ceiling;
-    while (at < end) {
+    const uint32_t ceiling = width == 1   ? room->ceiling
+                             : width == 2 ? CEILING_BMP
+                                          : CEILING_UNICODE;
+    while (end - at >= LANES_SIZE && limit - target >= LANES_SIZE * width) {
         uint32_t character = *at;
-        int size = 1;
         if (character > CEILING_ASCII) {
-            size = read_sequence(at, end - at, surrogates, &character);
-            if (size == 0 || character > ceiling) break;
-        } else if (end - at >= LANES_SIZE && !((at[1] | at[2] | at[3]) & 0x80) &&
-                   limit - target >= LANES_SIZE * width) {
-            Lanes lanes = lanes_load(at);
-            lanes_store_widened(width, target, lanes);
-            unsigned beyond = lanes_mask(1, lanes);
-            if (LIKELY(!beyond)) {
-                at += LANES_SIZE;
-                target += LANES_SIZE * width;
-                continue;
-            }
-            at += __builtin_ctz(beyond);
-            target += __builtin_ctz(beyond) * width;
+            int size = read_sequence(at, UTF8_MAX_LENGTH, surrogates, &character);
+            if (UNLIKELY(size == 0 || character > ceiling)) break;
+            at += size;
+        } else if (!starts_with_four_ascii(at)) {
+            at++;
+        } else {
+            int run = decode_ascii_block(width, target, at);
+            at += run;
+            target += run * width;
             continue;
         }
         unit_write(target, width, 0, character);
         target += width;
-        at += size;
+    }
+    for (int size; at < end; at += size, target += width) {
+        uint32_t character = *at;
+        size = character > CEILING_ASCII ? read_sequence(at, end - at, surrogates, &character) : 1;
+        if (size == 0 || character > ceiling) break;
+        unit_write(target, width, 0, character);
     }
     room->next = target;
     return at;
@@ -147,19 +163,21 @@ Value str_from_text(Text text) {
     return builder_finish(&out);
 }
 
-static ALWAYS_INLINE uint8_t *write_sequence(uint8_t *target, uint32_t character) {
-    if (character < 0x800) {
-        *target++ = (uint8_t)(0xC0 | character >> 6);
-    } else if (character <= CEILING_BMP) {
-        *target++ = (uint8_t)(0xE0 | character >> 12);
-        *target++ = (uint8_t)(0x80 | (character >> 6 & 0x3F));
-    } else {
-        *target++ = (uint8_t)(0xF0 | character >> 18);
-        *target++ = (uint8_t)(0x80 | (character >> 12 & 0x3F));
-        *target++ = (uint8_t)(0x80 | (character >> 6 & 0x3F));
+/* It may write one byte too many. */
+static ALWAYS_INLINE uint8_t *write_sequence(uint8_t *target, uint32_t c) {
+    if (c < 0x800) {
+        memcpy(target, &(uint16_t){(uint16_t)(0x80C0 | c >> 6 | (c & 0x3F) << 8)}, 2);
+        return target + 2;
     }
-    *target++ = (uint8_t)(0x80 | (character & 0x3F));
-    return target;
+    if (c <= CEILING_BMP) {
+        memcpy(target, &(uint32_t){0x8080E0 | c >> 12 | (c << 2 & 0x3F00) | (c & 0x3F) << 16}, 4);
+        return target + 3;
+    }
+    memcpy(target,
+           &(uint32_t){0x808080F0 | c >> 18 | (c >> 4 & 0x3F00) | (c << 10 & 0x3F0000) |
+                       (c & 0x3F) << 24},
+           4);
+    return target + 4;
 }
 
 static ALWAYS_INLINE int extra_bytes(uint32_t character) {
@@ -226,11 +244,11 @@ static ALWAYS_INLINE uint32_t block_bits(int width, const uint8_t *units) {
     return (uint32_t)bits & UINT32_MAX >> (32 - 8 * width);
 }
 
-/* The last character is never in a block, so that a byte too many is overwritten. */
+/* The target has room for one more byte, which may be made zero. */
 static ALWAYS_INLINE uint8_t *encode_units(int width, uint8_t *target, Span span) {
     const uint8_t *units = span.data;
     ssize_t left = span.length;
-    for (; left > LANES_SIZE; left -= LANES_SIZE, units += LANES_SIZE * width) {
+    for (; left >= LANES_SIZE; left -= LANES_SIZE, units += LANES_SIZE * width) {
         uint32_t bits = block_bits(width, units);
         if (bits <= CEILING_ASCII) {
             lanes_store(target, lanes_load_narrowed(width, units));
@@ -256,7 +274,7 @@ static ALWAYS_INLINE Value encode_whole(int width, Span span) {
 ssize_t builder_append_as_utf8(Builder *out, Span span) {
     span.length = span_find_surrogate(span, 0);
     ssize_t size = BY_WIDTH(span.width, encoded_size, span);
-    if (builder_reserve(out, size, 0)) {
+    if (builder_reserve(out, size + 1, 0)) {
         BY_WIDTH(span.width, encode_units, builder_end(out), span);
         out->length += size;
     }

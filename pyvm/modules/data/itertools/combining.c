@@ -176,11 +176,7 @@ static Value zip_longest_create(Value type, const Arg *args) {
     return as_value(zip);
 }
 
-static Value next_or_filler(LongestZip *zip, Value *place) {
-    OWNED Value iterator = retain(*place);
-    if (iterator == NONE) return retain(zip->filler);
-    Value item = iterator_step(iterator);
-    if (item) return item;
+static NOINLINE Value start_filling(LongestZip *zip, Value *place) {
     if (!iterator_has_ended() || --zip->active <= 0) {
         zip->active = 0;
         return NULL;
@@ -189,8 +185,20 @@ static Value next_or_filler(LongestZip *zip, Value *place) {
     return retain(zip->filler);
 }
 
+static ALWAYS_INLINE Value next_or_filler(LongestZip *zip, Value *place) {
+    if (*place == NONE) return retain(zip->filler);
+    OWNED Object *iterator = retain_object(*place);
+    Value item = iterator_step(as_value(iterator));
+    return LIKELY(item) ? item : start_filling(zip, place);
+}
+
 static Value zip_longest_next(Value self) {
     LongestZip *zip = (LongestZip *)self;
+    if (zip->active > 0 && tuple_length(zip->iterators) == 2) {
+        Value first = next_or_filler(zip, &tuple_items(zip->iterators)[0]);
+        return first ? tuple_pair_steal(first, next_or_filler(zip, &tuple_items(zip->iterators)[1]))
+                     : NULL;
+    }
     OWNED Value row = zip->active > 0 ? tuple_new(tuple_length(zip->iterators)) : NULL;
     for (ssize_t index = 0; row && index < tuple_length(row); index++)
         if (!(tuple_items(row)[index] = next_or_filler(zip, &tuple_items(zip->iterators)[index])))

@@ -49,15 +49,32 @@ static Value batched_create(Value type, const Arg *args) {
     return as_value(batches);
 }
 
-static Value gather_batch(const Batches *batches, Value iterator) {
+/* After the iterator has given only `count` items. */
+static bool accepts_short_batch(const Batches *batches, ssize_t count) {
+    if (!iterator_has_ended() || count == 0) return false;
+    return !batches->strict || raise_error(ValueError, "batched(): incomplete batch");
+}
+
+static Value gather_long_batch(const Batches *batches, Value iterator) {
     OWNED Value items = list_new(batches->size < 1024 ? batches->size : 1024);
     if (!items) return FAILURE;
     while (list_length(items) < batches->size)
         if (!list_append_steal(items, iterator_step(iterator))) break;
-    if (!iterator_has_ended() || list_length(items) == 0) return NULL;
-    if (batches->strict && list_length(items) < batches->size)
-        return raise_error(ValueError, "batched(): incomplete batch");
+    if (list_length(items) < batches->size && !accepts_short_batch(batches, list_length(items)))
+        return NULL;
     return tuple_from_iterable(items);
+}
+
+static Value gather_batch(const Batches *batches, Value iterator) {
+    Value items[32];
+    if (batches->size > (ssize_t)COUNT_OF(items)) return gather_long_batch(batches, iterator);
+    ssize_t count = 0;
+    while (count < batches->size && (items[count] = iterator_step(iterator)))
+        count++;
+    if (count == batches->size || accepts_short_batch(batches, count))
+        return tuple_from_array_steal(items, count);
+    items_release(items, count);
+    return NULL;
 }
 
 static Value batched_next(Value self) {

@@ -24,6 +24,14 @@ static Block *block_new(Value iterator) {
     return block;
 }
 
+static void block_destroy(Object *self) {
+    Block *block = (Block *)self;
+    release(block->iterator);
+    release_object(block->next);
+    items_release(block->items, block->count);
+    collector_free(self);
+}
+
 static bool block_read(Block *block) {
     if (block->is_reading) return raise_error(RuntimeError, "cannot re-enter the tee iterator");
     block->is_reading = true;
@@ -66,6 +74,7 @@ DEFINE_TYPE(tee_block_tool_type) = {
     .flags = TYPE_COLLECTED,
     .size = sizeof(Block),
     .references = FIELDS(Block, iterator, items[BLOCK_LENGTH - 1]),
+    .destroy = block_destroy,
     .methods = block_methods,
 };
 
@@ -95,8 +104,7 @@ static void tee_move(Tee *tee, Block *block, int index) {
     tee->index = index;
 }
 
-static Value tee_next(Value self) {
-    Tee *tee = (Tee *)self;
+static NOINLINE Value tee_read(Tee *tee) {
     while (tee->index == BLOCK_LENGTH) {
         Block *full = tee->block;
         if (!full->next && !(full->next = block_new(full->iterator))) return FAILURE;
@@ -107,6 +115,11 @@ static Value tee_next(Value self) {
     if (index == block->count && !block_read(block)) return NULL;
     if (tee->block == block) tee->index = index + 1;
     return retain(block->items[index]);
+}
+
+static Value tee_next(Value self) {
+    Tee *tee = (Tee *)self;
+    return tee->index < tee->block->count ? retain(tee->block->items[tee->index++]) : tee_read(tee);
 }
 
 static Value tee_reduce(Value self, const Arg *args) {

@@ -1,4 +1,5 @@
 /* _operator: Python's operators as functions. */
+#include "lib/base/unaligned.h"
 #include "pyvm/modules/data/operator/operator.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
@@ -133,9 +134,14 @@ static Value operator_call(Value module, const Arg *args) {
 static Value compare_evenly(const uint8_t *left, ssize_t left_length, const uint8_t *right,
                             ssize_t length) {
     /* Volatile, so that the compiler cannot stop at the first difference. */
-    volatile uint8_t difference = left_length != length;
-    const volatile uint8_t *compared = left_length == length ? left : right;
-    for (ssize_t index = 0; index < length; index++)
+    volatile uint64_t difference = left_length != length;
+    const uint8_t *volatile chosen = left_length == length ? left : right;
+    const uint8_t *compared = chosen;
+    ssize_t index = 0;
+    for (; index + 8 <= length; index += 8)
+        difference |=
+            load_little_endian(compared + index, 8) ^ load_little_endian(right + index, 8);
+    for (; index < length; index++)
         difference |= compared[index] ^ right[index];
     return bool_from(difference == 0);
 }

@@ -2,6 +2,7 @@
 #include "pyvm/modules/dates/datetime/datetime.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/core/native/bound_call.h"
+#include "pyvm/runtime/import/import.h"
 
 enum { DATE_SIZE = offsetof(Moment, clock) };
 
@@ -242,7 +243,10 @@ static Value date_from_timestamp(Value type, const Arg *args) {
 
 /* By way of time.time(), which programs replace in their tests. */
 static Value date_today(Value type, const Arg *args) {
-    OWNED Value now = import_and_call("time", "time", NO_ARGUMENTS);
+    Value loaded = imported_module_peek(NAME(time));
+    OWNED Value module = loaded && loaded != NONE ? retain(loaded) : import_module("time");
+    OWNED Value now = module ? value_call_method(module, NAME(time), NO_ARGUMENTS) : FAILURE;
+    if (now && as_type(type) == &date_type) return date_from_timestamp(type, &(Arg){now});
     return now ? value_call_method(type, NAME(fromtimestamp), ARGUMENTS(now)) : FAILURE;
 }
 

@@ -108,7 +108,7 @@ static int depends_on_fold(Value moment) {
     return is_second_aware < 0 ? -1 : is_first_aware != is_second_aware || first != second;
 }
 
-Value moment_compare(Value self, Value other, Relation relation) {
+static NOINLINE Value compare_in_general(Value self, Value other, Relation relation) {
     if (!is_instance(other, has_day(self) ? &datetime_type : &time_type)) return NOT_IMPLEMENTED;
     int64_t difference;
     int is_comparable = moment_difference(self, other, &difference);
@@ -124,6 +124,13 @@ Value moment_compare(Value self, Value other, Relation relation) {
         if (!differs) differs = depends_on_fold(other);
     }
     return differs < 0 ? FAILURE : bool_from(relation_holds(relation, differs));
+}
+
+Value moment_compare(Value self, Value other, Relation relation) {
+    if (!has_type(other, as_object(self)->type) || as_moment(self)->zone != as_moment(other)->zone)
+        return compare_in_general(self, other, relation);
+    int64_t days = as_moment(self)->day.ordinal - as_moment(other)->day.ordinal;
+    return bool_from(relation_holds(relation, days ? days : wall_time(self) - wall_time(other)));
 }
 
 /* Seeded as the hashes of strings are, since dates too come from outside. */

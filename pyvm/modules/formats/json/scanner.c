@@ -6,6 +6,7 @@
 #include "pyvm/objects/containers/value_stack.h"
 #include "pyvm/objects/core/native/bound_call.h"
 #include "pyvm/objects/text/builder.h"
+#include "pyvm/objects/text/recent.h"
 
 typedef struct Scanner {
     Object header;
@@ -142,23 +143,12 @@ static Value read_string(Reader *reader) {
     return span_value(part(reader, start, end));
 }
 
-/* Keys are interned, so records share them and a program's literals find them by identity. Recent
- * ones are recognised without being made or hashed again. */
+/* Keys are interned, so records share them and a program's literals find them by identity. */
 static Value read_key(Reader *reader) {
-    enum { RECENT_BITS = 9, LONGEST_REMEMBERED = 48 };
-    static Value recent[1 << RECENT_BITS];
-    ssize_t start = reader->index, end = skip_plain(reader, start), length = end - start;
-    if (character_at(reader, end) != '"' || length == 0 || length > LONGEST_REMEMBERED)
-        return str_intern_steal(read_string(reader));
+    ssize_t start = reader->index, end = skip_plain(reader, start);
+    if (character_at(reader, end) != '"') return str_intern_steal(read_string(reader));
     reader->index = end + 1;
-    uint32_t sample = (uint32_t)length ^ character_at(reader, start) << 6 ^
-                      character_at(reader, start + length / 2) << 13 ^
-                      character_at(reader, end - 1) << 20;
-    Value *place = &recent[sample * 2654435761U >> (32 - RECENT_BITS)];
-    Span spelling = part(reader, start, end);
-    if (!*place || str_length(*place) != length || !span_matches_at(spelling, 0, str_span(*place)))
-        replace_steal(place, str_intern_steal(span_value(spelling)));
-    return retain_optional(*place);
+    return span_intern(part(reader, start, end));
 }
 
 static Value read_value(Reader *reader);

@@ -6,6 +6,8 @@
 #include "pyvm/objects/memoryview/memoryview.h"
 
 static Value parse_int(Text digits, int base) {
+    IntegerText scanned;
+    if (integer_scan(digits, base, &scanned) && scanned.fits) return int_from(scanned.value);
     OWNED Value text = str_decode(digits.data, (ssize_t)digits.length, "latin-1", NULL);
     return text ? int_from_str(text, base) : FAILURE;
 }
@@ -48,7 +50,9 @@ static Value parse_persistent_id(Unpickler *self, Text line) {
 
 Value parse_text_value(Unpickler *self, PickleOpcode opcode, Text line) {
     if (opcode == PICKLE_UNICODE)
-        return str_decode(line.data, (ssize_t)line.length, "raw_unicode_escape", NULL);
+        return str_decode(line.data, (ssize_t)line.length,
+                          memchr(line.data, '\\', line.length) ? "raw_unicode_escape" : "latin-1",
+                          NULL);
     if (opcode == PICKLE_STRING) return parse_quoted(self, line);
     if (opcode == PICKLE_PERSID) return parse_persistent_id(self, line);
     if (line.length == 0) return raise_error(UnpicklingError, "pickle data was truncated");

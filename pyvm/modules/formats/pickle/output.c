@@ -35,16 +35,16 @@ void memo_clear(Memo *memo) {
 }
 
 void output_open_frame(Pickler *self) {
-    self->frame_start = (ssize_t)self->output.length;
-    buffer_append_repeated(&self->output, PICKLE_FRAME, FRAME_HEADER_SIZE);
+    self->frame_start = self->output.length;
+    builder_append_repeated(&self->output, PICKLE_FRAME, FRAME_HEADER_SIZE);
 }
 
 void output_close_frame(Pickler *self) {
     ssize_t start = self->frame_start;
     self->frame_start = -1;
     if (start < 0 || self->output.failed) return;
-    char *header = self->output.data + start;
-    uint64_t size = self->output.length - (size_t)start - FRAME_HEADER_SIZE;
+    uint8_t *header = self->output.data + start;
+    uint64_t size = (uint64_t)(self->output.length - start - FRAME_HEADER_SIZE);
     if (size >= SMALLEST_FRAME) {
         memcpy(header + 1, &size, sizeof size);
     } else {
@@ -55,9 +55,7 @@ void output_close_frame(Pickler *self) {
 
 Value output_take(Pickler *self) {
     output_close_frame(self);
-    Text text = buffer_text(&self->output);
-    self->output.length = 0;
-    return self->output.failed ? raise_memory_error() : bytes_from(text.data, (ssize_t)text.length);
+    return builder_finish(&self->output);
 }
 
 static bool write_steal(Pickler *self, Value data) {
@@ -83,14 +81,14 @@ bool emit_line_steal(Pickler *self, uint8_t opcode, Value line) {
 bool emit_payload(Pickler *self, uint8_t opcode, size_t width, Text data, Value source) {
     if (LIKELY(data.length < LONG_PAYLOAD)) {
         emit_number(self, opcode, data.length, width);
-        buffer_append_text(&self->output, data);
+        builder_append_under(&self->output, byte_span(data.data, (ssize_t)data.length), 0);
         return true;
     }
     output_close_frame(self);
-    buffer_append_byte(&self->output, opcode);
-    buffer_append(&self->output, &data.length, width);
+    builder_append_character(&self->output, opcode);
+    builder_append_bytes(&self->output, &data.length, (ssize_t)width);
     if (!self->write) {
-        buffer_append_text(&self->output, data);
+        builder_append_under(&self->output, byte_span(data.data, (ssize_t)data.length), 0);
         return true;
     }
     OWNED Value payload = source ? retain(source) : bytes_from(data.data, (ssize_t)data.length);
@@ -101,7 +99,8 @@ static void emit_memo_index(Pickler *self, size_t index, uint8_t text, uint8_t n
                             uint8_t wide) {
     if (!self->is_binary) {
         emit(self, text);
-        buffer_format(&self->output, "%zu\n", index);
+        builder_append_integer(&self->output, (int64_t)index);
+        builder_append_character(&self->output, '\n');
     } else if (index <= UINT8_MAX) {
         emit_number(self, narrow, index, 1);
     } else {

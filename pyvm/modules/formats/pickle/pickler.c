@@ -13,10 +13,14 @@ static void pickler_traverse(Value self, Visit visit, void *context) {
         visit(memo->entries[position].object, context);
 }
 
+static void discard_output(Pickler *self) {
+    if (self->output.data) builder_free(&self->output);
+    builder_start(&self->output, FAMILY_BYTES);
+}
+
 static void pickler_clear(Value self) {
     memo_clear(&as_pickler(self)->memo);
-    buffer_free(&as_pickler(self)->output);
-    as_pickler(self)->output = (Buffer){0};
+    discard_output(as_pickler(self));
 }
 
 static bool set_options(Pickler *self, Value protocol, bool fixes_imports, Value buffer_callback) {
@@ -42,8 +46,7 @@ static bool set_file(Pickler *self, Value file) {
 }
 
 static bool write_pickle(Pickler *self, Value object) {
-    self->output.length = 0;
-    self->output.failed = false;
+    discard_output(self);
     self->frame_start = -1;
     self->is_framing = false;
     if (self->protocol >= 2) emit_number(self, PICKLE_PROTO, (uint64_t)self->protocol, 1);

@@ -1,9 +1,9 @@
 /* The writer of pickles. It chooses the same opcodes, batches and frames as CPython's. */
 #pragma once
 
-#include "lib/base/buffer.h"
 #include "lib/base/spread.h"
 #include "pyvm/modules/formats/pickle/format.h"
+#include "pyvm/objects/text/builder.h"
 
 enum { FRAME_HEADER_SIZE = 9 };
 
@@ -24,11 +24,11 @@ typedef struct Pickler {
     Value dispatch_table, buffer_callback;
     Value persistent_id, reducer_override; /* the hooks, only while dumping */
     Memo memo;
-    Buffer output;       /* appended to freely; `failed` is checked when it is handed over */
     ssize_t frame_start; /* of the open frame's header, or -1 */
     int protocol;
     int is_binary, is_fast; /* `bin` and `fast`, which skips the memo */
     bool is_framing, fixes_imports, is_running;
+    Builder output; /* started with each pickle */
 } Pickler;
 
 /* The object's entry, or the empty one where it belongs. */
@@ -58,17 +58,17 @@ MUST_USE bool pickler_flush(Pickler *self);
 
 static ALWAYS_INLINE void emit_bytes(Pickler *self, const void *data, size_t size) {
     if (UNLIKELY(self->frame_start < 0 && self->is_framing)) output_open_frame(self);
-    buffer_append(&self->output, data, size);
+    builder_append_under(&self->output, byte_span(data, (ssize_t)size), 0);
 }
 
 /* An opcode and `width` bytes of a number, least first. */
 static ALWAYS_INLINE void emit_number(Pickler *self, uint8_t opcode, uint64_t number,
                                       size_t width) {
     if (UNLIKELY(self->frame_start < 0 && self->is_framing)) output_open_frame(self);
-    if (!buffer_reserve(&self->output, 1 + sizeof number)) return;
-    char *end = self->output.data + self->output.length;
-    self->output.length += 1 + width;
-    *end = (char)opcode;
+    if (!builder_reserve(&self->output, 1 + sizeof number, 0)) return;
+    uint8_t *end = self->output.data + self->output.length;
+    self->output.length += 1 + (ssize_t)width;
+    *end = opcode;
     if (width) memcpy(end + 1, &number, sizeof number);
 }
 

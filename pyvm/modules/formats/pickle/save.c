@@ -188,7 +188,7 @@ static NOINLINE bool save_with_hook(Pickler *self, Value object) {
 
 bool save(Pickler *self, Value object) {
     /* A frame can end only between opcodes. */
-    if (UNLIKELY(self->frame_start >= 0 && self->output.length - (size_t)self->frame_start >=
+    if (UNLIKELY(self->frame_start >= 0 && self->output.length - self->frame_start >=
                                                FRAME_SIZE_TARGET + FRAME_HEADER_SIZE)) {
         output_close_frame(self);
         if (self->write && !pickler_flush(self)) return false;

@@ -56,11 +56,11 @@ static void emit_escaped(Pickler *self, Value string) {
     for (ssize_t index = 0; index < str_length(string); index++) {
         uint32_t character = str_character(string, index);
         if (character > 0xFFFF)
-            buffer_format(&self->output, "\\U%08x", character);
+            builder_printf(&self->output, "\\U%08x", character);
         else if (character > 0xFF || strchr("\\\n\r\x1A", (int)character))
-            buffer_format(&self->output, "\\u%04x", character);
+            builder_printf(&self->output, "\\u%04x", character);
         else
-            buffer_append_byte(&self->output, (int)character);
+            builder_append_character(&self->output, character);
     }
     emit(self, '\n');
 }

@@ -72,7 +72,16 @@ Value layout_unpack(const Layout *layout, const uint8_t *source) {
     return take(&values);
 }
 
+static ALWAYS_INLINE bool is_plainly_within(const Field *field, int64_t number) {
+    uint64_t shifted = (uint64_t)number << unused_bits(field->size);
+    if (field->kind == FIELD_SIGNED) return (int64_t)shifted >> unused_bits(field->size) == number;
+    return number >= 0 && shifted >> unused_bits(field->size) == (uint64_t)number;
+}
+
 static ALWAYS_INLINE bool encode_integer(const Field *field, Value value, uint64_t *bits) {
+    *bits = (uint64_t)small_int_value(value);
+    if (LIKELY(is_small_int(value) && is_plainly_within(field, small_int_value(value))))
+        return true;
     if (!value_has_index(value))
         return raise_error(struct_error, "required argument is not an integer");
     OWNED Value number = is_small_int(value) ? value : value_to_index(value);
@@ -89,7 +98,9 @@ static ALWAYS_INLINE bool encode_integer(const Field *field, Value value, uint64
 
 static bool encode_real(const Layout *layout, const Field *field, Value value, uint64_t *bits) {
     double number;
-    if (!value_to_double(value, &number)) {
+    if (LIKELY(is_small_float(value))) {
+        number = small_float_value(value);
+    } else if (!value_to_double(value, &number)) {
         error_clear();
         return raise_error(struct_error, "required argument is not a float");
     }

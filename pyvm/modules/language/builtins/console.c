@@ -5,6 +5,7 @@
 #include "pyvm/modules/system/io/streams.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/native/convert.h"
+#include "pyvm/objects/text/builder.h"
 #include "pyvm/runtime/import/import.h"
 #include "pyvm/runtime/reports/streams.h"
 
@@ -23,6 +24,40 @@ static bool check_separator(Value text, const char *name) {
            raise_error(TypeError, "%s must be None or a string, not %T", name, text);
 }
 
+static bool write_singly(Value file, const Call *values, Value separator, Value end) {
+    for (ssize_t index = 0; index < values->count; index++)
+        if ((index > 0 && !write_text(file, separator)) || !write_text(file, values->items[index]))
+            return false;
+    return write_text(file, end);
+}
+
+static bool is_short_ascii(Value value) {
+    return is_exact_str(value) && as_str(value)->is_ascii && str_length(value) <= 256;
+}
+
+/* Whether showing and encoding the values can neither run a program's code nor be refused. */
+static bool are_simple(const Call *values) {
+    for (ssize_t index = 0; index < values->count; index++)
+        if (is_object(values->items[index]) && !is_short_ascii(values->items[index])) return false;
+    return true;
+}
+
+static bool write_joined(Value file, const Call *values, Value separator, Value end) {
+    STR_BUILDER(out);
+    for (ssize_t index = 0; index < values->count; index++) {
+        Value value = values->items[index];
+        if (is_small_int(value))
+            builder_append_integer(&out, small_int_value(value));
+        else if (is_object(value))
+            builder_append_span(&out, str_span(value));
+        else if (!builder_append_steal(&out, value_repr(value)))
+            return false;
+        builder_append_span(&out, str_span(index + 1 < values->count ? separator : end));
+    }
+    OWNED Value line = builder_finish(&out);
+    return line && io_write_text(file, line);
+}
+
 static Value builtin_print(Value module, const Arg *args) {
     const Call *values = args[0].rest;
     Value separator = args[1].value, end = args[2].value;
@@ -31,11 +66,10 @@ static Value builtin_print(Value module, const Arg *args) {
     if (!file || file == NONE) return take(&file);
     if (!check_separator(separator, "sep") || !check_separator(end, "end")) return FAILURE;
     if (separator == NONE) separator = LITERAL(" ");
-    for (ssize_t index = 0; index < values->count; index++) {
-        if (index > 0 && !write_text(file, separator)) return FAILURE;
-        if (!write_text(file, values->items[index])) return FAILURE;
-    }
-    if (!write_text(file, end == NONE ? LITERAL("\n") : end)) return FAILURE;
+    if (end == NONE) end = LITERAL("\n");
+    bool joins = values->count > 1 && is_short_ascii(separator) && is_short_ascii(end) &&
+                 are_simple(values) && io_only_gathers(file);
+    if (!(joins ? write_joined : write_singly)(file, values, separator, end)) return FAILURE;
     return none_or_failure(!args[4].truth || stream_flush(file));
 }
 

@@ -4,6 +4,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/core/classes/class.h"
+#include "pyvm/runtime/audit.h"
 
 static Value builtin_build_class(Value module, const Arg *args) {
     return class_build(args[0].rest, interpreter_run_body);
@@ -32,6 +33,7 @@ static Value builtin_hash(Value module, const Arg *args) {
 
 static Value builtin_id(Value module, const Arg *args) {
     OWNED Value identity = int_from_unsigned(value_bits(args[0].value));
+    if (LIKELY(!audit_is_active())) return take(&identity);
     return identity && audit("builtins.id", "(v)", identity) ? take(&identity) : FAILURE;
 }
 

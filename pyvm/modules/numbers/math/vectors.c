@@ -3,7 +3,15 @@
 #include <float.h>
 
 #include "pyvm/modules/numbers/math/math.h"
+#include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/walk.h"
+
+/* fma() is a call on x86-64, unless the function is also compiled for processors that have it. */
+#ifdef __x86_64__
+#define WITH_FUSED_MULTIPLY __attribute__((target_clones("fma", "default")))
+#else
+#define WITH_FUSED_MULTIPLY
+#endif
 
 /* A rounded result and its error, which together are exact. */
 typedef struct Exact {
@@ -90,9 +98,21 @@ static ALWAYS_INLINE Value multiply(Value left, Value right) {
     return value_binary(OPERATOR_MULTIPLY, left, right);
 }
 
+/* Multiplies by floats until the walk ends or holds something else. */
+static Value multiply_by_reals(Walk *walk, double product) {
+    do
+        product *= float_value(walk->item);
+    while (walk_next(walk) && is_exact_float(walk->item));
+    return error_pending() ? FAILURE : float_from(product);
+}
+
 static Value math_prod(Value module, const Arg *args) {
     OWNED Value product = retain(args[1].value);
     FOR_EACH (each, args[0].value) {
+        if (is_exact_float(product) && is_exact_float(each.item)) {
+            replace_steal(&product, multiply_by_reals(&each, float_value(product)));
+            if (!product || !each.item) return take(&product);
+        }
         replace_steal(&product, multiply(product, each.item));
         if (!product) return FAILURE;
     }
@@ -116,7 +136,7 @@ static ALWAYS_INLINE bool read_factor(Value factor, double *number) {
     return true;
 }
 
-static bool add_float_product(DotProduct *sum, Value left, Value right) {
+static ALWAYS_INLINE bool add_float_product(DotProduct *sum, Value left, Value right) {
     double a, b;
     if (!is_exact_float(left) && !is_exact_float(right)) return false;
     if (!read_factor(left, &a) || !read_factor(right, &b)) return false;
@@ -129,13 +149,17 @@ static bool add_float_product(DotProduct *sum, Value left, Value right) {
     return true;
 }
 
-static bool add_term_steal(DotProduct *sum, Value term) {
+static ALWAYS_INLINE bool add_term_steal(DotProduct *sum, Value term) {
+    if (are_small_ints(term, sum->total)) {
+        sum->total = int_from(small_int_value(sum->total) + small_int_value(term));
+        return sum->total != NULL;
+    }
     OWNED Value owned = term;
     replace_steal(&sum->total, term ? value_binary(OPERATOR_ADD, sum->total, term) : NULL);
     return sum->total != NULL;
 }
 
-static bool flush_floats(DotProduct *sum) {
+static ALWAYS_INLINE bool flush_floats(DotProduct *sum) {
     if (!sum->has_floats) return true;
     Exact top = exact_sum(sum->middle, sum->high);
     Value term = float_from(sum->low + top.error + top.rounded);
@@ -143,15 +167,15 @@ static bool flush_floats(DotProduct *sum) {
     return add_term_steal(sum, term);
 }
 
-static bool add_products(DotProduct *sum, Value lefts, Value rights) {
+static ALWAYS_INLINE bool add_products(DotProduct *sum, Value lefts, Value rights) {
     __attribute__((cleanup(walk_end))) Walk left = walk_start(lefts);
     if (!left.source) return false;
     __attribute__((cleanup(walk_end))) Walk right = walk_start(rights);
     while (right.source) {
         bool has_left = walk_next(&left);
-        if (error_pending()) return false;
+        if (!has_left && error_pending()) return false;
         bool has_right = walk_next(&right);
-        if (error_pending()) return false;
+        if (!has_right && error_pending()) return false;
         if (has_left != has_right) return raise_error(ValueError, "Inputs are not the same length");
         if (!has_left) return flush_floats(sum);
         if (add_float_product(sum, left.item, right.item)) continue;
@@ -161,14 +185,15 @@ static bool add_products(DotProduct *sum, Value lefts, Value rights) {
     return false;
 }
 
-static Value math_sumprod(Value module, const Arg *args) {
+WITH_FUSED_MULTIPLY static Value math_sumprod(Value module, const Arg *args) {
     DotProduct sum = {small_int(0)};
     if (!add_products(&sum, args[0].value, args[1].value)) release(take(&sum.total));
     return sum.total;
 }
 
 /* The squares are summed in double precision, and the root gets one step of Newton's method. */
-static double norm_of_moderate(const double *coordinates, ssize_t count, double scale) {
+WITH_FUSED_MULTIPLY static double norm_of_moderate(const double *coordinates, ssize_t count,
+                                                   double scale) {
     Exact sum = {0};
     for (ssize_t i = 0; i < count; i++) {
         Exact square = exact_product(coordinates[i] * scale, coordinates[i] * scale);

@@ -162,6 +162,9 @@ static bool child_index(Value self, Value key, const char *use, ssize_t *index) 
 }
 
 static Value element_get_item(Value self, Value key) {
+    Value listed = as_element(self)->children;
+    if (listed && is_small_int(key) && (size_t)small_int_value(key) < (size_t)list_length(listed))
+        return retain(list_peek(listed, small_int_value(key)));
     ssize_t index;
     if (!is_slice(key))
         return child_index(self, key, "", &index) ? element_child(self, index) : NULL;

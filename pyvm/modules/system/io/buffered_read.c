@@ -29,14 +29,19 @@ static bool is_on_disk(const Buffered *self) {
 }
 
 /* A file is read further ahead the longer it is read in order, so scattered reads stay cheap. */
-static ssize_t fill(Buffered *self) {
+static ssize_t fill_for(Buffered *self, ssize_t wanted) {
     if (!start_reading(self)) return IO_FAILED;
-    ssize_t size = is_on_disk(self) ? as_file(self->raw)->block_size + self->run : self->capacity;
+    ssize_t size =
+        is_on_disk(self) ? wanted + as_file(self->raw)->block_size + self->run : self->capacity;
     ssize_t count = buffered_raw_read(self, self->storage, MIN(size, self->capacity));
     if (count <= 0) return count;
     self->read_end = count;
     self->run += count;
     return count;
+}
+
+static ssize_t fill(Buffered *self) {
+    return fill_for(self, 0);
 }
 
 static ssize_t read_past_storage(Buffered *self, uint8_t *target, ssize_t size) {
@@ -53,7 +58,7 @@ static ssize_t read_into(Buffered *self, uint8_t *target, ssize_t size, bool onc
                 read_past_storage(self, target + done, once ? rest : rest - rest % self->capacity);
         else if (once && done > 0)
             break;
-        else if ((count = fill(self)) > 0)
+        else if ((count = fill_for(self, rest & -IO_DEFAULT_BUFFER_SIZE)) > 0)
             count = take_into(self, target + done, rest);
         if (count == IO_FAILED || (count == IO_WOULD_BLOCK && done == 0)) return count;
         if (count > 0) done += count;

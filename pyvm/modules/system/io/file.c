@@ -47,7 +47,8 @@ static Value file_write(Value self, const Arg *args) {
                                                                          : FAILURE;
 }
 
-/* One more than the bytes that remain, so that the read which finds the end needs no more room. */
+/* At least one more than the bytes that remain, so that the read which finds the end needs no more
+ * room. */
 static ssize_t expected_size(FileIO *self) {
     enum { WORTH_ASKING = 64 << 10 };
     int64_t size = self->size_when_opened;
@@ -55,9 +56,9 @@ static ssize_t expected_size(FileIO *self) {
     if (!self->is_regular) return IO_DEFAULT_BUFFER_SIZE;
     if (size > 0 && size <= WORTH_ASKING) return size + 1;
     struct stat status;
-    off_t position = lseek(self->descriptor, 0, SEEK_CUR);
-    if (position < 0 || fstat(self->descriptor, &status) != 0 || position >= status.st_size)
-        return IO_DEFAULT_BUFFER_SIZE;
+    if (fstat(self->descriptor, &status) != 0) return IO_DEFAULT_BUFFER_SIZE;
+    off_t position = status.st_size > WORTH_ASKING ? lseek(self->descriptor, 0, SEEK_CUR) : 0;
+    if (position < 0 || position >= status.st_size) return IO_DEFAULT_BUFFER_SIZE;
     return status.st_size - position + 1;
 }
 

@@ -73,3 +73,6 @@ Value io_saved_attributes(Value self);
 /* Both read an item of such a pickle; `ordinal` says which, for errors. */
 MUST_USE bool io_restore_attributes(Value self, Value saved, const char *ordinal);
 MUST_USE bool io_saved_position(Value saved, const char *ordinal, ssize_t *position);
+
+/* StringIO.write(). */
+Value string_io_write(Value self, const Arg *args);

@@ -61,7 +61,7 @@ static bool write_text(StringIO *self, Value text) {
     return translated && store(self, str_span(translated));
 }
 
-static Value string_io_write(Value value, const Arg *args) {
+Value string_io_write(Value value, const Arg *args) {
     StringIO *self = as_string_io(value);
     Value text = args[0].value;
     if (!is_str(text)) return raise_error(TypeError, "string argument expected, got '%T'", text);

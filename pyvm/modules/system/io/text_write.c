@@ -79,10 +79,19 @@ Value text_write(Value value, const Arg *args) {
     return small_int(str_length(text));
 }
 
+static bool has_native_write(Value stream, const Type *type) {
+    return has_type(stream, type) && !attributes_peek(attributes_of(stream), NAME(write));
+}
+
+bool io_only_gathers(Value stream) {
+    const TextWrapper *self = as_text_wrapper(stream);
+    return has_native_write(stream, &text_wrapper_type) && !self->line_buffering &&
+           !self->write_through && !self->encoder;
+}
+
 bool io_write_text(Value stream, Value text) {
-    if (has_type(stream, &text_wrapper_type) &&
-        !attributes_peek(attributes_of(stream), NAME(write)))
-        return text_write(stream, &(Arg){text});
+    if (has_native_write(stream, &text_wrapper_type)) return text_write(stream, &(Arg){text});
+    if (has_native_write(stream, &string_io_type)) return string_io_write(stream, &(Arg){text});
     return discard_steal(value_call_method(stream, NAME(write), ARGUMENTS(text)));
 }
 

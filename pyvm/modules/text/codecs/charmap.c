@@ -155,23 +155,34 @@ static int append_mapped(Builder *out, Value mapping, uint8_t byte) {
     return character != UNDEFINED;
 }
 
-/* Both stop at the first byte that has no mapping. */
-static ALWAYS_INLINE void decode_by_table(int width, Decoding *self, Span table) {
-    uint32_t batch[BATCH_LENGTH];
+/* All stop at the first byte that has no mapping. */
+static void decode_by_usual_table(Decoding *self, const uint16_t table[static 256]) {
+    uint16_t batch[BATCH_LENGTH];
     for (ssize_t count = BATCH_LENGTH; count == BATCH_LENGTH; self->position += count) {
         const uint8_t *bytes = self->bytes + self->position;
-        ssize_t limit = batch_limit(self->length - self->position), size = table.length;
-        for (count = 0; count < limit && bytes[count] < size; count++) {
-            batch[count] = unit_read(table.data, width, bytes[count]);
-            if (batch[count] == UNDEFINED) break;
-        }
-        builder_append_batch(self->out, batch, count);
+        ssize_t limit = batch_limit(self->length - self->position);
+#pragma GCC unroll 4
+        for (count = 0; count < limit; count++)
+            if ((batch[count] = table[bytes[count]]) == UNDEFINED) break;
+        builder_append_span(self->out, (Span){(const uint8_t *)batch, count, sizeof *batch});
+    }
+}
+
+static void decode_by_table(Decoding *self, Span table) {
+    for (; self->position < self->length && self->bytes[self->position] < table.length;
+         self->position++) {
+        uint32_t character = span_at(table, self->bytes[self->position]);
+        if (character == UNDEFINED) return;
+        builder_append_character(self->out, character);
     }
 }
 
 static bool decode_run(Decoding *self, Value mapping) {
     if (is_exact_str(mapping)) {
-        BY_WIDTH(as_str(mapping)->width, decode_by_table, self, str_span(mapping));
+        if (as_str(mapping)->width == 2 && str_length(mapping) > UINT8_MAX)
+            decode_by_usual_table(self, (const uint16_t *)as_str(mapping)->data);
+        else
+            decode_by_table(self, str_span(mapping));
         return true;
     }
     int outcome = 1;

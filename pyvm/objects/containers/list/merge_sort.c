@@ -5,6 +5,7 @@
  * Many shuffled records are first dealt out by the leading bits of their ranks, which leaves only
  * small groups to merge. */
 #include "pyvm/objects/containers/list/merge_sort.h"
+#include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
 
 enum {
@@ -20,9 +21,22 @@ typedef struct Sorter {
     bool failed;
 } Sorter;
 
+/* Two instances of one built-in type, such as dates or decimals, go straight to its slot. Nothing
+ * can take the keys away during a sort, and asking such a slot a second time does not show. */
+static ALWAYS_INLINE int key_is_less(Value left, Value right) {
+    const Type *type = type_of(left);
+    const uint32_t others = TYPE_HEAP | TYPE_IS_STR | TYPE_IS_TUPLE | TYPE_IS_LIST;
+    if (type->flags & others || !has_type(right, type)) return item_less(left, right);
+    Value result = type->compare(left, right, RELATION_LESS);
+    if (LIKELY(is_bool(result))) return result == TRUE;
+    if (result == NOT_IMPLEMENTED) return item_less(left, right);
+    OWNED Value held = result;
+    return held ? value_truth(held) : -1;
+}
+
 static NOINLINE bool break_tie(Sorter *sorter, ssize_t left, ssize_t right) {
     if (sorter->failed) return false;
-    int less = item_less(sorter->keys[left], sorter->keys[right]);
+    int less = key_is_less(sorter->keys[left], sorter->keys[right]);
     sorter->failed = less < 0;
     return less > 0;
 }

@@ -1,6 +1,6 @@
 /* Binds a call to a built-in function's parameters. There are four paths, cheapest first: the
- * argument vector as it is; a few arguments that convert without a call; any positional arguments;
- * and the general one, for keywords and for converters that hold something. */
+ * argument vector as it is; a few positional arguments of the commonest kinds; any arguments that
+ * convert without running code; and the general one, which also reports mistakes. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/native/binder.h"
 
@@ -54,10 +54,36 @@ static ALWAYS_INLINE bool convert_quickly(const Parameter *parameter, Value valu
     return true;
 }
 
-static ALWAYS_INLINE bool convert(const Invocation *invocation, const Parameter *parameter,
-                                  Value value, Arg *arg, BufferView *held) {
-    return convert_quickly(parameter, value, arg) ||
-           convert_argument(invocation, parameter, value, arg, held);
+/* The same for further kinds. Bytes are lent through `view`, since the caller holds them. */
+static ALWAYS_INLINE bool convert_plainly(const Parameter *parameter, Value value, Arg *arg,
+                                          BufferView *view) {
+    if (value == NONE && parameter->accepts_none) {
+        *arg = parameter->for_none;
+        return true;
+    }
+    if (convert_quickly(parameter, value, arg)) return true;
+    int64_t number = small_int_value(value);
+    switch (parameter->converter) {
+    case CONVERTER_INT32:
+        arg->integer = number;
+        return is_small_int(value) && number == (int32_t)number;
+    case CONVERTER_FD:
+        arg->integer = number;
+        return is_small_int(value) && (uint64_t)number <= INT32_MAX;
+    case CONVERTER_BOOL: arg->integer = number != 0; return is_small_int(value);
+    case CONVERTER_FLOAT: arg->real = (double)number; return is_small_int(value);
+    case CONVERTER_TEXT:
+        if (!is_exact_str(value) || !as_str(value)->is_ascii) return false;
+        arg->text = (const char *)as_str(value)->data;
+        return strlen(arg->text) == (size_t)str_length(value);
+    case CONVERTER_BUFFER:
+        if (!has_type(value, &bytes_type) || view->owner) return false;
+        *view = (BufferView){as_bytes(value)->data, as_bytes(value)->length, value,
+                             .item_size = 1,        .read_only = true,       .dimensions = 1};
+        arg->view = view;
+        return true;
+    default: return false;
+    }
 }
 
 static ALWAYS_INLINE Call extra_arguments(const Signature *signature, const Call *call) {
@@ -70,20 +96,37 @@ static ALWAYS_INLINE bool takes_as_many(const Signature *signature, const Call *
     return call->count <= signature->positional_count || signature->rest_place >= 0;
 }
 
-static ALWAYS_INLINE Value call_by_position(const Native *native, Value self, const Call *call) {
-    const Signature *signature = native->signature;
-    Invocation invocation = {native, self, call};
-    Arg args[MOST_ARGS];
-    Call rest = extra_arguments(signature, call);
-    const Parameter *parameter = signature->parameters;
-    for (ssize_t index = 0; index < call->count - rest.count; index++, parameter++)
-        if (!convert(&invocation, parameter, call->items[index], &args[index], NULL))
-            return FAILURE;
-    for (; parameter < signature->parameters + signature->count; parameter++)
-        args[parameter->place] = parameter->fallback;
-    if (signature->rest_place >= 0) args[signature->rest_place].rest = &rest;
-    if (signature->keywords_place >= 0) args[signature->keywords_place].value = NULL;
-    return native->body(self, args);
+/* Matches keywords by their addresses. `given` has a bit for each parameter that has an argument.
+ */
+static ALWAYS_INLINE bool bind_keywords_plainly(const Signature *signature, const Call *call,
+                                                uint32_t *given, Arg *args, BufferView *view) {
+    for (ssize_t position = 0; position < tuple_length(call->keywords); position++) {
+        int index = signature->positional_only_count;
+        while (index < signature->count &&
+               signature->parameters[index].interned_name != tuple_peek(call->keywords, position))
+            index++;
+        const Parameter *parameter = &signature->parameters[index];
+        if (index == signature->count || *given >> index & 1 ||
+            !convert_plainly(parameter, call->items[call->count + position],
+                             &args[parameter->place], view))
+            return false;
+        *given |= 1U << index;
+    }
+    return true;
+}
+
+/* False, with nothing raised or run, if the call needs the general path. */
+static ALWAYS_INLINE bool bind_plainly(const Signature *signature, const Call *call, ssize_t count,
+                                       Arg *args, BufferView *view) {
+    const Parameter *parameters = signature->parameters;
+    for (ssize_t index = 0; index < count; index++)
+        if (!convert_plainly(&parameters[index], call->items[index], &args[index], view))
+            return false;
+    for (ssize_t index = count; index < signature->count; index++)
+        args[parameters[index].place] = parameters[index].fallback;
+    uint32_t given = (1U << count) - 1;
+    if (call->keywords && !bind_keywords_plainly(signature, call, &given, args, view)) return false;
+    return !(signature->required & ~given);
 }
 
 /* -1 if there is none, or on failure. */
@@ -151,7 +194,8 @@ static Value convert_and_run(const Invocation *invocation, const Value *given, A
         }
         BufferView *view = parameter->converter >= CONVERTER_PATH ? next_held++ : NULL;
         if (view) view->owner = NULL;
-        converted = convert(invocation, parameter, given[index], arg, view);
+        converted = convert_quickly(parameter, given[index], arg) ||
+                    convert_argument(invocation, parameter, given[index], arg, view);
     }
     Value result = converted ? invocation->native->body(invocation->self, args) : FAILURE;
     while (next_held > held)
@@ -207,10 +251,16 @@ static NOINLINE Value call_in_general(Native *native, Value self, const Call *ca
 
 static NOINLINE Value call_with_binding(Native *native, Value self, const Call *call) {
     const Signature *signature = native->signature;
-    if (LIKELY(signature->is_simple && !call->keywords &&
-               call->count >= signature->required_count && takes_as_many(signature, call)))
-        return call_by_position(native, self, call);
-    return call_in_general(native, self, call);
+    Arg args[MOST_ARGS];
+    BufferView view;
+    view.owner = NULL;
+    Call rest = extra_arguments(signature, call);
+    if (!takes_as_many(signature, call) ||
+        !bind_plainly(signature, call, call->count - rest.count, args, &view))
+        return call_in_general(native, self, call);
+    if (signature->rest_place >= 0) args[signature->rest_place].rest = &rest;
+    if (signature->keywords_place >= 0) args[signature->keywords_place].value = NULL;
+    return native->body(self, args);
 }
 
 Value native_call(Native *native, Value self, const Call *call) {

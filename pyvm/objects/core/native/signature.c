@@ -149,6 +149,7 @@ static bool read_parameter(const char **cursor, Signature *signature, bool is_ke
     if (parameter->name.length == 0 || parameter->place >= MOST_ARGS - 1) return false;
     if (skip(cursor, ":") && !read_annotation(cursor, parameter)) return false;
     if (skip(cursor, "=") && !read_default(cursor, parameter)) return false;
+    signature->required |= (uint32_t)!parameter->is_optional << signature->count;
     signature->count++;
     if (!is_keyword_only) signature->positional_count = signature->count;
     if (!is_keyword_only && !parameter->is_optional) signature->required_count = signature->count;

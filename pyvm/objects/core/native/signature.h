@@ -34,7 +34,7 @@ typedef enum {
 /* The most Args that a body can have. */
 enum { MOST_ARGS = 32 };
 /* The most that it can have for the binder's quick path. */
-enum { QUICK_ARGS = 4 };
+enum { QUICK_ARGS = 6 };
 
 typedef struct Parameter {
     Arg fallback;  /* what the body sees when the argument is absent */
@@ -52,6 +52,7 @@ typedef struct Signature {
      * position, those that can only be, and the first ones, which must be. */
     int count, positional_count, positional_only_count, required_count;
     int rest_place, keywords_place; /* among the body's Args, or -1 */
+    uint32_t required;              /* a bit for each parameter that has no default */
     Text rest_name, keywords_name;
     bool is_unbound; /* (...) */
     bool is_opaque;  /* and no parameters are shown after the dots */

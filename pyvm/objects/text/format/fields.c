@@ -2,6 +2,7 @@
 #include "pyvm/objects/text/format/fields.h"
 
 #include "pyvm/objects/text/format/spec.h"
+#include "pyvm/objects/text/recent.h"
 
 /* A field's spec may hold fields, and theirs may not. */
 enum { MAX_NESTING = 2 };
@@ -100,7 +101,7 @@ bool field_name_take_next(Span *rest, NamePart *part) {
 }
 
 Value name_part_value(const NamePart *part) {
-    return part->index >= 0 ? int_from(part->index) : span_value(part->text);
+    return part->index >= 0 ? int_from(part->index) : span_intern(part->text);
 }
 
 /* Where the fields' values come from: a call, or else a mapping. */
@@ -119,7 +120,7 @@ static Value keyword_argument(const Source *source, Span name) {
         if (keyword.length == name.length && span_matches_at(keyword, 0, name))
             return retain(call->items[call->count + index]);
     }
-    OWNED Value key = span_value(name);
+    OWNED Value key = span_intern(name);
     if (!key) return FAILURE;
     return call ? raise_with(KeyError, key) : value_get_item(source->mapping, key);
 }
@@ -150,7 +151,6 @@ static Value field_value(Source *source, Span name) {
                             : positional_argument(source, part.index);
     while (value && name.length > 0) {
         OWNED Value key = field_name_take_next(&name, &part) ? name_part_value(&part) : FAILURE;
-        if (key && part.is_attribute) key = str_intern_steal(key);
         if (!key) return FAILURE;
         replace_steal(&value,
                       (part.is_attribute ? value_get_attribute : value_get_item)(value, key));

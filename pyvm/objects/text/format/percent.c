@@ -3,6 +3,7 @@
 
 #include "lib/base/ascii.h"
 #include "pyvm/objects/text/format/spec.h"
+#include "pyvm/objects/text/recent.h"
 #include "pyvm/objects/text/search.h"
 #include "pyvm/objects/text/shared/methods.h"
 
@@ -35,16 +36,25 @@ static Value next_argument_peek(Percent *self) {
     return raise_error(TypeError, "not enough arguments for format string");
 }
 
+/* The index of the bracket that closes the one before `index`, or the length. */
+static ALWAYS_INLINE ssize_t find_closing(int width, Span template, ssize_t index) {
+    for (ssize_t depth = 1; index < template.length; index++) {
+        uint32_t character = unit_read(template.data, width, index);
+        if (character > ')') continue;
+        depth += (character == '(') - (character == ')');
+        if (depth == 0) break;
+    }
+    return index;
+}
+
 static bool read_key(Percent *self) {
     if (!self->mapping) return raise_error(TypeError, "format requires a mapping");
     ssize_t start = self->position;
-    for (ssize_t depth = 1; depth > 0; self->position++) {
-        if (self->position == self->template.length)
-            return raise_error(ValueError, "incomplete format key");
-        depth += (peek(self) == '(') - (peek(self) == ')');
-    }
-    Span name = span_slice(self->template, start, self->position - 1);
-    OWNED Value key = self->is_text ? span_value(name) : bytes_from(name.data, name.length);
+    ssize_t end = BY_WIDTH(self->template.width, find_closing, self->template, start);
+    if (end == self->template.length) return raise_error(ValueError, "incomplete format key");
+    self->position = end + 1;
+    Span name = span_slice(self->template, start, end);
+    OWNED Value key = self->is_text ? span_intern(name) : bytes_from(name.data, name.length);
     if (!key) return false;
     replace_steal(&self->named, value_get_item(self->mapping, key));
     self->next = &self->named;
@@ -86,7 +96,6 @@ static ALWAYS_INLINE bool read_count(Percent *self, const char *what, ssize_t li
 }
 
 static bool read_directive(Percent *self, FormatSpec *spec) {
-    if (accept(self, '(') && !read_key(self)) return false;
     read_flags(self, spec);
     if (!read_count(self, "width", SSIZE_MAX, &spec->width)) return false;
     if (spec->width < 0) {
@@ -234,6 +243,10 @@ static bool append_directive(Builder *out, Percent *self) {
     if (accept(self, '%')) {
         builder_append_character(out, '%');
         return true;
+    }
+    if (accept(self, '(')) {
+        if (!read_key(self)) return false;
+        if (append_plain(out, self)) return true;
     }
     FormatSpec spec = {.fill = ' ', .align = '>', .precision = -1};
     Value argument = read_directive(self, &spec) ? next_argument_peek(self) : FAILURE;

@@ -183,24 +183,27 @@ static ALWAYS_INLINE void write_hex_byte(uint8_t *target, uint8_t byte) {
     target[1] = (uint8_t)HEX_DIGITS[byte & 0xF];
 }
 
-static ALWAYS_INLINE Lanes hex_digits_of(Lanes bytes_as_pairs) {
+static ALWAYS_INLINE Lanes hex_digits_of(Lanes values) {
     typedef int8_t Signed __attribute__((vector_size(LANES_SIZE)));
-    Lanes16 bytes = (Lanes16)bytes_as_pairs;
-    Lanes digits = (Lanes)(bytes >> 4 | bytes << 8) & 0xF;
-    return digits + '0' + ((Lanes)((Signed)digits > 9) & ('a' - '0' - 10));
+    return values + '0' + ((Lanes)((Signed)values > 9) & ('a' - '0' - 10));
+}
+
+static ALWAYS_INLINE void write_hex_block(uint8_t *target, const uint8_t *bytes, ssize_t index) {
+    Lanes lanes = lanes_load(bytes + index);
+    lanes_store_interleaved(target + 2 * index, hex_digits_of(lanes >> 4),
+                            hex_digits_of(lanes & 0xF));
 }
 
 /* The last block overlaps the one before it. */
 static ALWAYS_INLINE void write_hex(uint8_t *target, const uint8_t *bytes, ssize_t length) {
-    for (ssize_t index = 0; length < LANES_SIZE && index < length; index++)
-        write_hex_byte(target + 2 * index, bytes[index]);
-    for (ssize_t index = 0; length >= LANES_SIZE && index < length; index += LANES_SIZE) {
-        if (index > length - LANES_SIZE) index = length - LANES_SIZE;
-        Lanes halves[2];
-        lanes_store_widened(2, halves, lanes_load(bytes + index));
-        lanes_store(target + 2 * index, hex_digits_of(halves[0]));
-        lanes_store(target + 2 * index + LANES_SIZE, hex_digits_of(halves[1]));
+    if (length < LANES_SIZE) {
+        for (ssize_t index = 0; index < length; index++)
+            write_hex_byte(target + 2 * index, bytes[index]);
+        return;
     }
+    for (ssize_t index = 0; index < length - LANES_SIZE; index += LANES_SIZE)
+        write_hex_block(target, bytes, index);
+    write_hex_block(target, bytes, length - LANES_SIZE);
 }
 
 Value hex_from_span(Span bytes, Family family, Value separator, int group) {

@@ -142,6 +142,7 @@ Value text_zfill_method(Value self, const Arg *args) {
 Value text_expandtabs_method(Value self, const Arg *args) {
     Span span = span_of(self);
     if (span_find_character(span, '\t') < 0) return text_unchanged(self);
+    enum { USUAL_TAB_SIZE = 8 };
     ssize_t tab_size = args[0].integer, line_start = 0;
     FAMILY_BUILDER(out, span.family);
     for (ssize_t index = 0; index < span.length; index++) {
@@ -151,6 +152,10 @@ Value text_expandtabs_method(Value self, const Arg *args) {
         uint32_t character = span_at(span, index);
         if (character != '\t')
             builder_append_character(&out, character);
+        else if (tab_size == USUAL_TAB_SIZE)
+            builder_append_span(&out,
+                                ascii_span("        ", USUAL_TAB_SIZE - (out.length - line_start) %
+                                                                            USUAL_TAB_SIZE));
         else if (tab_size > 0)
             builder_append_repeated(&out, ' ', tab_size - (out.length - line_start) % tab_size);
         if (character == '\n' || character == '\r') line_start = out.length;
