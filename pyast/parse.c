@@ -73,10 +73,8 @@ AstNode *ast_from_cst(Diagnostics *diagnostics, const Cst *tree, const ParseOpti
     return converter.failed ? NULL : root;
 }
 
-/* Python evaluates each literal as it parses it. So those before a syntax error still give their
- * warnings, and an error in one of them comes first. */
-COLD static void check_earlier_literals(Diagnostics *diagnostics, const TokenList *list,
-                                        const ParseOptions *options) {
+void check_earlier_literals(Diagnostics *diagnostics, const TokenList *list,
+                            const ParseOptions *options) {
     const Source *source = &list->source;
     Span error = diagnostics->error->span;
     if (error.line <= 0) return;

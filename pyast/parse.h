@@ -23,5 +23,10 @@ typedef struct ParseOptions {
  * after recording an error there. The tree may point into `source`, which must outlive it. */
 AstNode *parse_source(Diagnostics *diagnostics, Text source, const ParseOptions *options);
 
+/* Python evaluates each literal as it parses it. So those before the recorded syntax error still
+ * give their warnings, and an error in one of them takes its place. */
+COLD void check_earlier_literals(Diagnostics *diagnostics, const TokenList *list,
+                                 const ParseOptions *options);
+
 /* The last step alone, for a tree without errors. */
 AstNode *ast_from_cst(Diagnostics *diagnostics, const Cst *tree, const ParseOptions *options);

@@ -15,4 +15,8 @@ static bool read_json(Job *job, json_t *root, JsonStream *rest) {
     return job->data;
 }
 
-const Stage PYAST_STAGE = {FORM_AST, AST_FORMAT, &PYPARSE_STAGE, run, read_json};
+static void revise_error(Job *job, void *tokens) {
+    check_earlier_literals(job->diagnostics, tokens, &(ParseOptions){0});
+}
+
+const Stage PYAST_STAGE = {FORM_AST, AST_FORMAT, &PYPARSE_STAGE, run, read_json, revise_error};

@@ -107,8 +107,12 @@ static bool explain_misplaced_argument(Parser *parser, const Arguments *before) 
 
 static bool find_arguments_mistake(Parser *parser) {
     Mark start = mark(parser);
-    if (parse_test(parser) && parse_comp_for(parser) && at(parser, TOKEN_COMMA))
+    if (parse_test(parser) && parse_comp_for(parser) && at(parser, TOKEN_COMMA)) {
+        Mark end = mark(parser);
+        parse_more_arguments(parser, &(Arguments){0}); /* an error among them comes first */
+        step_back(parser, end);
         return explain_generator(parser, *start.top);
+    }
     step_back(parser, start);
     Arguments so_far = {0};
     if (!parse_argument(parser, &so_far)) return find_missing_value(parser);

@@ -27,7 +27,9 @@ static bool parse_sync_comp_for(Parser *parser) {
     if (!(take_if(parser, KEYWORD_FOR) && parse_star_targets(parser) &&
           take_if(parser, KEYWORD_IN))) {
         step_back(parser, start);
-        return look_for(parser, find_comprehension_target_mistake);
+        if (parser->pass != PASS_FAST) find_missing_in(parser);
+        step_back(parser, start);
+        return look_for(parser, find_loop_target_mistake);
     }
     return finish(parser, start, RULE_SYNC_COMP_FOR, parse_or_test(parser) && more_clauses(parser));
 }
@@ -44,7 +46,8 @@ bool parse_unpacking(Parser *parser) {
     Mark start = mark(parser);
     if (!take_if(parser, TOKEN_STAR)) return false;
     if (!parse_test(parser))
-        return EXPLAIN(parser, span_of_furthest(parser), "Invalid star expression") ||
+        return (parser->pass != PASS_FAST &&
+                RAISE(parser, span_of_furthest(parser), "Invalid star expression")) ||
                step_back(parser, start);
     Mark end = mark(parser);
     if (is_explaining(parser) && take_if(parser, TOKEN_EQUAL) && parse_test(parser))
@@ -194,7 +197,7 @@ static bool parse_subscriptlist(Parser *parser) {
 }
 
 /* trailer: '(' [arglist] ')' | '[' subscriptlist ']' | '.' NAME */
-bool parse_trailer(Parser *parser) {
+static inline bool parse_any_trailer(Parser *parser) {
     Mark start = mark(parser);
     bool matched;
     if (take_if(parser, TOKEN_DOT))
@@ -205,4 +208,9 @@ bool parse_trailer(Parser *parser) {
         matched =
             take(parser) && nested(parser, parse_subscriptlist) && take_if(parser, TOKEN_RSQB);
     return finish(parser, start, RULE_TRAILER, matched);
+}
+
+bool parse_trailer(Parser *parser) {
+    if (LIKELY(parser->pass == PASS_FAST)) return parse_any_trailer(parser);
+    return remembered(parser, MEMO_TRAILER, parse_any_trailer);
 }

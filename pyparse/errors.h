@@ -54,7 +54,13 @@ void explain_failure(Parser *parser, Rule *rule);
 bool quietly(Parser *parser, Rule *rule);
 
 /* The rules that remember their results while a line is explained. */
-typedef enum MemoSlot { MEMO_TEST, MEMO_OR_TEST, MEMO_ATOM, MEMO_SLOT_COUNT } MemoSlot;
+typedef enum MemoSlot {
+    MEMO_TEST,
+    MEMO_OR_TEST,
+    MEMO_ATOM,
+    MEMO_TRAILER,
+    MEMO_SLOT_COUNT
+} MemoSlot;
 bool remembered(Parser *parser, MemoSlot slot, Rule *rule);
 
 /* Forgets the results from the current token on. */
@@ -68,5 +74,5 @@ COLD bool parser_report(Parser *parser, Rule *rule);
 /* mistakes.c: searches for look_for(). */
 Rule find_expression_mistake, find_named_expression_mistake, find_bracket_mistake,
     find_comprehension_mistake;
-Rule find_assignment_mistake, find_loop_target_mistake, find_comprehension_target_mistake;
+Rule find_assignment_mistake, find_loop_target_mistake, find_missing_in;
 bool explain_equals_sign(Parser *parser, const CstNode *first, const CstNode *last);

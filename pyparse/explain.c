@@ -43,6 +43,11 @@ void explain_failure(Parser *parser, Rule *rule) {
     if (!parser->memos)
         parser->memos =
             ARENA_ARRAY(parser->arena, Memo, parser->list->tokens.count * MEMO_SLOT_COUNT);
+    /* What is an error even to a quiet reading comes before the mistakes that are looked for. */
+    Mark start = mark(parser);
+    quietly(parser, rule);
+    step_back(parser, start);
+    forget_ahead(parser);
     parser->pass = PASS_EXPLAIN;
     look_for(parser, rule);
     parser->pass = PASS_FAST;

@@ -153,14 +153,10 @@ bool find_loop_target_mistake(Parser *parser) {
            explain_target(parser, last_node(parser), TARGET_LOOP);
 }
 
-static bool find_missing_in(Parser *parser) {
+bool find_missing_in(Parser *parser) {
     return take_if(parser, KEYWORD_FOR) && parse_items(parser, RULE_EXPRLIST, parse_expr) &&
            !at(parser, KEYWORD_IN) &&
            RAISE(parser, span_of_furthest(parser), "'in' expected after for-loop variables");
-}
-
-bool find_comprehension_target_mistake(Parser *parser) {
-    return look_for(parser, find_missing_in) || look_for(parser, find_loop_target_mistake);
 }
 
 static bool parse_annotation(Parser *parser) {

@@ -155,6 +155,8 @@ SyntaxError: invalid syntax. Perhaps you forgot a comma?' ]
     for opening in '(' '[*' 'f(' '{a: 1, ' 'a[' '(lambda a=' 'f(a=b + '; do
         run -1 pyparse --check < <(repeat "$opening" 150; echo 'a b c')
         [[ $output == *SyntaxError* ]]
+        run -1 timeout 60 pyparse --check < <(repeat "$opening" 150; echo 'a, b = c =')
+        [[ $output == *SyntaxError* ]]
     done
 }
 

@@ -174,7 +174,15 @@ InputResult input_read(Input *input, const Stage *wanted, Job *job) {
     return root ? read_document(input, root, wanted, job) : INPUT_FAILED;
 }
 
+static bool advance_before(Job *job, const Stage *stage, const Stage *next) {
+    if (!stage || stage->form == job->input_form) return true;
+    if (!advance_before(job, stage->previous, stage)) return false;
+    void *data = job->data;
+    if (stage->run(job)) return true;
+    if (next && next->revise_error) next->revise_error(job, data);
+    return false;
+}
+
 bool job_advance(Job *job, const Stage *wanted) {
-    if (!wanted || wanted->form == job->input_form) return true;
-    return job_advance(job, wanted->previous) && wanted->run(job);
+    return advance_before(job, wanted, NULL);
 }

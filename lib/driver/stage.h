@@ -45,4 +45,6 @@ typedef struct Stage {
     /* Takes this stage's own JSON. job->file is already set from `root`, which lives as long as
      * the job. `rest` has the values that follow it, for JSON Lines. */
     bool (*read)(Job *job, json_t *root, JsonStream *rest);
+    /* If not NULL, may put an error of its own first when the previous stage has refused `data`. */
+    void (*revise_error)(Job *job, void *data);
 } Stage;
