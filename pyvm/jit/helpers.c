@@ -114,8 +114,9 @@ Value jit_send(Value iterator, Value sent) {
     return UNBOUND;
 }
 
+/* Malformed bytecode can yield UNBOUND, which then passes for a return. */
 Value jit_take_returned(void) {
-    return take(&returned);
+    return returned ? take(&returned) : NONE;
 }
 
 ssize_t jit_dict_next_position(Value dict, ssize_t position) {

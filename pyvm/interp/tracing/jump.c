@@ -139,7 +139,8 @@ static Watch *choose_target(const Survey *survey, const Watch *from, int line) {
         if (!watch || watch->line < 0) continue;
         bool starts_line = watch->line == line && previous_line != line;
         previous_line = watch->line;
-        if (!starts_line || watch->is_silent) continue;
+        /* CALL_KW counts on the instruction before it for its tuple of names. */
+        if (!starts_line || watch->is_silent || watch->opcode == OP_CALL_KW) continue;
         if (!survey->stacks[i] || !can_become(survey, from, watch))
             problem = obstacle(survey->stacks[i]);
         else if (!best || watch->depth > best->depth)

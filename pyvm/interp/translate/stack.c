@@ -125,6 +125,11 @@ static bool owns(const Translator *translator, int slot) {
 }
 
 int32_t stack_record(Translator *translator) {
+    /* Changes at the bottom of a very deep stack would make the table quadratic. */
+    enum { SLOTS_ALLOWED = 1 << 22, MORE_SLOTS_FOR_INSTRUCTION = 4 };
+    if (translator->slots.count >
+        SLOTS_ALLOWED + MORE_SLOTS_FOR_INSTRUCTION * (size_t)translator->count)
+        refuse(translator, "it is too complex");
     for (int slot = translator->recorded; slot < translator->depth; slot++) {
         Source source = translator->stack[slot] | (owns(translator, slot) ? SOURCE_OWNED : 0);
         translator->recorded_slots[slot] = (int32_t)translator->slots.count;

@@ -204,8 +204,12 @@ static void load_temporaries(Builder *builder, const Routine *routine, const Ste
     if (resumes && !(step->target & ~PLACE_MASK)) load_register(builder, step->target);
 }
 
-static bool starts_unbound(const Routine *routine, const Step *entry, int variable) {
-    return entry == routine->steps && variable >= code_parameter_count(routine->code);
+/* How many variables may be bound at an entry. Only hand-made code jumps to its first step. */
+static int bound_count(const Routine *routine, const Step *entry) {
+    if (entry != routine->steps) return routine->local_count;
+    EACH_ROUTINE_STEP (step, routine)
+        if (step_jumps(step) && step_destination(step) == entry) return routine->local_count;
+    return code_parameter_count(routine->code);
 }
 
 static void enter(Builder *builder) {
@@ -215,8 +219,9 @@ static void enter(Builder *builder) {
     path_follow(builder, path);
     Context *context = builder->context = context_new(builder, routine, 0);
     context->step = builder->unit->entry;
+    int bound = bound_count(routine, context->step);
     for (int variable = 0; variable < routine->local_count; variable++)
-        if (starts_unbound(routine, context->step, variable))
+        if (variable >= bound)
             variable_set(builder, variable, constant(builder, UNBOUND));
         else
             load_register(builder, register_place(variable));

@@ -229,8 +229,10 @@ bool code_decode_body(Code *code) {
     if (!decode_code_body(&decoder, &parts) || !decode_code_names(&decoder, &parts) ||
         !decode_code_tables(&decoder, &parts))
         return false;
-    /* The docstring is one object, as a function and as its code show it. */
-    if (code->doc) replace(&tuple_items(parts.constants)[0], code->doc);
+    /* The docstring is one object, as a function and as its code show it. A tuple that other code
+     * shares must not change. */
+    if (code->doc && as_object(parts.constants)->count == 1)
+        replace(&tuple_items(parts.constants)[0], code->doc);
     if (!code_set_body(code, &parts)) return false;
     release(take(&code->image));
     return true;
