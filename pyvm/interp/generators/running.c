@@ -198,8 +198,11 @@ Value generator_close(Generator *generator) {
 
 Value outcome_as_result(SendOutcome outcome, Value result) {
     if (outcome != SEND_RETURNED) return result;
-    raise_with(StopIteration, result == NONE ? NULL : result);
+    if (result == NONE) return raise_with(StopIteration, NULL);
+    /* One that carries a value gets no __context__. */
+    Value stop = value_call(as_value(StopIteration), ARGUMENTS(result));
     release(result);
+    if (stop) error_restore_steal(stop);
     return FAILURE;
 }
 

@@ -1,5 +1,6 @@
 /* `except` clauses and `with` statements. */
 #include "pyvm/interp/operations/operations.h"
+#include "pyvm/interp/traceback.h"
 #include "pyvm/objects/api.h"
 
 /* Returns the exception that was being handled before. */
@@ -37,6 +38,13 @@ OPERATION(match_exception) {
                : FAILURE;
 }
 
+/* For the group that has just been put round a lone exception. */
+static void start_traceback(Value group) {
+    error_restore_steal(retain(group));
+    traceback_add(thread_frame(current_thread));
+    error_clear();
+}
+
 /* Returns the part that matches and the rest, which UNPACK pushes first. */
 OPERATION(match_exception_group) {
     if (operands[0] != NONE && !is_exception(operands[0]))
@@ -45,6 +53,7 @@ OPERATION(match_exception_group) {
     if (!check_classes(operands[1], true) ||
         !exception_group_match(operands[0], operands[1], &match, &rest))
         return FAILURE;
+    if (match != NONE && !is_instance(operands[0], BaseExceptionGroup)) start_traceback(match);
     if (match != NONE) replace(&current_thread->handling->exception, match);
     return tuple_pair_steal(match, rest);
 }
