@@ -221,7 +221,8 @@ bool real_parse(Text text, double *result) {
     text = stripped(text);
     if (text.length == 0) return false;
     if (real_parse_prefix(text, result) == text.length) return true;
-    SCOPED_BUFFER storage = {0};
+    char room[128];
+    SCOPED_BUFFER storage = BUFFER_OVER(room);
     return drop_underscores(&text, &storage) && real_parse_prefix(text, result) == text.length;
 }
 
@@ -236,7 +237,8 @@ static bool take_part(Text *text, double *value, bool *imaginary) {
 }
 
 bool complex_parse(Text text, Complex *result) {
-    SCOPED_BUFFER storage = {0};
+    char room[128];
+    SCOPED_BUFFER storage = BUFFER_OVER(room);
     text = stripped(text);
     if (!drop_underscores(&text, &storage)) return false;
     if (text_ends_with(text, TEXT(")")) && take(&text, "("))

@@ -59,6 +59,10 @@ static bool decode_with_codec(void *context, Arena *arena, Text encoding, Text b
                               Text *result) {
     Value decoded = str_decode(bytes.data, (ssize_t)bytes.length, encoding.data, NULL);
     bool succeeded = decoded && str_utf8(decoded, NULL);
+    if (!succeeded && error_catch(MemoryError)) {
+        release(decoded);
+        arena_exhausted(arena);
+    }
     if (!succeeded) {
         OWNED Value error = error_take();
         replace_steal(&decoded, value_str(error));

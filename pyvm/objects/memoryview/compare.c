@@ -69,6 +69,7 @@ Value memoryview_compare(Value self, Value other, Relation relation) {
         as_memoryview(self)->is_restricted ? retain(self) : memoryview_new(self, VIEW_FULL);
     OWNED Value right = left ? memoryview_new(other, VIEW_FULL) : FAILURE;
     if (!right || !memoryview_view(left)) {
+        if (error_matches(MemoryError)) return FAILURE;
         error_clear();
         return NOT_IMPLEMENTED;
     }

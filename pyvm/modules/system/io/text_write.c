@@ -15,7 +15,11 @@ static bool pass_on_copy(TextWrapper *self, const void *data, size_t size) {
 bool text_drain(TextWrapper *self) {
     size_t size = self->pending.length;
     self->pending.length = 0;
-    return size == 0 || pass_on_copy(self, self->pending.data, size);
+    if (size == 0 || pass_on_copy(self, self->pending.data, size)) return true;
+    /* The flush that follows a program drops its errors, so the text must last until the next. */
+    if (error_matches(MemoryError) && !self->pending.length && size <= self->pending.capacity)
+        self->pending.length = size;
+    return false;
 }
 
 static Value encode(TextWrapper *self, Value text) {

@@ -36,7 +36,8 @@ static Value checked_new(Value self, const Arg *args) {
         return raise_error(TypeError, "%s.__new__(%s): %s is not a subtype of %s", name, type->name,
                            type->name, name);
     const Native *creator = creator_of(type);
-    if (creator ? creator->body != as_type(self)->creator->body : !error_pending())
+    if (!creator && error_pending()) return FAILURE;
+    if (!creator || creator->body != as_type(self)->creator->body)
         return raise_error(TypeError, "%s.__new__(%s) is not safe, use %s.__new__()", name,
                            type->name, type->native_base->name);
     return create_builtin(type, ARGUMENTS_AFTER_FIRST(call));
