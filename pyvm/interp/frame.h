@@ -28,6 +28,7 @@ enum {
     /* With FRAME_COMPILED: it only borrows its function and code, and the fields from `object` to
      * `instance` are unset. */
     FRAME_BARE = 1 << 11,
+    FRAME_FEEDS = 1 << 12, /* what it yields goes to `instance`: see generators/reduction.h */
 };
 
 struct Frame {
@@ -38,7 +39,7 @@ struct Frame {
     uint64_t flags;
     struct FrameObject *object; /* owned; NULL until asked for */
     Value namespace; /* owned: the locals of a module or class body; NULL in a function */
-    Value instance;  /* owned, with FRAME_INITIALIZES */
+    Value instance;  /* owned, with FRAME_INITIALIZES or FRAME_FEEDS */
     union {
         void *activation;      /* with FRAME_COMPILED: where the machine code keeps its state */
         struct {               /* in a watched routine */

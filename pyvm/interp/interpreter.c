@@ -4,12 +4,6 @@
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/handlers/handler.h"
 
-static ALWAYS_INLINE Value run_frame(Frame *frame) {
-    if (UNLIKELY(!frame)) return FAILURE;
-    frame->flags |= FRAME_FROM_C;
-    return interpreter_run(frame_enter(frame, current_thread->frame));
-}
-
 enum { MOST_ENTRY_ARGUMENTS = 8 };
 
 static ALWAYS_INLINE bool suits_call_entry(const Routine *routine, Value self, const Call *call) {
@@ -32,7 +26,7 @@ Value interpreter_call_with_self(Value function, Value self, const Call *call) {
     if (!stack_has_room("")) return FAILURE;
     if (suits_call_entry(as_function(function)->code->routine, self, call))
         return call_by_entry(as_function(function), self, call);
-    return run_frame(frame_for_usual_call(function, self, call));
+    return interpreter_run_frame(frame_for_usual_call(function, self, call));
 }
 
 Value interpreter_call(Value function, const Call *call) {
@@ -44,7 +38,7 @@ Value interpreter_run_body(Value function, Value namespace) {
     if (!frame) return FAILURE;
     replace(&frame->namespace, namespace);
     frame->flags |= FRAME_HAS_EXTRAS;
-    return run_frame(frame);
+    return interpreter_run_frame(frame);
 }
 
 Value interpreter_run_code(Value code, Value globals, Value locals, Value closure) {

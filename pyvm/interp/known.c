@@ -21,7 +21,7 @@ static bool is_from(Value function, const char *name) {
     return module && is_str(module) && str_equal_ascii(module, name);
 }
 
-Known known_identify(Value callable) {
+static Known search(Value callable) {
     const Type *owner = NULL;
     const Native *native;
     if (has_type(callable, &native_method_type)) {
@@ -43,4 +43,11 @@ Known known_identify(Value callable) {
         return known_callables[known] == callable ? known : KNOWN_NOTHING;
     }
     return KNOWN_NOTHING;
+}
+
+Known known_identify(Value callable) {
+    static uint8_t guesses[61];
+    uint8_t *guess = &guesses[value_bits(callable) / sizeof(Value) % COUNT_OF(guesses)];
+    if (known_callables[*guess] != callable) *guess = (uint8_t)search(callable);
+    return *guess;
 }

@@ -6,6 +6,8 @@
 /* X(constant, the type that has it as a method, or else the module that has it, its name) */
 #define KNOWN_CALLABLES(X)                                                                         \
     X(ABS, NULL, "builtins", "abs")                                                                \
+    X(ALL, NULL, "builtins", "all")                                                                \
+    X(ANY, NULL, "builtins", "any")                                                                \
     X(CHR, NULL, "builtins", "chr")                                                                \
     X(DIVMOD, NULL, "builtins", "divmod")                                                          \
     X(ISINSTANCE, NULL, "builtins", "isinstance")                                                  \
@@ -13,6 +15,8 @@
     X(MAX, NULL, "builtins", "max")                                                                \
     X(MIN, NULL, "builtins", "min")                                                                \
     X(ORD, NULL, "builtins", "ord")                                                                \
+    X(SORTED, NULL, "builtins", "sorted")                                                          \
+    X(SUM, NULL, "builtins", "sum")                                                                \
     X(COS, NULL, "math", "cos")                                                                    \
     X(EXP, NULL, "math", "exp")                                                                    \
     X(SIN, NULL, "math", "sin")                                                                    \
@@ -22,7 +26,8 @@
     X(DICT_KEYS, &dict_type, NULL, "keys")                                                         \
     X(DICT_POP, &dict_type, NULL, "pop")                                                           \
     X(DICT_VALUES, &dict_type, NULL, "values")                                                     \
-    X(LIST_APPEND, &list_type, NULL, "append")
+    X(LIST_APPEND, &list_type, NULL, "append")                                                     \
+    X(STR_JOIN, &str_type, NULL, "join")
 
 typedef enum {
     KNOWN_NOTHING,

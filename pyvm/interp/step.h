@@ -91,6 +91,13 @@ enum {
 enum { UNARY_NEGATE, UNARY_INVERT };
 /* The variant of YIELD, whose `right` lends the iterator that it delegates to, if any. */
 enum { YIELD_UNGUARDED = 1 /* no `try` or `with` is open */ };
+/* The variant of CALL. */
+enum {
+    CALL_HAS_MET_BUILTIN = 1 << 0,
+    CALL_MAY_FEED = 1 << 1, /* it makes a generator, which is all that the next step passes */
+    CALL_NEEDS_GENERATOR = 1 << 2, /* it is that next step, and feeding it has not worked */
+};
+
 /* The variant of UNPACK. The `argument` is then the number of targets before the star. */
 enum { UNPACK_STARRED = 1 };
 

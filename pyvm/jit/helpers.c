@@ -2,6 +2,7 @@
 #include "pyvm/jit/helpers.h"
 
 #include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/generators/reduction.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/memory/safe_point.h"
@@ -45,8 +46,7 @@ Value jit_enter(Function *function, const Value *parameters) {
     for (int index = 0; index < count; index++)
         frame->registers[index] = parameters[index];
     frame_unbind_from(frame, count);
-    frame->flags |= FRAME_FROM_C;
-    return interpreter_run(frame_enter(frame, current_thread->frame));
+    return interpreter_run_frame(frame);
 }
 
 Value jit_initialize(Function *function, const Value *parameters) {
@@ -77,6 +77,10 @@ Value jit_call_slot(Value (*slot)(Value, const Call *), Value callable, ssize_t 
 Value jit_call_native(Native *native, Value self, ssize_t count, Value keywords,
                       const Value *items) {
     return native_call(native, self, &(Call){items, count, keywords});
+}
+
+Value jit_reduce(Value consumer, Value self, Value function, Value iterator) {
+    return interpreter_run_frame(reduction_frame(consumer, self, function, iterator));
 }
 
 Value jit_apply(const ListStep *step, const Value *items) {

@@ -23,6 +23,8 @@ Value jit_call_slot(Value (*slot)(Value, const Call *), Value callable, ssize_t 
                     Value keywords, const Value *items);
 Value jit_call_native(Native *native, Value self, ssize_t count, Value keywords,
                       const Value *items);
+/* Runs a generator expression for a built-in: see interp/generators/reduction.h. */
+Value jit_reduce(Value consumer, Value self, Value function, Value iterator);
 Value jit_apply(const ListStep *step, const Value *items);
 
 /* Ends a frame whose variables have been released. Consumes the result. */

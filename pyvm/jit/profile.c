@@ -1,5 +1,6 @@
 /* Recording what steps meet. */
 #include "pyvm/jit/profile.h"
+#include "pyvm/interp/generators/reduction.h"
 
 #include <stdlib.h>
 
@@ -158,6 +159,14 @@ static void observe_key(Observation *observation, const Step *step, Value left, 
         observe_position(observation, attributes->slots[0], ((const AttributeStep *)step)->name);
 }
 
+/* The call that a generator expression feeds is done by the step before, and so never runs. */
+static void observe_consumer(const Frame *frame, const Step *step) {
+    Observation *observation = observation_for(frame->routine, step);
+    if (!observation) return;
+    observation->right |= (uint16_t)seen_kind(step->right ? source_peek(frame, step->right) : NULL);
+    observe_callee(observation, source_peek(frame, step->left));
+}
+
 static void observe_operands(Observation *observation, const Frame *frame, const Step *step) {
     unsigned usage = STEP_INFO[step->kind].usage;
     Value left = step->left ? source_peek(frame, step->left) : NULL;
@@ -200,7 +209,9 @@ static void observe_operands(Observation *observation, const Frame *frame, const
         for (int index = 0; index < list->count; index++)
             observe_spread(observation, source_peek(frame, list->items[index]));
         __attribute__((fallthrough));
-    case STEP_CALL: return observe_callee(observation, left);
+    case STEP_CALL:
+        if (step->variant & CALL_MAY_FEED) observe_consumer(frame, step_after(step));
+        return observe_callee(observation, left);
     case STEP_FOR_ITER: return observe_iterator(observation, left);
     default: return;
     }
@@ -233,6 +244,8 @@ static void observe_namespaces(Profile *profile, const Frame *frame) {
     profile->globals = is_usual ? function->globals : NULL;
     profile->builtins = function->builtins;
     profile->is_module_level = frame->namespace == function->globals;
+    profile->reduction_kind =
+        frame->flags & FRAME_FEEDS ? (uint8_t)((Reduction *)frame->instance)->kind : REDUCTION_NONE;
 }
 
 Step *profile_run(Frame *frame, Step *step) {
@@ -256,7 +269,7 @@ Step *profile_run(Frame *frame, Step *step) {
     Step *next = STEP_INFO[step->kind].run(frame, step);
     if (may_leave) return next;
     if (current_thread->frame != frame) {
-        if (follows_calls) tiers_note_call(current_thread->frame->routine);
+        if (follows_calls) tiers_note_call(current_thread->frame);
     } else if (next == step_after(step) && (observation = observation_for(routine, step))) {
         observe_results(observation, frame, step);
     }
@@ -280,19 +293,17 @@ static NOINLINE Step *run_entry(Frame *frame, Step *step) {
 
 ENCLOSE(profile_entry_handler, run_entry)
 
-/* What a generator does before it is made is never compiled, so it is not observed. */
+/* A generator's code is entered only once it has been made. */
 void profile_pin(Profile *profile) {
     Routine *routine = profile->routine;
-    bool is_observed = !(routine->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
-    bool is_entry = true;
+    bool is_entry = !(routine->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
     profile->has_loose_steps = false;
     EACH_ROUTINE_STEP (step, routine) {
-        if (is_observed && !step->is_pinned)
+        if (!step->is_pinned)
             step->handler =
                 is_entry || step->kind == STEP_LOOP ? profile_entry_handler : profile_handler;
-        step->is_pinned = is_observed;
+        step->is_pinned = true;
         is_entry = step->kind == STEP_YIELD || step->kind == STEP_MAKE_GENERATOR;
-        is_observed |= is_entry;
     }
 }
 

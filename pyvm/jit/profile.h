@@ -76,8 +76,9 @@ typedef struct Profile {
     struct Profile *next, **place;
     Value globals, builtins; /* of its latest frame */
     bool is_module_level;
-    bool has_loose_steps; /* that are not being observed for now */
-    bool is_rejected;     /* compiling did not pay; the quick handlers are back */
+    uint8_t reduction_kind; /* that its latest frame fed, if any */
+    bool has_loose_steps;   /* that are not being observed for now */
+    bool is_rejected;       /* compiling did not pay; the quick handlers are back */
     uint32_t disruptions;
     int64_t disruptions_since; /* a time in nanoseconds */
     Observation *by_word[];

@@ -73,9 +73,12 @@ void jit_consider(Frame *frame, JumpStep *step) {
     if (observation && !jit_options.is_eager) observation->ticks = WARM - HOT;
 }
 
-void tiers_note_call(Routine *routine) {
-    if (routine->steps_size <= MOST_FOLLOWED_BYTES && !(routine->code->flags & CO_GENERATOR))
-        observe(routine);
+void tiers_note_call(const Frame *frame) {
+    Routine *routine = frame->routine;
+    bool can_be_inlined =
+        frame->flags & FRAME_FEEDS ||
+        !(routine->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
+    if (can_be_inlined && routine->steps_size <= MOST_FOLLOWED_BYTES) observe(routine);
 }
 
 void jit_forget(Routine *routine) {
@@ -113,8 +116,14 @@ static bool has_stack_room(void) {
            current_thread->c_stack_limit;
 }
 
+/* A frame that feeds goes past its yields, and the unit of its loop covers them. */
+static bool is_worth_entering(const Frame *frame, const Step *step) {
+    return !(frame->flags & FRAME_FEEDS) || step->kind == STEP_LOOP || step[-1].kind != STEP_YIELD;
+}
+
 bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
     Routine *routine = frame->routine;
+    if (!is_worth_entering(frame, step)) return false;
     if (++observation->ticks <= (jit_options.is_eager ? 1 : WARM) || !observation->runs)
         return false;
     observation->ticks = 0;

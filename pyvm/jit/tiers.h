@@ -25,8 +25,8 @@ void jit_start(void);
 
 /* Counts a run of an entry step. True if it has just got a unit as its handler. */
 bool tiers_tick(Frame *frame, Step *step, Observation *observation);
-/* An observed step has entered this routine. */
-void tiers_note_call(Routine *routine);
+/* An observed step has entered this frame. */
+void tiers_note_call(const Frame *frame);
 /* The unit may be gone after this. */
 void tiers_note_exit(Unit *unit, Exit *exit);
 void tiers_note_thaw(Unit *unit);

@@ -1,8 +1,10 @@
 /* Calls. A Python function, a method or an __init__ gets a frame and runs in the same loop. */
 #include "pyvm/interp/handlers/calls.h"
 #include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/generators/reduction.h"
 #include "pyvm/interp/known.h"
 #include "pyvm/interp/operations/operations.h"
+#include "pyvm/interp/tracing/events.h"
 #include "pyvm/objects/core/classes/class.h"
 #include "pyvm/objects/core/classes/hierarchy.h"
 #include "pyvm/objects/functions/descriptors.h"
@@ -222,14 +224,33 @@ static COLD Step *call_with_many_arguments(Frame *frame, Step *step) {
     return values ? call_any(frame, step, values) : conclude_call(frame, step, FAILURE);
 }
 
+/* Does the work of this step and the next. NULL if a generator has to be made after all. */
+static Step *start_reduction(Frame *frame, Step *step) {
+    Step *outer = step_after(step);
+    Value consumer = source_peek(frame, outer->left), self = self_peek(frame, outer);
+    Value function = source_peek(frame, step->left);
+    if (outer->variant & CALL_NEEDS_GENERATOR || monitoring_is_on || !is_function(function) ||
+        !code_can_feed(as_function(function)->code) ||
+        !reduction_kind(consumer, self == UNBOUND ? NULL : type_of(self)))
+        return NULL;
+    Frame *callee = reduction_frame(consumer, self, function, source_peek(frame, step->right));
+    frame->step = outer;
+    consume_operands(frame, step);
+    consume_operands(frame, outer);
+    return callee ? frame_enter(callee, frame) : &failure_step;
+}
+
 Step *run_call(Frame *frame, Step *step) {
     const ListStep *call = (ListStep *)step;
+    Step *next = step->variant & CALL_MAY_FEED ? start_reduction(frame, step) : NULL;
+    if (next) return next;
     if (UNLIKELY(call->count > USUAL_ARGUMENTS)) return call_with_many_arguments(frame, step);
     Value callable = source_peek(frame, step->left), values[USUAL_ARGUMENTS + 1];
     if (has_type(callable, &native_function_type) || has_type(callable, &native_method_type)) {
         /* Only the first built-in that a site meets is worth identifying. */
-        specialise(step, step->variant ? call_native : native_handler(call, callable));
-        step->variant = 1;
+        specialise(step, step->variant & CALL_HAS_MET_BUILTIN ? call_native
+                                                              : native_handler(call, callable));
+        step->variant |= CALL_HAS_MET_BUILTIN;
     } else if (call->count <= 1 && !call->keywords && has_type(callable, &type_type) &&
                is_made_natively(as_type(callable))) {
         specialise(step, call_native_class);
@@ -280,18 +301,12 @@ Step *run_call_unpacked(Frame *frame, Step *step) {
 
 /* Calls from compiled code */
 
-static ALWAYS_INLINE Value run_from_c(PythonCallee target, Frame *callee) {
-    if (!adopt_instance(target, callee)) return FAILURE;
-    callee->flags |= FRAME_FROM_C;
-    return interpreter_run(frame_enter(callee, current_thread->frame));
-}
-
 Value call_from_c(Value callable, const Call *call) {
     PythonCallee target = python_callee(callable);
     if (!target.function) return value_call(callable, call);
     if (!target.initializes) return interpreter_call_with_self(target.function, target.self, call);
-    return run_from_c(target, target.self ? frame_for_usual_call(target.function, target.self, call)
-                                          : NULL);
+    return interpreter_run_frame(adopt_instance(
+        target, target.self ? frame_for_usual_call(target.function, target.self, call) : NULL));
 }
 
 Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
@@ -302,9 +317,9 @@ Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
         !keywords || has_only_str_keys(keywords) ? python_callee(callable) : (PythonCallee){NULL};
     if (!target.function) return value_call_unpacked(callable, tuple, keywords);
     bool ready = target.self || !target.initializes;
-    return run_from_c(target,
-                      ready ? frame_for_unpacked_call(target.function, target.self, tuple, keywords)
-                            : NULL);
+    return interpreter_run_frame(adopt_instance(
+        target,
+        ready ? frame_for_unpacked_call(target.function, target.self, tuple, keywords) : NULL));
 }
 
 /* Other steps that call */

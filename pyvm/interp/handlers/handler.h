@@ -6,7 +6,7 @@
  * to a jump, so the address of none of its locals may escape. One that needs that is ENCLOSED. */
 #pragma once
 
-#include "pyvm/interp/routine.h"
+#include "pyvm/interp/frame_stack.h"
 #include "pyvm/objects/api.h"
 
 #define X(kind, name, ...)                                                                         \
@@ -153,4 +153,11 @@ static inline Value interpreter_run(Step *step) {
         step = step->handler(current_thread->frame, step);
     while (step);
     return interpreter_result;
+}
+
+/* Enters a filled frame from C and runs it. NULL means that making it failed. */
+static ALWAYS_INLINE Value interpreter_run_frame(Frame *frame) {
+    if (UNLIKELY(!frame)) return FAILURE;
+    frame->flags |= FRAME_FROM_C;
+    return interpreter_run(frame_enter(frame, current_thread->frame));
 }

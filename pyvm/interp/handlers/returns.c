@@ -1,6 +1,7 @@
 /* Leaving a frame, by a return or an exception, and finding an exception's handler. */
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/generators/reduction.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/handlers/special_methods.h"
@@ -39,8 +40,10 @@ Step *leave_emptied_frame(Frame *frame, Value result) {
     Frame *caller = frame->previous;
     uint64_t flags = frame->flags;
     current_thread->frame = caller;
-    if (flags & FRAME_INITIALIZES) result = initialized_instance_steal(frame->instance, result);
+    Value instance = frame->instance;
     frame_pop(frame);
+    if (flags & FRAME_INITIALIZES) result = initialized_instance_steal(instance, result);
+    if (flags & FRAME_FEEDS) result = reduction_finish_steal(instance, result);
     return resume_caller(caller, flags, result);
 }
 

@@ -1,9 +1,11 @@
 /* Making generators, yielding, and driving one from `yield from` or `await`. */
 #include "pyvm/interp/frame_stack.h"
+#include "pyvm/interp/generators/reduction.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
 
 Step *run_make_generator(Frame *frame, Step *step) {
+    if (frame->flags & FRAME_FEEDS) return produce(frame, step, NONE);
     if (frame->flags & FRAME_IN_GENERATOR)
         return produce(frame, step, raise_error(SystemError, "RETURN_GENERATOR in a generator"));
     Value generator = generator_from_frame(frame);
@@ -31,6 +33,7 @@ Step *yield_quickly(Frame *frame, Step *step) {
 }
 
 Step *run_yield(Frame *frame, Step *step) {
+    if (frame->flags & FRAME_FEEDS) return reduction_feed(frame, step);
     if (!(frame->flags & FRAME_IN_GENERATOR))
         return conclude(frame, step, raise_error(SystemError, "yield outside a generator"));
     specialise(step, yield_quickly);

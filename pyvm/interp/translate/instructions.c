@@ -251,6 +251,18 @@ static void call(Translator *translator, StepKind kind, int count, Value keyword
     list->step.target = result_target(translator);
 }
 
+/* Only a generator expression is called on the iterator that has just been made. */
+static void call_positionally(Translator *translator, const Decoded *instruction) {
+    const Decoded *consumer = following(translator, OP_CALL);
+    size_t position = translator->steps_size;
+    call(translator, STEP_CALL, (int)instruction->argument, NULL);
+    Step *step = (Step *)(translator->steps + position);
+    if (consumer && consumer->argument == 1 && !instruction->argument &&
+        !instruction->starts_block && instruction[-1].opcode == OP_GET_ITER &&
+        step->left & step->right & SOURCE_OWNED)
+        step->variant = CALL_MAY_FEED;
+}
+
 static bool translate_stack_movement(Translator *translator, const Decoded *instruction) {
     uint32_t argument = instruction->argument;
     switch (instruction->opcode) {
@@ -349,7 +361,7 @@ static bool translate_computation(Translator *translator, const Decoded *instruc
     case OP_UNPACK_SEQUENCE: unpack(translator, argument); break;
     case OP_UNPACK_EX: unpack_starred(translator, instruction->argument); break;
     case OP_GET_ITER: emit_producing(translator, STEP_GET_ITER, 1); break;
-    case OP_CALL: call(translator, STEP_CALL, argument, NULL); break;
+    case OP_CALL: call_positionally(translator, instruction); break;
     case OP_CALL_KW:
         call(translator, STEP_CALL, argument, pop_keywords(translator, argument));
         break;

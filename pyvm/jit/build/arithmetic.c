@@ -112,8 +112,7 @@ static Node *on_reals(Builder *builder, Operator operation, Node *left, Node *ri
     }
 }
 
-/* An int or a float; a bool counts as an int. */
-static Node *as_number(Builder *builder, Node *value, unsigned kinds) {
+Node *as_number(Builder *builder, Node *value, unsigned kinds) {
     if (kinds == SEEN_INT) return as_int(builder, value);
     if (kinds == SEEN_FLOAT) return as_real(builder, value);
     if (!with_type(builder, value, &bool_type)) return NULL;

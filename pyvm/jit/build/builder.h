@@ -70,6 +70,7 @@ typedef struct Context {
     int depth;
     int first_variable, variable_count; /* the registers, then the function and the instance */
     Value globals, builtins;
+    int reduction_kind;                /* with FRAME_FEEDS */
     const struct Arguments *arguments; /* of the call that its step makes */
     Junction *junctions;               /* by word */
     const Origin *origin;              /* of its latest node */
@@ -178,6 +179,8 @@ bool facts_include(const Fact *facts, const Fact *fact);
 
 /* arithmetic.c. An operator on two small ints, or NULL if it takes a call. */
 Node *int_operator(Builder *builder, Operator operation, Node *left, Node *right);
+/* An int or a float of one observed kind, where a bool counts as an int; or NULL. */
+Node *as_number(Builder *builder, Node *value, unsigned kinds);
 /* If `exactly`, leaves rather than round. */
 Node *int_as_real(Builder *builder, Node *number, bool exactly);
 /* Builds a BINARY or TEST_COMPARE twice if an operand has been both an int and a float. */
@@ -286,8 +289,11 @@ int function_variable(const Context *context);
 int instance_variable(const Context *context);
 /* Builds everything that the path reaches from a step of the current context. */
 void build_from(Builder *builder, Step *start);
-/* Whether a step is always left to the interpreter. */
-bool is_interpreted(const Step *step, bool is_inlined);
+/* Gives the unit's frame its variables back, and has the interpreter run this YIELD. */
+void hand_over_yield(Builder *builder);
+
+/* operations.c. Whether a step is always left to the interpreter, in a frame with these flags. */
+bool is_interpreted(const Step *step, bool is_inlined, uint64_t flags);
 
 /* cases.c. Tries `build` for each observed sort of the value, on a path where its class is known.
  * That finishes the step, maybe only on a fork, or returns false if it has no short cut. Whatever
@@ -299,6 +305,17 @@ Path *fork_or_guard(Builder *builder, Condition condition, Node *left, Node *rig
 
 /* inlining.c. Finishes the step that called the current context. */
 void return_to_caller(Builder *builder, Node *result);
+/* Drops the context's variables. Whoever calls this puts the context back afterwards. */
+void switch_to_caller(Builder *builder);
+
+/* reductions.c. The first finishes a CALL_MAY_FEED and the step after it, or returns false. */
+bool try_reduction(Builder *builder, Step *step);
+/* Moves on from such a call to the step after it, whose work it does. */
+void pass_to_consumer(Builder *builder);
+/* Checks whether the unit's frame feeds as it has been seen to. */
+void enter_feeding(Builder *builder, Node *frame);
+void build_feeding(Builder *builder, Step *step);
+void finish_reduction(Builder *builder);
 
 /* special_methods.c. Case builders for the operand that has the method. */
 bool special_of_left(Builder *builder, Node *value, Type *type, const Case *seen);
@@ -364,6 +381,14 @@ Node *namespace_load(Builder *builder, Value namespace, Value name);
 /* tests.c. Finishes a test whose truth is that of a condition. */
 void finish_test_on(Builder *builder, Condition condition, Node *left, Node *right);
 void finish_test_on_bool(Builder *builder, Node *truth);
+
+typedef struct Comparison {
+    Condition condition;
+    Node *left, *right;
+} Comparison;
+
+/* The cheapest that holds just if a bool is True. */
+Comparison comparison_of(Builder *builder, Node *truth);
 
 /* wide_ints.c. The result of an operator on ints that outgrow a word, or NULL. */
 Node *try_wide_operator(Builder *builder, Operator operation, Node *left, Node *right);

@@ -27,6 +27,8 @@ typedef struct PythonCall {
     Code *code;         /* if the function is not a constant */
     uint64_t flags;     /* of its frame */
     Type *instantiates; /* the class whose __init__ this is */
+    Node *reduction;    /* with FRAME_FEEDS */
+    int reduction_kind;
 } PythonCall;
 
 /* arguments.c */
@@ -41,7 +43,7 @@ Node **argument_values(Builder *builder, Arguments arguments, int before);
 Node **bind_arguments(Builder *builder, const PythonCall *call, const Code *code);
 
 /* inlining.c */
-bool is_worth_inlining(const Builder *builder, const Routine *routine);
+bool is_worth_inlining(const Builder *builder, const Routine *routine, uint64_t flags);
 bool try_inline(Builder *builder, PythonCall call);
 /* Inlines the function, or else binds its parameters here and calls its routine. */
 bool try_python_call(Builder *builder, PythonCall call);

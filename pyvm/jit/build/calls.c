@@ -144,7 +144,7 @@ static void call_generally(Builder *builder);
 /* One call that looks at the function does as well as several that each know theirs. */
 static bool is_worth_a_case(const Builder *builder, const Code *code, Arguments arguments) {
     const Routine *routine = code->routine;
-    return routine && (is_worth_inlining(builder, routine) ||
+    return routine && (is_worth_inlining(builder, routine, 0) ||
                        (observed(builder)->case_count == 1 && !observed(builder)->has_more_cases) ||
                        routine->plain_count != arguments.count ||
                        positional_count(arguments) != arguments.count);
@@ -225,6 +225,7 @@ static void call_with(Builder *builder, Arguments arguments) {
 /* The steps */
 
 void build_call(Builder *builder, Step *step) {
+    if (step->variant & CALL_MAY_FEED && try_reduction(builder, step)) return;
     Node *unbound = constant(builder, UNBOUND);
     Node *self = step->right ? source_as_is(builder, step->right) : unbound;
     int has_self = self->kind < KIND_ATOM ? 1 : decide(builder, IF_NOT_EQUAL, self, unbound);

@@ -77,8 +77,10 @@ void go_on(Builder *builder, Path *path, Step *step) {
 typedef VECTOR(Step *) Steps;
 
 static bool ends_path(const Context *context, const Step *step) {
-    return !observation_of(context->routine, step) || is_interpreted(step, context->depth > 0) ||
-           step->kind == STEP_YIELD || step->kind == STEP_RETURN;
+    return !observation_of(context->routine, step) ||
+           is_interpreted(step, context->depth > 0, context->flags) ||
+           (step->kind == STEP_YIELD && !(context->flags & FRAME_FEEDS)) ||
+           step->kind == STEP_RETURN;
 }
 
 /* A jump's destination is visited first, so that what falls through ends up next in order. */
@@ -106,7 +108,7 @@ static void build_step(Builder *builder, Step *step) {
     if (junction->heads_loop) junction->loop = open_loop(builder);
     if (builder->path->has_dropped) checkpoint(builder);
     if (!observation_of(context->routine, step)) return leave(builder, RESUME_LEARN);
-    if (is_interpreted(step, context->depth > 0) ||
+    if (is_interpreted(step, context->depth > 0, context->flags) ||
         (junction->is_left && !ends_path(context, step)))
         return leave(builder, RESUME_RUN);
     step_builders[step->kind](builder, step);
@@ -149,8 +151,8 @@ static void append_hand_off(Builder *builder, const void *handler, int count, No
     builder->path = NULL;
 }
 
-/* Gives the frame its variables back. A word that has not changed needs no store. */
-void build_yield(Builder *builder, Step *step) {
+/* A word that has not changed needs no store. */
+void hand_over_yield(Builder *builder) {
     const Context *context = builder->context;
     int registers = context->variable_count - 2, count = 0;
     for (int variable = 0; variable < registers; variable++) {
@@ -169,6 +171,11 @@ void build_yield(Builder *builder, Step *step) {
     append_hand_off(builder, yield_quickly, count, values, places);
 }
 
+void build_yield(Builder *builder, Step *step) {
+    if (builder->context->flags & FRAME_FEEDS) return build_feeding(builder, step);
+    hand_over_yield(builder);
+}
+
 /* The variables are dropped here, without being boxed or allocated first. */
 void build_return(Builder *builder, Step *step) {
     Context *context = builder->context;
@@ -178,7 +185,6 @@ void build_return(Builder *builder, Step *step) {
     for (int variable = 0; variable < context->routine->local_count; variable++)
         if (step->left != register_place(variable))
             variable_set(builder, variable, constant(builder, UNBOUND));
-    if (!(step->left & SOURCE_CONSTANT)) assign(builder, step->left & PLACE_MASK, result);
     checkpoint(builder);
     append_hand_off(builder, jit_return, 1, &result, NULL);
 }
@@ -236,6 +242,7 @@ static void enter(Builder *builder) {
     guard_namespaces(builder, function, routine->profile);
     context->globals = routine->profile->globals;
     context->builtins = routine->profile->builtins;
+    if (routine->code->flags & CO_GENERATOR) enter_feeding(builder, frame);
     if (routine->profile->is_module_level)
         guard(builder, IF_EQUAL,
               load_field(builder, frame, offsetof(Frame, namespace), FIELD_WORD | FIELD_CONSTANT),

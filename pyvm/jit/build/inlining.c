@@ -13,10 +13,11 @@ enum {
 };
 
 /* How many of its steps would be built; -1 if the routine should not be inlined at all. */
-static int inlined_size(const Routine *routine) {
+static int inlined_size(const Routine *routine, uint64_t flags) {
     const Code *code = routine->code;
     if (!routine->profile || routine->profile->is_rejected || !(code->flags & CO_OPTIMIZED) ||
-        code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR) ||
+        (code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR) &&
+         !(flags & FRAME_FEEDS)) ||
         place_register(routine->frame_size) > MOST_CALLEE_REGISTERS ||
         !observation_of(routine, routine->steps))
         return -1;
@@ -24,14 +25,15 @@ static int inlined_size(const Routine *routine) {
     uint32_t calls = observation_of(routine, routine->steps)->runs;
     EACH_ROUTINE_STEP (step, routine) {
         const Observation *observation = observation_of(routine, step);
-        if (observation && is_interpreted(step, true) && observation->runs > calls / 16) return -1;
+        if (observation && is_interpreted(step, true, flags) && observation->runs > calls / 16)
+            return -1;
         size += observation != NULL;
     }
     return size;
 }
 
-bool is_worth_inlining(const Builder *builder, const Routine *routine) {
-    int size = routine ? inlined_size(routine) : -1, appearances = 0;
+bool is_worth_inlining(const Builder *builder, const Routine *routine, uint64_t flags) {
+    int size = routine ? inlined_size(routine, flags) : -1, appearances = 0;
     for (const Context *context = builder->context; context; context = context->caller)
         appearances += context->routine == routine;
     if (size < 0 || size > MOST_CALLEE_STEPS || builder->context->depth >= MOST_INLINE_DEPTH)
@@ -58,6 +60,7 @@ static Code *code_of(Builder *builder, const PythonCall *call) {
 
 static void build_inlined(Builder *builder, const PythonCall *call, Routine *routine,
                           Node **parameters) {
+    if (call->reduction) pass_to_consumer(builder);
     if (!(call->flags & FRAME_OPERATES)) consume_sources(builder);
     Context *caller = builder->context;
     Context *callee = builder->context = context_new(builder, routine, call->flags);
@@ -67,8 +70,10 @@ static void build_inlined(Builder *builder, const PythonCall *call, Routine *rou
         variable_set(builder, callee->first_variable + index,
                      parameters[index] ? parameters[index] : constant(builder, UNBOUND));
     variable_set(builder, function_variable(callee), call->function);
-    if (call->instantiates) variable_set(builder, instance_variable(callee), parameters[0]);
-    builder->inlined_steps += inlined_size(routine);
+    variable_set(builder, instance_variable(callee),
+                 call->instantiates ? parameters[0] : call->reduction);
+    callee->reduction_kind = call->reduction_kind;
+    builder->inlined_steps += inlined_size(routine, call->flags);
     int case_number = builder->case_number;
     build_from(builder, routine->steps);
     builder->case_number = case_number;
@@ -78,7 +83,7 @@ static void build_inlined(Builder *builder, const PythonCall *call, Routine *rou
 bool try_inline(Builder *builder, PythonCall call) {
     Code *code = code_of(builder, &call);
     Routine *routine = code ? code->routine : NULL;
-    if (!is_worth_inlining(builder, routine) ||
+    if (!is_worth_inlining(builder, routine, call.flags) ||
         !has_usable_namespaces(builder->unit, routine->profile) ||
         !guard_namespaces(builder, call.function, routine->profile))
         return false;
@@ -118,7 +123,7 @@ bool try_python_call(Builder *builder, PythonCall call) {
 
 /* Returning */
 
-static void switch_to_caller(Builder *builder) {
+void switch_to_caller(Builder *builder) {
     const Context *callee = builder->context;
     for (int variable = 0; variable < callee->variable_count; variable++)
         note_drop(builder, variable_get(builder->path, callee->first_variable + variable));
@@ -128,6 +133,7 @@ static void switch_to_caller(Builder *builder) {
 
 void return_to_caller(Builder *builder, Node *result) {
     Context *callee = builder->context;
+    if (callee->flags & FRAME_FEEDS) return finish_reduction(builder);
     if (callee->flags & FRAME_INITIALIZES) {
         guard(builder, IF_EQUAL, result->kind == KIND_VIRTUAL ? result : tagged(builder, result),
               constant(builder, NONE));

@@ -27,7 +27,9 @@ static bool needs_frame(const ListStep *step) {
             step->argument == INTRINSIC_STOPITERATION_ERROR);
 }
 
-bool is_interpreted(const Step *step, bool is_inlined) {
+bool is_interpreted(const Step *step, bool is_inlined, uint64_t flags) {
+    if (flags & FRAME_FEEDS && (step->kind == STEP_YIELD || step->kind == STEP_MAKE_GENERATOR))
+        return false;
     if (step->kind == STEP_APPLY) return needs_frame((const ListStep *)step);
     if (step->kind == STEP_YIELD || step->kind == STEP_LOAD_NAME || step->kind == STEP_STORE_NAME)
         return is_inlined;
@@ -36,7 +38,7 @@ bool is_interpreted(const Step *step, bool is_inlined) {
 }
 
 void build_make_generator(Builder *builder, Step *step) {
-    leave(builder, RESUME_RUN);
+    finish_with(builder, constant(builder, NONE));
 }
 
 void build_raise(Builder *builder, Step *step) {

@@ -116,12 +116,12 @@ void variables_visit(Builder *builder, const Path *path, VariableVisitor visit, 
     take_tour(builder, &tour);
 }
 
-/* Rebuilt frames start out with every variable unbound, and the unit's own keeps its function. */
+/* Rebuilt frames start out with every variable unbound, and the unit's own keeps its header. */
 static void add_binding(Builder *builder, int variable, int holder, void *context) {
     State *state = context;
     Node *value = builder->path->values[variable];
     int32_t offset = builder->variables.items[variable].offset;
-    if (holder == 0 && offset == offsetof(Frame, function)) return;
+    if (holder == 0 && offset < (int32_t)offsetof(Frame, registers)) return;
     if (is_constant(value) && value->value == UNBOUND && value->kind == KIND_ATOM) {
         const Context *frame = builder->context;
         while (frame && frame->depth != holder)

@@ -29,12 +29,17 @@ static void call_truth(Builder *builder) {
     finish_by(builder, TESTING(value_truth), NODES(left_of(builder)));
 }
 
-void finish_test_on_bool(Builder *builder, Node *truth) {
+Comparison comparison_of(Builder *builder, Node *truth) {
     Node **inputs = truth->inputs, *yes = constant(builder, TRUE);
     if (truth->op == IR_SELECT && inputs[2] == yes && inputs[3] == constant(builder, FALSE) &&
         inputs[0]->kind != KIND_VALUE && inputs[1]->kind != KIND_VALUE)
-        return finish_test_on(builder, truth->condition, inputs[0], inputs[1]);
-    finish_test_on(builder, IF_EQUAL, truth, yes);
+        return (Comparison){truth->condition, inputs[0], inputs[1]};
+    return (Comparison){IF_EQUAL, truth, yes};
+}
+
+void finish_test_on_bool(Builder *builder, Node *truth) {
+    Comparison comparison = comparison_of(builder, truth);
+    finish_test_on(builder, comparison.condition, comparison.left, comparison.right);
 }
 
 static bool test_typed(Builder *builder, Node *value, Type *type, const Case *seen) {

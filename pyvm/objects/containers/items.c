@@ -59,11 +59,19 @@ static NOINLINE int compare_objects(Value left, Value right, Relation relation) 
     return value_compare_truth(left, right, relation);
 }
 
+static ALWAYS_INLINE bool order_items(Value left, Value right, int *order) {
+    return are_exact_tuples(left, right) ? order_tuples(left, right, order)
+                                         : order_scalars(left, right, order);
+}
+
+bool items_have_plain_order(Value left, Value right, int *order) {
+    return order_items(left, right, order);
+}
+
 int item_compare_slow(Value left, Value right, Relation relation) {
     int order;
-    bool is_plain = are_exact_tuples(left, right) ? order_tuples(left, right, &order)
-                                                  : order_scalars(left, right, &order);
-    return is_plain ? relation_holds(relation, order) : compare_objects(left, right, relation);
+    return order_items(left, right, &order) ? relation_holds(relation, order)
+                                            : compare_objects(left, right, relation);
 }
 
 /* 1 or 0 for two tuples that small ints and strs tell apart, or show to be equal; otherwise -1. */

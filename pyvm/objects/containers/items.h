@@ -54,6 +54,8 @@ static ALWAYS_INLINE bool are_twins(Value left, Value right) {
 
 /* Sets the order of two tuples, unless that takes more than comparing numbers and strs. */
 bool tuples_have_plain_order(Value left, Value right, int *order);
+/* The same for two such tuples, two numbers or two strs. */
+bool items_have_plain_order(Value left, Value right, int *order);
 int item_compare_slow(Value left, Value right, Relation relation);
 int item_equal_slow(Value left, Value right);
 

@@ -4,6 +4,7 @@
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/containers/walk.h"
+#include "pyvm/objects/numbers/summation.h"
 
 static Value builtin_iter(Value module, const Arg *args) {
     if (!args[1].value) return value_iter(args[0].value);
@@ -175,23 +176,12 @@ static Value sum_ints(Walk *walk, int64_t start) {
     return error_pending() ? FAILURE : int_from_int128(total);
 }
 
-/* The same for floats and ints, keeping what rounding loses by Neumaier's method. */
-static Value sum_reals(Walk *walk, double total) {
-    double lost = 0;
-    while (walk_next(walk)) {
-        int64_t integer;
-        if (is_small_float(walk->item) || is_exact_float(walk->item)) {
-            double number = float_value(walk->item), sum = total + number;
-            lost += fabs(total) >= fabs(number) ? (total - sum) + number : (number - sum) + total;
-            total = sum;
-        } else if (is_int(walk->item) && int_fits_int64(walk->item, &integer)) {
-            total += (double)integer;
-        } else {
-            break;
-        }
-    }
-    if (error_pending()) return FAILURE;
-    return float_from(lost != 0 && isfinite(lost) ? total + lost : total);
+/* The same for floats and ints. */
+static Value sum_reals(Walk *walk, double start) {
+    Summation sum = {start};
+    while (walk_next(walk) && summation_take(&sum, walk->item))
+        continue;
+    return error_pending() ? FAILURE : float_from(summation_result(sum));
 }
 
 static bool check_summable(Value start) {
