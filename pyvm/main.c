@@ -17,7 +17,7 @@ static int die_of_interrupt(void) {
 
 int main(int argc, char **argv) {
     int status = config_read(argc, argv);
-    if (status >= 0) return status;
+    if (status != CONFIG_GO_ON) return status;
     if (!runtime_start() || !views_start()) return EXIT_FAILURE;
     status = runtime_finish(program_run());
     return program_was_interrupted ? die_of_interrupt() : status;

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "pyvm/inspect/heap.h"
+#include "pyvm/inspect/heap/heap.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/functions/function.h"
 #include "pyvm/objects/lifecycle/collection.h"

@@ -1,7 +1,6 @@
 /* CALL_INTRINSIC_1 and CALL_INTRINSIC_2. */
 #include "lib/code/operands.h"
 #include "pyvm/interp/generators/state.h"
-#include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/interp/upcalls.h"
 #include "pyvm/objects/api.h"

@@ -1,5 +1,4 @@
 /* Looking names up in every kind of namespace, deleting them, and importing. */
-#include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/interp/upcalls.h"
 #include "pyvm/objects/api.h"

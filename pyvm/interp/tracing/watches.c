@@ -2,7 +2,6 @@
  * ends, as for a call to a built-in or a round of a loop, the watch carries it out itself. */
 #include "pyvm/interp/generator.h"
 #include "pyvm/interp/handlers/handler.h"
-#include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/tracing/watch.h"
 #include "pyvm/interp/upcalls.h"
 #include "pyvm/memory/safe_point.h"

@@ -1,7 +1,6 @@
 /* _abc: the registries and caches behind abc.ABCMeta. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/walk.h"
-#include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/class.h"
 #include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/functions/descriptors.h"

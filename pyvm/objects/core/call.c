@@ -98,12 +98,15 @@ Value call_positional_tuple(const Call *call) {
     return tuple_from_array(call->items, call->count);
 }
 
-Value call_keyword_dict(const Call *call) {
+bool call_store_keywords(const Call *call, Value dict) {
     ssize_t count = call_keyword_count(call);
-    OWNED Value dict = dict_new_sized(count);
-    if (!dict) return FAILURE;
     for (ssize_t index = 0; index < count; index++)
         if (!dict_set(dict, tuple_peek(call->keywords, index), call->items[call->count + index]))
-            return FAILURE;
-    return take(&dict);
+            return false;
+    return true;
+}
+
+Value call_keyword_dict(const Call *call) {
+    OWNED Value dict = dict_new_sized(call_keyword_count(call));
+    return dict && call_store_keywords(call, dict) ? take(&dict) : FAILURE;
 }

@@ -36,3 +36,4 @@ ssize_t call_keyword_count(const Call *call);
 Value call_positional_tuple(const Call *call);
 /* A new dict, even when there are no keywords. */
 Value call_keyword_dict(const Call *call);
+MUST_USE bool call_store_keywords(const Call *call, Value dict);

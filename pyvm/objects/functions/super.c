@@ -1,6 +1,5 @@
 /* super: attributes from the part of an MRO that follows a class. */
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/hierarchy.h"
 #include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/functions/descriptors.h"

@@ -2,7 +2,6 @@
  * zero, so that finishing only trims it. */
 #include "pyvm/objects/text/builder.h"
 
-#include "lib/unicode/utf8.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/storage.h"
 

@@ -376,30 +376,3 @@ DEFINE_TYPE(specification_kwargs_type) = {
     PART_FIELDS,
     .doc = "The keyword arguments of a ParamSpec.",
 };
-
-static Value no_default_create(Value type, const Arg *args) {
-    return NO_DEFAULT;
-}
-
-static Value no_default_repr(Value self) {
-    return str_from("typing.NoDefault");
-}
-
-static Value no_default_reduce(Value self, const Arg *args) {
-    return retain(NAME(NoDefault));
-}
-
-static const NativeDef no_default_methods[] = {
-    {"__new__()", no_default_create},
-    {"__reduce__()", no_default_reduce, "Return the name under which pickle finds it."},
-    {0},
-};
-
-DEFINE_TYPE(no_default_type) = {
-    TYPE_HEADER("NoDefaultType"),
-    .doc = "The type of typing.NoDefault.",
-    .repr = no_default_repr,
-    .methods = no_default_methods,
-};
-
-Object no_default_object = STATIC_OBJECT(&no_default_type);

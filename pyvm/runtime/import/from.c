@@ -1,5 +1,4 @@
 /* `from module import name`, and the explanations for a name that is not there. */
-#include "pyvm/interp/interpreter.h"
 #include "pyvm/interp/upcalls.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"

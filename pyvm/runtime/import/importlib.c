@@ -9,7 +9,6 @@
 #include "pyvm/runtime/settings/paths.h"
 #include "pyvm/runtime/state.h"
 #include "pyvm/runtime/threads/lock.h"
-#include "pyvm/runtime/threads/threads.h"
 
 static enum { NATIVE, STARTING, ACTIVE } phase;
 static Value bootstrap, external, zip_importer;

@@ -8,7 +8,6 @@
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/state.h"
 #include "pyvm/runtime/threads/lock.h"
-#include "pyvm/runtime/threads/threads.h"
 
 Value imported_module_peek(Value name) {
     return dict_peek_name(runtime.modules, name);

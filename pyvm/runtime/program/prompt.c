@@ -9,7 +9,6 @@
 #include "pyvm/objects/functions/code.h"
 #include "pyvm/objects/marshal/marshal.h"
 #include "pyvm/runtime/compile.h"
-#include "pyvm/runtime/import/import.h"
 #include "pyvm/runtime/program/program.h"
 #include "pyvm/runtime/reports/report.h"
 #include "pyvm/runtime/reports/sources.h"

@@ -4,7 +4,6 @@
 
 #include "pyvm/memory/generations.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/exceptions/details.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/functions/function.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"

@@ -51,7 +51,9 @@ typedef struct Config {
 
 extern Config config;
 
-/* Fills in `config`. Returns -1 to go on, or the exit status after help or a usage error. */
+enum { CONFIG_GO_ON = -1 };
+
+/* Fills in `config`. Returns CONFIG_GO_ON, or the exit status after help or a usage error. */
 int config_read(int argc, char **argv);
 
 /* A PYTHON* variable; NULL if it is empty or the environment is ignored. */

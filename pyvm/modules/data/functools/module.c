@@ -1,7 +1,6 @@
 /* _functools: reduce, cmp_to_key, and the classes in this folder. */
 #include "pyvm/modules/data/functools/functools.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/walk.h"
 
 static Value functools_reduce(Value module, const Arg *args) {

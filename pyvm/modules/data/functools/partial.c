@@ -17,11 +17,7 @@ static Value call_with_stored_keywords(Value function, const Call *call, Value s
     const Call positional = {call->items, call->count};
     if (!call->keywords) return value_call_with_keywords(function, &positional, stored);
     OWNED Value keywords = dict_copy(stored);
-    if (!keywords) return FAILURE;
-    for (ssize_t index = 0; index < tuple_length(call->keywords); index++)
-        if (!dict_set(keywords, tuple_peek(call->keywords, index),
-                      call->items[call->count + index]))
-            return FAILURE;
+    if (!keywords || !call_store_keywords(call, keywords)) return FAILURE;
     return value_call_with_keywords(function, &positional, keywords);
 }
 

@@ -1,6 +1,5 @@
 /* tzinfo, the base of all time zones, and timezone, which has one fixed offset. */
 #include "pyvm/modules/dates/datetime/datetime.h"
-#include "pyvm/objects/containers/items.h"
 
 typedef struct FixedZone {
     Object header;

@@ -1,6 +1,5 @@
 /* Writing classes and functions by name, and other objects by what __reduce__ says. */
 #include "pyvm/modules/formats/pickle/pickler.h"
-#include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/instance_check.h"
 #include "pyvm/objects/functions/function.h"
 

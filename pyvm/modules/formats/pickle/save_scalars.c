@@ -1,6 +1,5 @@
 /* Writing None, numbers, text and bytes. */
 #include "pyvm/modules/formats/pickle/pickler.h"
-#include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/bytes.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/str.h"

@@ -3,7 +3,6 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/containers/dict/dict_view.h"
-#include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
 
 Value dict_entry_part(const DictEntry *entry, DictPart part) {

@@ -83,11 +83,7 @@ bool dict_update_from_call(Value self, const Call *call, const char *name) {
     if (call->count > 1)
         return raise_error(TypeError, "%s expected at most 1 argument, got %zd", name, call->count);
     if (call->count == 1 && !dict_update(self, call->items[0])) return false;
-    ssize_t keyword_count = call->keywords ? tuple_length(call->keywords) : 0;
-    for (ssize_t index = 0; index < keyword_count; index++)
-        if (!dict_set(self, tuple_peek(call->keywords, index), call->items[call->count + index]))
-            return false;
-    return true;
+    return call_store_keywords(call, self);
 }
 
 static Value dict_construct(const Call *call) {

@@ -3,7 +3,6 @@
 
 #include "lib/number/hash.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/special/special.h"
 
 static Value call_special(Value self, Value name, const Call *call) {

@@ -6,7 +6,6 @@
 #include "lib/number/parse.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/containers/walk.h"
-#include "pyvm/objects/memoryview/memoryview.h"
 #include "pyvm/objects/text/codec.h"
 #include "pyvm/objects/text/lanes.h"
 

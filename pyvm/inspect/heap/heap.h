@@ -1,7 +1,7 @@
 /* Writing snapshots of the heap. */
 #pragma once
 
-#include "pyvm/inspect/snapshot.h"
+#include "pyvm/inspect/heap/snapshot.h"
 #include "pyvm/inspect/views.h"
 
 /* Takes one and writes it. */

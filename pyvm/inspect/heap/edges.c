@@ -1,6 +1,6 @@
 /* Names references. Those of containers are named as they are listed. Any other object has few, so
  * each is looked for among its fields. */
-#include "pyvm/inspect/edges.h"
+#include "pyvm/inspect/heap/edges.h"
 
 #include "pyvm/inspect/summary.h"
 #include "pyvm/interp/frame_object.h"

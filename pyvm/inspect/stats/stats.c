@@ -2,9 +2,9 @@
 #include <malloc.h>
 
 #include "lib/base/clock.h"
-#include "pyvm/inspect/heap.h"
-#include "pyvm/inspect/jit_counts.h"
-#include "pyvm/inspect/sites.h"
+#include "pyvm/inspect/heap/heap.h"
+#include "pyvm/inspect/stats/jit_counts.h"
+#include "pyvm/inspect/stats/sites.h"
 #include "pyvm/memory/arena.h"
 #include "pyvm/memory/system.h"
 #include "pyvm/objects/api.h"

@@ -1,10 +1,10 @@
 /* A unit's graph, with the machine code of each node beneath it. The code that a node runs only
  * when its usual path does not apply lies after all the blocks, and is listed there. */
-#include "pyvm/inspect/units.h"
+#include "pyvm/inspect/dump/units.h"
 
-#include "pyvm/inspect/disassembler.h"
+#include "pyvm/inspect/dump/disassembler.h"
+#include "pyvm/inspect/dump/symbols.h"
 #include "pyvm/inspect/summary.h"
-#include "pyvm/inspect/symbols.h"
 #include "pyvm/jit/ir/print.h"
 #include "pyvm/jit/report.h"
 #include "pyvm/objects/api.h"

@@ -1,9 +1,9 @@
 /* Takes a snapshot in time linear in the objects and their references. */
-#include "pyvm/inspect/snapshot.h"
+#include "pyvm/inspect/heap/snapshot.h"
 
 #include <stdlib.h>
 
-#include "pyvm/inspect/edges.h"
+#include "pyvm/inspect/heap/edges.h"
 #include "pyvm/interp/routine.h"
 #include "pyvm/memory/generations.h"
 #include "pyvm/objects/api.h"

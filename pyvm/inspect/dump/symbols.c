@@ -1,5 +1,5 @@
 /* Reads the symbol table of the running executable. The file stays mapped once it has been used. */
-#include "pyvm/inspect/symbols.h"
+#include "pyvm/inspect/dump/symbols.h"
 
 #include <fcntl.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 /* The quick handlers count nothing. So each counted step gets a handler that asks what its
  * one-entry cache would ask, and then does the step the general way. */
-#include "pyvm/inspect/sites.h"
+#include "pyvm/inspect/stats/sites.h"
 
 #include <stdlib.h>
 

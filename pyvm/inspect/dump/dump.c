@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "lib/unicode/utf8.h"
+#include "pyvm/inspect/dump/symbols.h"
+#include "pyvm/inspect/dump/units.h"
 #include "pyvm/inspect/summary.h"
-#include "pyvm/inspect/symbols.h"
-#include "pyvm/inspect/units.h"
 #include "pyvm/inspect/views.h"
 #include "pyvm/interp/routine.h"
 #include "pyvm/interp/tracing/events.h"

@@ -1,5 +1,5 @@
 /* Capstone is loaded at the first instruction, so that only --dump pays for its size. */
-#include "pyvm/inspect/disassembler.h"
+#include "pyvm/inspect/dump/disassembler.h"
 
 #if __has_include(<capstone/capstone.h>)
 #include <capstone/capstone.h>
@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "pyvm/inspect/symbols.h"
+#include "pyvm/inspect/dump/symbols.h"
 
 static struct {
     bool was_sought;

@@ -1,5 +1,5 @@
 /* A count for each event at each step. Rows outlive their routines, so they copy their names. */
-#include "pyvm/inspect/jit_counts.h"
+#include "pyvm/inspect/stats/jit_counts.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* --heap: a snapshot at the end, and on each SIGUSR1. */
-#include "pyvm/inspect/heap.h"
+#include "pyvm/inspect/heap/heap.h"
 
 #include "lib/output/dot.h"
-#include "pyvm/inspect/edges.h"
+#include "pyvm/inspect/heap/edges.h"
 #include "pyvm/inspect/summary.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/runtime/state.h"
