@@ -25,7 +25,11 @@ TAIL_CALLS := $(if $(filter $(SPOILS_TAIL_CALLS),$(CFLAGS)),,-DTAIL_CALLS_WORK)
 # A newer compiler's warnings should not stop a user's build.
 WERROR ?= $(if $(IS_OPTIMIZED),,-Werror)
 
-FLAGS_release := -O2 -g1 -DNDEBUG $(TAIL_CALLS) -fno-pie
+# On x86, GCC fills and copies structs with `rep`, which takes longer to start than they do to write.
+if_accepted = $(shell $(CC) $(1) -Werror -E -xc /dev/null >/dev/null 2>&1 && echo $(1))
+NO_STRING_INSTRUCTIONS := $(call if_accepted,-mstringop-strategy=libcall)
+
+FLAGS_release := -O2 -g1 -DNDEBUG $(TAIL_CALLS) -fno-pie $(NO_STRING_INSTRUCTIONS)
 FLAGS_tuned := $(FLAGS_release)
 FLAGS_training := $(FLAGS_release) -g0 -DTRAINING_BUILD
 FLAGS_quick := -O1 -g -DDEBUG_BUILD=1
