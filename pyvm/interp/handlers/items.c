@@ -1,9 +1,11 @@
 /* Subscripts, and building and unpacking sequences. */
+#include "pyvm/objects/containers/items.h"
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
 #include "pyvm/interp/handlers/special_methods.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
+#include "pyvm/objects/containers/sequence.h"
 
 #define ITEM_FORMS(X, name)                                                                        \
     RESULT_FORMS(X, name, lent, register)                                                          \
@@ -139,10 +141,9 @@ static Step *abandon(Frame *frame, const ListStep *list) {
 }
 
 static ALWAYS_INLINE Step *build_tuple(Frame *frame, Step *step, int count) {
-    Tuple *tuple = collector_allocate(sizeof(Tuple) + (size_t)count * sizeof(Value));
+    Value tuple = tuple_allocate(count);
     if (!tuple) return abandon(frame, (ListStep *)step);
-    *tuple = (Tuple){{1, &tuple_type}, count};
-    return fill(frame, step, as_value(tuple), tuple->items, count);
+    return fill(frame, step, tuple, tuple_items(tuple), count);
 }
 
 static Step *build_pair(Frame *frame, Step *step) {
@@ -158,7 +159,7 @@ static Step *build_triple(Frame *frame, Step *step) {
 Step *run_build_tuple(Frame *frame, Step *step) {
     int count = ((ListStep *)step)->count;
     if (count == 2 || count == 3) specialise(step, count == 2 ? build_pair : build_triple);
-    return count ? build_tuple(frame, step, count) : produce(frame, step, EMPTY_TUPLE);
+    return build_tuple(frame, step, count);
 }
 
 Step *run_build_list(Frame *frame, Step *step) {
@@ -216,18 +217,22 @@ static Value items_to_unpack(Value iterable, int count) {
 
 /* The same, where the item at `star` is a list of all that the others leave. */
 static Value starred_items_to_unpack(Value iterable, int count, int star) {
-    OWNED Value iterator = unpacking_iterator(iterable);
-    OWNED Value items = iterator ? list_from_iterable(iterator) : NULL;
-    if (!items) return FAILURE;
-    ssize_t end = list_length(items) - (count - star - 1);
+    OWNED Value source =
+        is_exact_sequence(iterable) ? retain(iterable) : unpacking_iterator(iterable);
+    if (source && !is_exact_sequence(iterable)) replace_steal(&source, list_from_iterable(source));
+    if (!source) return FAILURE;
+    ssize_t after = count - star - 1, end = sequence_length(source) - after;
     if (end < star)
         return raise_error(ValueError,
                            "not enough values to unpack (expected at least %d, got %zd)", count - 1,
-                           list_length(items));
-    OWNED Value rest = list_slice(items, star, end);
-    OWNED Value replacement = rest ? TUPLE(rest) : NULL;
-    return replacement && list_replace_range(items, star, end, replacement) ? take(&items)
-                                                                            : FAILURE;
+                           sequence_length(source));
+    const Value *items = sequence_items(source);
+    OWNED Value values = tuple_new(count);
+    if (!values || !(tuple_items(values)[star] = list_from_array(items + star, end - star)))
+        return FAILURE;
+    items_copy(tuple_items(values), items, star);
+    items_copy(tuple_items(values) + star + 1, items + end, after);
+    return take(&values);
 }
 
 static ALWAYS_INLINE void distribute(Frame *frame, const ListStep *unpack, const Value *items) {

@@ -2,6 +2,7 @@
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/jit/build/builder.h"
 #include "pyvm/jit/helpers.h"
+#include "pyvm/objects/containers/sequence.h"
 
 enum { MOST_VIRTUAL_ITEMS = 16, MOST_HINTED_POSITIONS = 1 << 16 };
 
@@ -250,6 +251,8 @@ Node **item_nodes(Builder *builder, const ListStep *list, int before) {
 
 Node *tuple_make(Builder *builder, int count, Node **items) {
     if (!count) return constant(builder, EMPTY_TUPLE);
+    static_assert((int)MOST_VIRTUAL_ITEMS <= LONGEST_PLAIN_TUPLE,
+                  "a longer one needs a word for its hash");
     if (count > MOST_VIRTUAL_ITEMS) return NULL;
     Node *fields[MOST_VIRTUAL_ITEMS + 1] = {word(builder, count)};
     memcpy(fields + 1, items, (size_t)count * sizeof(Node *));

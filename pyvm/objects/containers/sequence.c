@@ -19,6 +19,10 @@ static ssize_t skip_unequal(const Value *items, ssize_t index, ssize_t end, Valu
     if (is_small_int(wanted)) {
         while (index < end && is_small_int(items[index]) && items[index] != wanted)
             index++;
+    } else if (is_small_float(wanted)) {
+        while (index < end && is_small_float(items[index]) &&
+               small_float_value(items[index]) != small_float_value(wanted))
+            index++;
     } else if (is_exact_str(wanted)) {
         while (index < end && is_exact_str(items[index]) && !str_equal(items[index], wanted))
             index++;

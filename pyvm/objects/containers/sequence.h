@@ -24,6 +24,10 @@ static ALWAYS_INLINE Value *sequence_items(Value sequence) {
     return is_inline ? tuple_items(sequence) : as_list(sequence)->items;
 }
 
+/* An exact tuple that is any longer has one more word, for its hash; that is 0 until it is known.
+ */
+enum { LONGEST_PLAIN_TUPLE = 32 };
+
 static ALWAYS_INLINE size_t tuple_size(ssize_t length) {
     return sizeof(Tuple) + (size_t)length * sizeof(Value);
 }
@@ -32,8 +36,10 @@ static ALWAYS_INLINE size_t tuple_size(ssize_t length) {
 static ALWAYS_INLINE Value tuple_allocate(ssize_t length) {
     if (UNLIKELY(length == 0)) return EMPTY_TUPLE;
     if (UNLIKELY((size_t)length > SSIZE_MAX / sizeof(Value) - 4)) return raise_memory_error();
-    Tuple *tuple = collector_allocate(tuple_size(length));
+    bool keeps_hash = length > LONGEST_PLAIN_TUPLE;
+    Tuple *tuple = collector_allocate(tuple_size(length + keeps_hash));
     if (UNLIKELY(!tuple)) return FAILURE;
+    if (keeps_hash) tuple->items[length] = NULL;
     tuple->header = (Object){1, &tuple_type};
     tuple->length = length;
     return as_value(tuple);

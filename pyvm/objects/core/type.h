@@ -120,6 +120,10 @@ struct Type {
      * NotImplemented to leave the call to them. Not inherited. */
     Value (*construct)(const Call *call);
 
+    /* Optional, for sorting instances of exactly this type: a number that orders them as `<` does.
+     * False if it has none that can be compared with the model's. Not inherited. */
+    bool (*rank)(Value self, Value model, int64_t *rank);
+
     const NativeDef *methods; /* an entry here wins over the wrapper of a slot */
     const PropertyDef *properties;
     const MemberDef *members;

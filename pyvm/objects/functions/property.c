@@ -1,5 +1,6 @@
 /* property. */
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/objects/functions/function.h"
 
@@ -75,9 +76,10 @@ static Value copy_with(Value self, Part accessor, Value function) {
                      or_none(old->doc)};
     if (function != NONE) parts[accessor] = function;
     if (old->doc_from_getter && parts[PART_GETTER] != NONE) parts[PART_DOC] = NONE;
-    OWNED Value arguments = tuple_from_array(parts, COUNT_OF(parts));
-    Value copy =
-        arguments ? value_call_unpacked(as_value(type_of(self)), arguments, NULL) : FAILURE;
+    Value held[COUNT_OF(parts)];
+    items_copy(held, parts, COUNT_OF(held));
+    Value copy = value_call(as_value(type_of(self)), &(Call){held, COUNT_OF(held)});
+    items_release(held, COUNT_OF(held));
     if (copy && is_instance(copy, &property_type)) replace(&as_property(copy)->name, old->name);
     return copy;
 }

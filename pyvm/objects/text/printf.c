@@ -1,6 +1,4 @@
 /* str_printf: messages and reprs from C. */
-#include <stdio.h>
-
 #include "lib/base/ascii.h"
 #include "lib/unicode/utf8.h"
 #include "pyvm/objects/api.h"
@@ -40,9 +38,20 @@ static Directive read_directive(const char **cursor, va_list *arguments) {
 
 static void append_padded(Builder *out, const Directive *directive, Span span) {
     ssize_t padding = directive->width - span.length;
-    if (!directive->left) builder_append_repeated(out, ' ', padding);
+    if (padding > 0 && !directive->left) builder_append_repeated(out, ' ', padding);
     builder_append_span(out, span);
-    if (directive->left) builder_append_repeated(out, ' ', padding);
+    if (padding > 0 && directive->left) builder_append_repeated(out, ' ', padding);
+}
+
+/* They stop at `end`. Returns where they start. */
+static char *write_digits(char *end, unsigned long number, char letter) {
+    int bits = letter == 'o' ? 3 : ascii_matches(letter, 'x') ? 4 : 0;
+    do {
+        char digit = HEX_DIGITS[bits ? number & ((1U << bits) - 1) : number % 10];
+        *--end = (char)(letter == 'X' ? ascii_to_upper(digit) : digit);
+        number = bits ? number >> bits : number / 10;
+    } while (number);
+    return end;
 }
 
 static void append_number(Builder *out, const Directive *directive, va_list *arguments) {
@@ -54,18 +63,14 @@ static void append_number(Builder *out, const Directive *directive, va_list *arg
         number = is_signed ? va_arg(*arguments, int) : (long)va_arg(*arguments, unsigned);
     int digits =
         directive->zeros ? directive->width - (is_signed && number < 0) : directive->precision;
-    const char format[] = {'%', '.', '*', 'l', directive->letter, 0};
-    char text[64];
-    snprintf(text, sizeof text, format, digits, number);
-    append_padded(out, directive, ascii_span(text, (ssize_t)strlen(text)));
-}
-
-/* A precision can cut a character in two, so what is not valid is replaced. */
-static Value str_from_c_string(const char *string, int precision) {
-    if (!string) string = "(null)";
-    Text text = {string, precision < 0 ? strlen(string) : strnlen(string, (size_t)precision)};
-    if (utf8_check(text, true).problem == UTF8_VALID) return str_from_text(text);
-    return str_decode(text.data, (ssize_t)text.length, NULL, "replace");
+    char text[64], *end = text + sizeof text;
+    bool is_negative = is_signed && number < 0;
+    char *start = write_digits(end, is_negative ? -(unsigned long)number : (unsigned long)number,
+                               directive->letter);
+    while (end - start < digits && start > text + 1)
+        *--start = '0';
+    if (is_negative) *--start = '-';
+    append_padded(out, directive, ascii_span(start, end - start));
 }
 
 static Value shown_value(char letter, Value value) {
@@ -74,7 +79,6 @@ static Value shown_value(char letter, Value value) {
     case 'S': return value_str(value);
     case 'R': return value_repr(value);
     case 'A': return value_ascii(value);
-    case 'T': return str_from_c_string(type_of(value)->name, -1);
     default: assert(letter == 'U'); return retain(value);
     }
 }
@@ -89,6 +93,26 @@ static bool append_string_steal(Builder *out, const Directive *directive, Value 
     return true;
 }
 
+/* A precision can cut a character in two, so what is not valid is replaced. */
+static bool append_c_string(Builder *out, const Directive *directive, const char *string) {
+    if (!string) string = "(null)";
+    Text text = {string, directive->precision < 0 ? strlen(string)
+                                                  : strnlen(string, (size_t)directive->precision)};
+    if (utf8_ascii_prefix(text) == text.length) {
+        append_padded(out, directive, ascii_span(string, (ssize_t)text.length));
+        return true;
+    }
+    bool is_valid = utf8_check(text, true).problem == UTF8_VALID;
+    return append_string_steal(out, directive,
+                               is_valid
+                                   ? str_from_text(text)
+                                   : str_decode(text.data, (ssize_t)text.length, NULL, "replace"));
+}
+
+static const char *type_name_of(Value value) {
+    return value ? type_of(value)->name : "<NULL>";
+}
+
 static bool append_directive(Builder *out, const Directive *directive, va_list *arguments) {
     switch (directive->letter) {
     case '%': builder_append_character(out, '%'); return true;
@@ -100,10 +124,8 @@ static bool append_directive(Builder *out, const Directive *directive, va_list *
     case 'u':
     case 'x':
     case 'X': append_number(out, directive, arguments); return true;
-    case 's':
-        return append_string_steal(
-            out, directive,
-            str_from_c_string(va_arg(*arguments, const char *), directive->precision));
+    case 's': return append_c_string(out, directive, va_arg(*arguments, const char *));
+    case 'T': return append_c_string(out, directive, type_name_of(va_arg(*arguments, Value)));
     default:
         return append_string_steal(out, directive,
                                    shown_value(directive->letter, va_arg(*arguments, Value)));

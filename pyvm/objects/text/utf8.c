@@ -15,7 +15,7 @@ typedef struct Room {
 } Room;
 
 static ALWAYS_INLINE bool continues(uint8_t byte) {
-    return (byte & 0xC0) == 0x80;
+    return (int8_t)byte < -0x40;
 }
 
 /* Reads a character beyond ASCII. Returns its size, or 0 if it is not valid or not whole. */
@@ -50,11 +50,12 @@ static ALWAYS_INLINE bool starts_with_four_ascii(const uint8_t *bytes) {
     return !(word & 0x80808080);
 }
 
-/* Sixteen characters are stored before it is known how many of them are ASCII. */
-static ALWAYS_INLINE int decode_ascii_block(int width, uint8_t *target, const uint8_t *at) {
+/* Sixteen characters are stored before it is known how many of them are ASCII. Returns a bit
+ * for each that is not. */
+static ALWAYS_INLINE unsigned decode_ascii_block(int width, uint8_t *target, const uint8_t *at) {
     Lanes lanes = lanes_load(at);
     lanes_store_widened(width, target, lanes);
-    return __builtin_ctz(lanes_mask(1, lanes) | 1 << LANES_SIZE);
+    return lanes_mask(1, lanes);
 }
 
 /* Stops at a fault, or at a character above the room's ceiling. */
@@ -73,7 +74,13 @@ static ALWAYS_INLINE const uint8_t *decode_units(int width, Room *room, const ui
         } else if (!starts_with_four_ascii(at)) {
             at++;
         } else {
-            int run = decode_ascii_block(width, target, at);
+            unsigned beyond;
+            while (!(beyond = decode_ascii_block(width, target, at)) &&
+                   end - at >= 2 * LANES_SIZE && limit - target >= 2 * LANES_SIZE * width) {
+                at += LANES_SIZE;
+                target += LANES_SIZE * width;
+            }
+            int run = __builtin_ctz(beyond | 1 << LANES_SIZE);
             at += run;
             target += run * width;
             continue;
@@ -96,28 +103,24 @@ static const uint8_t *decode_into(Room *room, const uint8_t *at, const uint8_t *
     return BY_WIDTH(ceiling_width(room->ceiling), decode_units, room, at, end, surrogates);
 }
 
-/* How many characters the bytes make if they are valid, and what their ceiling is then. */
+/* How many characters the bytes make if they are valid, and what their ceiling is then. The inner
+ * loop has a fixed length so that it is vectorized at -O2. */
 static ssize_t measure(const uint8_t *bytes, ssize_t length, uint32_t *ceiling) {
+    enum { BLOCK = 128 };
     ssize_t count = length, index = 0;
-    Lanes wide = {0}, astral = {0};
-    while (index + LANES_SIZE <= length) {
-        Lanes continuations = {0};
-        for (int round = 0; round < 255 && index + LANES_SIZE <= length;
-             round++, index += LANES_SIZE) {
-            Lanes lanes = lanes_load(bytes + index);
-            if (!lanes_mask(1, lanes)) continue;
-            continuations -= (Lanes)((lanes & 0xC0) == 0x80);
-            wide |= (Lanes)(lanes >= FIRST_WIDE_LEAD);
-            astral |= (Lanes)(lanes >= FIRST_ASTRAL_LEAD);
+    uint8_t largest = 0;
+    for (; index + BLOCK <= length; index += BLOCK) {
+        uint8_t continuations = 0;
+#pragma GCC unroll 8
+        for (int lane = 0; lane < BLOCK; lane++) {
+            continuations += continues(bytes[index + lane]);
+            largest = bytes[index + lane] > largest ? bytes[index + lane] : largest;
         }
-        count -= lanes_sum(continuations);
+        count -= continuations;
     }
-    uint8_t largest = lanes_mask(1, astral) ? FIRST_ASTRAL_LEAD
-                      : lanes_mask(1, wide) ? FIRST_WIDE_LEAD
-                                            : 0;
     for (; index < length; index++) {
         count -= continues(bytes[index]);
-        if (bytes[index] > largest) largest = bytes[index];
+        largest = bytes[index] > largest ? bytes[index] : largest;
     }
     *ceiling = largest >= FIRST_ASTRAL_LEAD ? CEILING_UNICODE
                : largest >= FIRST_WIDE_LEAD ? CEILING_BMP
@@ -132,8 +135,11 @@ Value str_from_valid_utf8(const uint8_t *bytes, ssize_t length, ssize_t ascii_le
     OWNED Value string = str_new(count, ceiling);
     if (!string) return FAILURE;
     uint8_t *data = as_str(string)->data;
-    Room room = {data, data + count * ceiling_width(ceiling), ceiling};
-    return decode_into(&room, bytes, bytes + length, SURROGATES_STOP) == bytes + length
+    int width = ceiling_width(ceiling);
+    ssize_t copied = ascii_length > 4 * LANES_SIZE ? ascii_length : 0;
+    if (copied) units_convert(data, width, bytes, copied, 1);
+    Room room = {data + copied * width, data + count * width, ceiling};
+    return decode_into(&room, bytes + copied, bytes + length, SURROGATES_STOP) == bytes + length
                ? take(&string)
                : NULL;
 }
@@ -151,6 +157,10 @@ ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t len
 }
 
 void builder_append_text(Builder *builder, Text text) {
+    if (units_ceiling((const uint8_t *)text.data, (ssize_t)text.length, 1) == CEILING_ASCII) {
+        builder_append_span(builder, ascii_span(text.data, (ssize_t)text.length));
+        return;
+    }
     builder_append_from_utf8(builder, (const uint8_t *)text.data, (ssize_t)text.length,
                              SURROGATES_PASS);
 }

@@ -84,7 +84,19 @@ static Value deque_get_limit(Value self) {
     return is_bounded(self) ? int_from_unsigned(as_deque(self)->limit) : NONE;
 }
 
+static Value copy_exact(Value self) {
+    const Ring source = as_deque(self)->ring;
+    OWNED Deque *copy = object_new(&deque_type);
+    if (!copy || !ring_reserve(&copy->ring, source.length)) return FAILURE;
+    for (ssize_t index = 0; index < source.length; index++)
+        copy->ring.items[index] = retain(*ring_slot(&source, index));
+    copy->ring.length = source.length;
+    copy->limit = as_deque(self)->limit;
+    return as_value(take(&copy));
+}
+
 static Value deque_copy(Value self, const Arg *args) {
+    if (has_type(self, &deque_type)) return copy_exact(self);
     OWNED Value limit = deque_get_limit(self);
     if (!limit) return FAILURE;
     const Call call = {(const Value[]){self, limit}, 1 + is_bounded(self)};

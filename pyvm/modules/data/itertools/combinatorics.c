@@ -67,7 +67,8 @@ static ALWAYS_INLINE Value odometer_next(Odometer *self, Scheme scheme) {
     if (changed < 0) return NULL;
     const ssize_t *indices = self->counters + (scheme == PERMUTATIONS ? self->width : 0);
     ssize_t width = self->width;
-    bool is_refilled = self->result && as_object(self->result)->count == 1;
+    bool is_refilled =
+        self->result && as_object(self->result)->count == 1 && width <= LONGEST_PLAIN_TUPLE;
     Value result = is_refilled ? retain(self->result) : tuple_allocate(width);
     if (!result) return FAILURE;
     if (is_refilled) collector_track(as_object(result));

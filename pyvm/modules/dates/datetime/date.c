@@ -2,6 +2,7 @@
 #include "pyvm/modules/dates/datetime/datetime.h"
 #include "pyvm/objects/containers/sequence.h"
 #include "pyvm/objects/core/native/bound_call.h"
+#include "pyvm/objects/functions/descriptors.h"
 #include "pyvm/runtime/import/import.h"
 
 enum { DATE_SIZE = offsetof(Moment, clock) };
@@ -96,6 +97,11 @@ static Value date_subtract(Value left, Value right) {
     if (is_plain_date(right))
         return delta_new((day_of(left).ordinal - day_of(right).ordinal) * DAY);
     return is_delta(right) ? shift(left, -((Delta *)right)->days) : NOT_IMPLEMENTED;
+}
+
+static bool date_rank(Value self, Value model, int64_t *rank) {
+    *rank = day_of(self).ordinal;
+    return true;
 }
 
 static Value date_compare(Value self, Value other, Relation relation) {
@@ -233,20 +239,30 @@ static Value date_from_iso_calendar(Value type, const Arg *args) {
     return date_new(as_type(type), day);
 }
 
-static Value date_from_timestamp(Value type, const Arg *args) {
-    int64_t instant;
-    if (!instant_from_timestamp(args[0].value, true, &instant)) return FAILURE;
+static Value date_at(Value type, int64_t instant) {
     int64_t wall = instant_to_local(instant, NULL);
     return check_year_of(wall) ? date_new(as_type(type), day_of_ordinal((int32_t)(wall / DAY)))
                                : FAILURE;
+}
+
+static Value date_from_timestamp(Value type, const Arg *args) {
+    int64_t instant;
+    return instant_from_timestamp(args[0].value, true, &instant) ? date_at(type, instant) : FAILURE;
+}
+
+static bool is_system_clock(Value function) {
+    return has_type(function, &native_function_type) &&
+           strcmp(((NativeFunction *)function)->native->definition->signature, "time()") == 0;
 }
 
 /* By way of time.time(), which programs replace in their tests. */
 static Value date_today(Value type, const Arg *args) {
     Value loaded = imported_module_peek(NAME(time));
     OWNED Value module = loaded && loaded != NONE ? retain(loaded) : import_module("time");
-    OWNED Value now = module ? value_call_method(module, NAME(time), NO_ARGUMENTS) : FAILURE;
-    if (now && as_type(type) == &date_type) return date_from_timestamp(type, &(Arg){now});
+    OWNED Value clock = module ? value_get_attribute(module, NAME(time)) : FAILURE;
+    if (!clock) return FAILURE;
+    if (as_type(type) == &date_type && is_system_clock(clock)) return date_at(type, instant_now());
+    OWNED Value now = value_call(clock, NO_ARGUMENTS);
     return now ? value_call_method(type, NAME(fromtimestamp), ARGUMENTS(now)) : FAILURE;
 }
 
@@ -313,6 +329,7 @@ DEFINE_TYPE(date_type) = {
     .str = moment_str,
     .hash = date_hash,
     .compare = date_compare,
+    .rank = date_rank,
     .binary = {[OPERATOR_ADD] = date_add, [OPERATOR_SUBTRACT] = date_subtract},
     .construct = date_construct,
     .methods = date_methods,

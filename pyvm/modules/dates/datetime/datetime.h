@@ -103,6 +103,7 @@ int64_t fixed_zone_offset(Value timezone);
 
 /* What times and datetimes have in common; see moment.c. */
 Value moment_compare(Value self, Value other, Relation relation);
+bool moment_rank(Value self, Value model, int64_t *rank);
 int64_t hash_time(int64_t time);
 int64_t moment_hash(Value self);
 /* `left - right`, by their offsets unless they share a tzinfo: 1, 0 if only one is naive, or -1. */
@@ -178,7 +179,8 @@ MUST_USE bool add_limits_steal(Value dict, Value least, Value greatest, Value re
 #define MOMENT_SLOTS                                                                               \
     .flags = TYPE_BASE | TYPE_COLLECTED, .size = sizeof(Moment),                                   \
     .references = FIELDS(Moment, zone, zone), .destroy = moment_destroy, .repr = moment_repr,      \
-    .hash = moment_hash, .compare = moment_compare, .properties = clock_properties
+    .hash = moment_hash, .compare = moment_compare, .rank = moment_rank,                           \
+    .properties = clock_properties
 
 /* From arguments bound to CLOCK_PARAMETERS. */
 Value moment_from_arguments(Type *type, Day day, const Arg *args);

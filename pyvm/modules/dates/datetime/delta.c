@@ -211,6 +211,11 @@ static int delta_truth(Value self) {
     return delta_length(self) != 0;
 }
 
+static bool delta_rank(Value self, Value model, int64_t *rank) {
+    *rank = (int64_t)delta_length(self);
+    return *rank == delta_length(self);
+}
+
 static Value delta_compare(Value self, Value other, Relation relation) {
     if (!is_delta(other)) return NOT_IMPLEMENTED;
     __int128 left = delta_length(self), right = delta_length(other);
@@ -291,6 +296,7 @@ DEFINE_TYPE(delta_type) = {
     .str = delta_str,
     .hash = delta_hash,
     .compare = delta_compare,
+    .rank = delta_rank,
     .truth = delta_truth,
     .negative = delta_negative,
     .positive = delta_positive,

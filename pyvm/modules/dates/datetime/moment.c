@@ -133,6 +133,12 @@ Value moment_compare(Value self, Value other, Relation relation) {
     return bool_from(relation_holds(relation, days ? days : wall_time(self) - wall_time(other)));
 }
 
+/* Moments that share a tzinfo are compared by their clocks alone. */
+bool moment_rank(Value self, Value model, int64_t *rank) {
+    *rank = wall_time(self);
+    return as_moment(self)->zone == as_moment(model)->zone;
+}
+
 /* Seeded as the hashes of strings are, since dates too come from outside. */
 int64_t hash_time(int64_t time) {
     uint64_t state = hash_tuple_add((uint64_t)str_hash(NAME(datetime)), time);

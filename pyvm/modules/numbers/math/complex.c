@@ -192,8 +192,8 @@ static Value cmath_isclose(Value module, const Arg *args) {
     Complex a, b;
     if (!value_to_complex(args[0].value, &a) || !value_to_complex(args[1].value, &b))
         return FAILURE;
+    if (a.real == b.real && a.imag == b.imag) return math_is_close(0, 0, args + 2);
     double distance = is_finite(a) && is_finite(b) ? hypot(a.real - b.real, a.imag - b.imag) : NAN;
-    if (a.real == b.real && a.imag == b.imag) distance = 0;
     return math_is_close(distance, fmax(hypot(a.real, a.imag), hypot(b.real, b.imag)), args + 2);
 }
 

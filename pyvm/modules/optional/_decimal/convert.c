@@ -70,8 +70,11 @@ static bool spell_str(Buffer *out, Value string, bool is_lenient) {
         start++;
     while (is_lenient && start < end && is_blank(end[-1]))
         end--;
+    if (start == end || !buffer_reserve(out, (size_t)(end - start))) return true;
+    char *target = out->data + out->length;
     for (; start < end; start++)
-        if (!is_lenient || *start != '_') buffer_append_byte(out, *start ?: '?');
+        if (!is_lenient || *start != '_') *target++ = *start ?: '?';
+    out->length = (size_t)(target - out->data);
     return true;
 }
 

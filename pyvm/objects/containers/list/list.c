@@ -174,6 +174,20 @@ static bool extend_by_set(List *list, Value set) {
     return true;
 }
 
+static ALWAYS_INLINE bool extend_by_span(List *list, Span span) {
+    if (!list_reserve(as_value(list), span.length)) return false;
+    Value *items = list->items;
+    ssize_t length = list->length, end = length + span.length;
+    for (ssize_t index = 0; length < end; index++, length++) {
+        uint32_t unit = span_at(span, index);
+        if (!(items[length] =
+                  span.family == FAMILY_STR ? str_from_character(unit) : small_int(unit)))
+            break;
+    }
+    list->length = length;
+    return length == end;
+}
+
 static bool extend_by_iterator(List *list, Value iterator, Value iterable) {
     if (has_type(iterable, &range_type) && has_type(iterator, &range_iterator_type))
         return extend_by_range(list, (RangeIterator *)iterator);
@@ -193,6 +207,8 @@ bool list_extend(Value list, Value iterable) {
     if (is_exact_sequence(iterable) || iterable == list) return extend_by_sequence(self, iterable);
     if (has_type(iterable, &set_type) || has_type(iterable, &frozenset_type))
         return extend_by_set(self, iterable);
+    if (is_exact_str(iterable)) return extend_by_span(self, str_span(iterable));
+    if (has_type(iterable, &bytes_type)) return extend_by_span(self, span_of(iterable));
     DictPart part;
     Value dict = dict_source_peek(iterable, &part);
     if (dict) return dict_append_parts(dict, part, list);

@@ -18,15 +18,16 @@ enum {
 typedef struct Sorter {
     SortRecord *scratch;
     const Value *keys;
+    bool has_native_keys; /* to judge by the first */
     bool failed;
 } Sorter;
 
-/* Two instances of one built-in type, such as dates or decimals, go straight to its slot. Nothing
+/* Two instances of one built-in type, such as decimals, go straight to its slot. Nothing
  * can take the keys away during a sort, and asking such a slot a second time does not show. */
-static ALWAYS_INLINE int key_is_less(Value left, Value right) {
+static NOINLINE int native_is_less(Value left, Value right) {
     const Type *type = type_of(left);
-    const uint32_t others = TYPE_HEAP | TYPE_IS_STR | TYPE_IS_TUPLE | TYPE_IS_LIST;
-    if (type->flags & others || !has_type(right, type)) return item_less(left, right);
+    if (type->flags & (TYPE_HEAP | TYPE_IS_TUPLE | TYPE_IS_LIST) || !has_type(right, type))
+        return item_less(left, right);
     Value result = type->compare(left, right, RELATION_LESS);
     if (LIKELY(is_bool(result))) return result == TRUE;
     if (result == NOT_IMPLEMENTED) return item_less(left, right);
@@ -36,7 +37,8 @@ static ALWAYS_INLINE int key_is_less(Value left, Value right) {
 
 static NOINLINE bool break_tie(Sorter *sorter, ssize_t left, ssize_t right) {
     if (sorter->failed) return false;
-    int less = key_is_less(sorter->keys[left], sorter->keys[right]);
+    Value first = sorter->keys[left], second = sorter->keys[right];
+    int less = sorter->has_native_keys ? native_is_less(first, second) : item_less(first, second);
     sorter->failed = less < 0;
     return less > 0;
 }
@@ -198,7 +200,8 @@ static ssize_t next_run(Sorter *sorter, SortRecord *records, ssize_t count, ssiz
 
 static bool sort_by_merging(SortRecord *records, SortRecord *scratch, ssize_t count,
                             const Value *keys) {
-    Sorter sorter = {scratch, keys};
+    const uint32_t usual = TYPE_HEAP | TYPE_IS_STR | TYPE_IS_TUPLE | TYPE_IS_LIST;
+    Sorter sorter = {scratch, keys, keys && !has_type_flag(keys[0], usual)};
     ssize_t shortest = shortest_run(count, keys ? LONGEST_INSERTION : LONGEST_RANKED_INSERTION);
     ssize_t start = 0, middle = next_run(&sorter, records, count, shortest);
     if (middle == count) return !sorter.failed;

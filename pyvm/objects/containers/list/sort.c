@@ -2,18 +2,19 @@
  *
  * Each key is first summed up in a 64-bit rank, such that a lower rank means a lower key. The
  * merge sort compares ranks, which sit side by side in memory, and looks at the keys only to break
- * a tie. Numbers rank exactly, strings by their first distinguishing characters, and tuples by
- * their first item. Keys of any other kind, or of mixed kinds, all rank the same. */
+ * a tie. Numbers and dates rank exactly, strings by their first distinguishing characters, and
+ * tuples by their first item. Keys of any other kind, or of mixed kinds, all rank the same. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/items.h"
 #include "pyvm/objects/containers/list/merge_sort.h"
 
-typedef enum { RANK_NOTHING, RANK_INTS, RANK_REALS, RANK_STRS } RankKind;
+typedef enum { RANK_NOTHING, RANK_INTS, RANK_REALS, RANK_STRS, RANK_BY_SLOT } RankKind;
 
 typedef struct Ranking {
     RankKind kind;
     bool by_first_item;
     ssize_t shared_prefix; /* characters that all the strings begin with */
+    Value model;           /* what the first key is ranked by */
 } Ranking;
 
 /* What a key is ranked by, or NULL if it does not fit the ranking. */
@@ -55,7 +56,7 @@ static int64_t rank_str(Value string, ssize_t start) {
 
 /* Sets `shared_prefix`, and says whether every key is ranked by a str. */
 static bool survey_strs(Ranking *ranking, const Value *keys, ssize_t count) {
-    Value model = ranked_part(ranking, keys[0]);
+    Value model = ranking->model;
     ssize_t shared = str_length(model);
     for (ssize_t index = 1; index < count; index++) {
         Value part = ranked_part(ranking, keys[index]);
@@ -81,6 +82,9 @@ static bool fill_records(SortRecord *records, const Value *keys, ssize_t count, 
             if (!rank_real(part, &rank)) return false;
         } else if (ranking.kind == RANK_STRS) {
             rank = rank_str(part, ranking.shared_prefix);
+        } else if (ranking.kind == RANK_BY_SLOT) {
+            const Type *type = type_of(ranking.model);
+            if (!has_type(part, type) || !type->rank(part, ranking.model, &rank)) return false;
         }
         records[index] = (SortRecord){rank, index};
     }
@@ -90,11 +94,14 @@ static bool fill_records(SortRecord *records, const Value *keys, ssize_t count, 
 /* Ranks the keys as finely as their kinds allow. True if equal ranks mean equal keys. */
 static bool rank_keys(SortRecord *records, const Value *keys, ssize_t count) {
     Ranking ranking = {.by_first_item = has_type(keys[0], &tuple_type)};
-    Value first = ranked_part(&ranking, keys[0]);
+    Value first = ranking.model = ranked_part(&ranking, keys[0]);
     if (first && is_exact_str(first)) {
         ranking.kind = RANK_STRS;
         if (survey_strs(&ranking, keys, count) && fill_records(records, keys, count, ranking))
             return false;
+    } else if (first && type_of(first)->rank && !has_type_flag(first, TYPE_HEAP)) {
+        ranking.kind = RANK_BY_SLOT;
+        if (fill_records(records, keys, count, ranking)) return !ranking.by_first_item;
     } else {
         for (ranking.kind = RANK_INTS; ranking.kind <= RANK_REALS; ranking.kind++)
             if (fill_records(records, keys, count, ranking)) return !ranking.by_first_item;

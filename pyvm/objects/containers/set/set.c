@@ -286,8 +286,12 @@ static bool add_hashed_items(Set *set, Value source) {
 bool set_update(Value set, Value iterable) {
     if (is_any_set(iterable) || has_type(iterable, &dict_type))
         return add_hashed_items(as_set(set), iterable);
-    FOR_EACH (each, iterable)
-        if (!set_add(set, each.item)) return false;
+    FOR_EACH (each, iterable) {
+        int64_t hash = item_hash(each.item);
+        if (hash == -1 ||
+            (set_glance(as_set(set), each.item, hash) <= 0 && !add(as_set(set), each.item, hash)))
+            return false;
+    }
     return !error_pending();
 }
 

@@ -96,7 +96,7 @@ static NOINLINE int64_t hash_rest(Value self, ssize_t index, uint64_t state) {
 }
 
 /* It calls nothing for as long as the hashes are at hand. */
-int64_t tuple_hash(Value self) {
+static ALWAYS_INLINE int64_t hash_items(Value self) {
     uint64_t state = HASH_TUPLE_START;
     for (ssize_t index = 0; index < tuple_length(self); index++) {
         int64_t hash = item_known_hash(tuple_peek(self, index));
@@ -104,6 +104,30 @@ int64_t tuple_hash(Value self) {
         state = hash_tuple_add(state, hash);
     }
     return hash_tuple_finish(state, (size_t)tuple_length(self));
+}
+
+/* Whether hashing the items runs none of a program's code, so that it need not be done again. */
+static bool has_steady_hash(Value tuple, int depth) {
+    for (ssize_t index = 0; index < tuple_length(tuple); index++) {
+        Value item = tuple_peek(tuple, index);
+        if (!is_object(item) || is_exact_str(item) || item == NONE || is_bool(item)) continue;
+        if (depth == 0 || !has_type(item, &tuple_type) || !has_steady_hash(item, depth - 1))
+            return false;
+    }
+    return true;
+}
+
+static NOINLINE int64_t hash_long(Value self) {
+    if (!has_type(self, &tuple_type)) return hash_items(self);
+    int64_t *kept = (int64_t *)(tuple_items(self) + tuple_length(self));
+    if (*kept) return *kept;
+    int64_t hash = hash_items(self);
+    if (hash != -1 && has_steady_hash(self, 2)) *kept = hash;
+    return hash;
+}
+
+int64_t tuple_hash(Value self) {
+    return tuple_length(self) > LONGEST_PLAIN_TUPLE ? hash_long(self) : hash_items(self);
 }
 
 static Value tuple_compare(Value self, Value other, Relation relation) {
@@ -166,6 +190,7 @@ static Value tuple_construct(const Call *call) {
 }
 
 Value tuple_subclass_new(Type *type, const Value *items, ssize_t length) {
+    if (type == &tuple_type) return tuple_from_array(items, length);
     Tuple *self = object_new_sized(type, tuple_size(length));
     if (!self) return FAILURE;
     self->length = length;
