@@ -44,6 +44,21 @@ static int find_parameter(const Code *code, Value name) {
     return NOT_A_PARAMETER;
 }
 
+/* Whether every keyword is plainly one for **kwargs, as when a call is passed on. */
+static bool names_no_parameter(const Code *code, const Keywords *keywords) {
+    for (ssize_t at = 0; at < keywords->count * keywords->stride; at += keywords->stride) {
+        Value name = keywords->names[at];
+        if (!name || !as_str(name)->is_interned || find_parameter(code, name) >= 0) return false;
+    }
+    return true;
+}
+
+static Value keywords_as_dict(const Keywords *keywords) {
+    return keywords->stride == 1
+               ? dict_from_arrays(keywords->names, keywords->values, keywords->count)
+               : dict_from_pairs(keywords->names, keywords->count);
+}
+
 static bool bind_keywords(Frame *frame, const Code *code, const Keywords *keywords, Value others) {
     for (ssize_t at = 0; at < keywords->count * keywords->stride; at += keywords->stride) {
         Value name = keywords->names[at];
@@ -96,12 +111,15 @@ static ALWAYS_INLINE bool bind(Frame *frame, Value self, const Value *items, ssi
     int bound = bind_positional(frame, code, self, items, count);
     if (bound < 0) return false;
     Value others = NULL;
+    bool is_bound = keywords->count == 0;
     if (code->flags & CO_VARKEYWORDS) {
-        if (!(others = dict_new())) return false;
+        is_bound = is_bound || names_no_parameter(code, keywords);
+        others = keywords->count && is_bound ? keywords_as_dict(keywords) : dict_new();
+        if (!others) return false;
         int index = code->argument_count + code->keyword_only_count + !!(code->flags & CO_VARARGS);
         frame->registers[index] = others;
     }
-    if (keywords->count && !bind_keywords(frame, code, keywords, others)) return false;
+    if (!is_bound && !bind_keywords(frame, code, keywords, others)) return false;
     ssize_t given = count + (self != NULL);
     if (given > bound && !(code->flags & CO_VARARGS)) return raise_too_many_arguments(frame, given);
     return (bound == code->argument_count || bind_defaults(frame, code, bound)) &&

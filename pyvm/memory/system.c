@@ -17,6 +17,8 @@ size_t system_block_count;
 
 static size_t bytes_in_use, peak, previous_peak, drop_worth_trimming = SMALLEST_DROP;
 
+static bool has_dropped;
+
 static ALWAYS_INLINE void *ask(Request request, void *block, size_t size) {
     switch (request) {
     case PLAIN: return malloc(size);
@@ -58,9 +60,18 @@ static COLD void trim(void) {
     malloc_trim(0);
 }
 
+/* malloc gives back the top of its heap as soon as 128 KB are free there, unless it has seen a
+ * larger mapped block freed. Setting the limit outright would stop it from ever adapting. */
+static COLD void teach_patience(void) {
+    void *volatile block = malloc(SMALLEST_DROP / 2);
+    free(block);
+    has_dropped = true;
+}
+
 void system_free(void *block) {
     system_block_count--;
     bytes_in_use -= malloc_usable_size(block);
+    if (UNLIKELY(!has_dropped && peak - bytes_in_use > SMALLEST_DROP / 8)) teach_patience();
     free(block);
     if (UNLIKELY(peak - bytes_in_use > drop_worth_trimming) && bytes_in_use < peak / 2) trim();
 }

@@ -15,6 +15,16 @@ void generator_clear(Value self) {
     generator_abandon(as_generator(self));
 }
 
+void generator_destroy(Object *self) {
+    Generator *generator = (Generator *)self;
+    generator_abandon(generator);
+    release_object(generator->code);
+    release(generator->name);
+    release(generator->qualified_name);
+    release(generator->extra);
+    collector_free(self);
+}
+
 static void warn_never_awaited(Value self) {
     OWNED Value function = import_attribute("warnings", "_warn_unawaited_coroutine");
     OWNED Value result = function ? value_call(function, ARGUMENTS(self)) : NULL;

@@ -87,6 +87,7 @@ Value exception_from_throw_arguments(const Arg *args, const char *method);
 /* Parts of the three types. */
 void generator_traverse(Value self, Visit visit, void *context);
 void generator_clear(Value self);
+void generator_destroy(Object *self);
 bool generator_needs_finalizing(Value self);
 void generator_finalize(Value self);
 Value generator_repr(Value self);
@@ -109,7 +110,7 @@ Value generator_get_delegate(Value self);
 #define GENERATOR_LAYOUT                                                                           \
     .flags = TYPE_COLLECTED | TYPE_WEAKREFS, .size = sizeof(Generator),                            \
     .references = FIELDS(Generator, code, extra), .traverse = generator_traverse,                  \
-    .clear = generator_clear, .finalize = generator_finalize,                                      \
+    .clear = generator_clear, .destroy = generator_destroy, .finalize = generator_finalize,        \
     .needs_finalizing = generator_needs_finalizing, .repr = generator_repr
 
 /* Marks what an asynchronous generator yields to its consumer, and not through an `await`. */

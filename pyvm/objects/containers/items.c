@@ -87,15 +87,18 @@ static ALWAYS_INLINE int tuples_plainly_equal(Value left, Value right) {
     return 1;
 }
 
-static ALWAYS_INLINE bool equals_only_itself(Value value) {
-    return type_of(value)->compare == object_type.compare;
+/* A small int, a str, or what equals only itself. `item_equal` has dealt with two of one kind. */
+static ALWAYS_INLINE bool is_plain_to_compare(Value value) {
+    if (!is_object(value)) return is_small_int(value);
+    const Type *type = as_object(value)->type;
+    return type == &str_type || type->compare == object_type.compare;
 }
 
 int item_equal_slow(Value left, Value right) {
     if (are_exact_tuples(left, right)) {
         int equal = tuples_plainly_equal(left, right);
         if (equal >= 0) return equal;
-    } else if (equals_only_itself(left) && equals_only_itself(right)) {
+    } else if (is_plain_to_compare(left) && is_plain_to_compare(right)) {
         return 0;
     }
     return item_compare_slow(left, right, RELATION_EQUAL);

@@ -6,6 +6,7 @@
 enum { SHORT_VECTOR = 12 };
 
 Value value_call(Value callable, const Call *call) {
+    if (is_function(callable)) return interpreter_call_with_self(callable, NULL, call);
     const Type *type = type_of(callable);
     if (UNLIKELY(!type->call))
         return raise_error(TypeError, "'%T' object is not callable", callable);
@@ -31,8 +32,8 @@ static NOINLINE Value call_with_copied_arguments(Value callable, Value first, co
 }
 
 Value value_call_with_self(Value callable, Value first, const Call *call) {
-    if (!stack_has_room(" while calling a Python object")) return FAILURE;
     if (is_function(callable)) return interpreter_call_with_self(callable, first, call);
+    if (!stack_has_room(" while calling a Python object")) return FAILURE;
     if (is_native_method(callable)) return native_method_call_on(callable, first, call);
     return call_with_copied_arguments(callable, first, call);
 }
@@ -78,12 +79,18 @@ Value value_call_method(Value self, Value name, const Call *call) {
     return needs_self ? value_call_with_self(method, self, call) : value_call(method, call);
 }
 
-Value descriptor_call(Value descriptor, Value instance, const Call *call) {
+static NOINLINE Value call_other_descriptor(Value descriptor, Value instance, const Call *call) {
     OWNED Value held = retain(descriptor);
     if (has_type_flag(held, TYPE_METHOD_DESCRIPTOR))
         return value_call_with_self(held, instance, call);
     OWNED Value bound = descriptor_bind(held, instance);
     return bound ? value_call(bound, call) : FAILURE;
+}
+
+/* A Python function is held by its frame. */
+Value descriptor_call(Value descriptor, Value instance, const Call *call) {
+    return is_function(descriptor) ? interpreter_call_with_self(descriptor, instance, call)
+                                   : call_other_descriptor(descriptor, instance, call);
 }
 
 bool value_is_callable(Value value) {

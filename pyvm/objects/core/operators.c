@@ -149,17 +149,24 @@ static Value compare_by_default(Value left, Value right, Relation relation) {
                        relation_symbols[relation], left, right);
 }
 
+/* An operand that compares as object does has nothing to add to the default. */
+static ALWAYS_INLINE bool has_opinion(Value operand) {
+    return type_of(operand)->compare != object_type.compare;
+}
+
 Value value_compare_declined(Value left, Value right, Relation relation) {
-    Value result = compare_reflected(left, right, relation);
+    Value result = has_opinion(right) ? compare_reflected(left, right, relation) : NOT_IMPLEMENTED;
     return result != NOT_IMPLEMENTED ? result : compare_by_default(left, right, relation);
 }
 
 Value value_compare(Value left, Value right, Relation relation) {
     if (!stack_has_room(" in comparison")) return FAILURE;
     const Type *left_type = type_of(left), *right_type = type_of(right);
-    bool right_first = left_type != right_type && type_is_subtype(right_type, left_type);
+    bool right_first =
+        left_type != right_type && has_opinion(right) && type_is_subtype(right_type, left_type);
     Value result = right_first ? compare_reflected(left, right, relation) : NOT_IMPLEMENTED;
-    if (result == NOT_IMPLEMENTED) result = type_of(left)->compare(left, right, relation);
+    if (result == NOT_IMPLEMENTED && has_opinion(left))
+        result = type_of(left)->compare(left, right, relation);
     if (result != NOT_IMPLEMENTED) return result;
     return (right_first ? compare_by_default : value_compare_declined)(left, right, relation);
 }

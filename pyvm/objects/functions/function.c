@@ -3,12 +3,19 @@
 
 #include "lib/code/flags.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/functions/code_parts.h"
 
 void (*function_watcher)(Function *function);
 
+static ALWAYS_INLINE Value global_peek(Value globals, Value name) {
+    DictEntry *entry;
+    if (UNLIKELY(!dict_glance(globals, name, &entry))) return dict_peek_name(globals, name);
+    return entry ? entry->value : NULL;
+}
+
 static Value builtins_of_peek(Value globals) {
-    Value builtins = dict_peek_name(globals, NAME(__builtins__));
+    Value builtins = global_peek(globals, NAME(__builtins__));
     if (!builtins) return current_builtins_peek();
     return is_module(builtins) ? module_dict_peek(builtins) : builtins;
 }
@@ -19,7 +26,7 @@ Value function_new(Value code, Value globals) {
     *function = (Function){{1, &function_type}, retain_object(code), retain(globals)};
     attributes_initialize((Attributes *)(function + 1), &function_type);
     function->builtins = retain_optional(builtins_of_peek(globals));
-    function->module = retain_optional(dict_peek_name(globals, NAME(__name__)));
+    function->module = retain_optional(global_peek(globals, NAME(__name__)));
     return as_value(function);
 }
 
@@ -27,6 +34,8 @@ static void function_destroy(Object *self) {
     Function *function = (Function *)self;
     Attributes *attributes = (Attributes *)(function + 1);
     if (attributes->shape->count) attributes_clear(attributes);
+        /* Each field is mostly set, or mostly not, which a branch of its own predicts. */
+#pragma GCC unroll 12
     for (Value *field = (Value *)&function->code; field <= &function->type_parameters; field++)
         release(*field);
     collector_free(self);

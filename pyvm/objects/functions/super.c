@@ -28,12 +28,33 @@ static Value class_to_search(Value owner, Value instance) {
         (is_type(instance) ? as_type(instance) : type_of(instance))->name, as_type(owner)->name);
 }
 
-Value super_lookup_peek(Type *searched, Type *owner, Value name) {
+static Value search_after_peek(Type *searched, Type *owner, Value name) {
     if (!searched->mro && (searched->flags & TYPE_HEAP || !type_mro_peek(searched))) return NULL;
     for (ssize_t index = 0; index + 1 < tuple_length(searched->mro); index++)
         if (tuple_peek(searched->mro, index) == as_value(owner))
             return mro_search_peek(searched->mro, index + 1, name);
     return NULL;
+}
+
+/* Only descriptors are remembered: other values can be replaced without a new version. */
+Value super_lookup_peek(Type *searched, Type *owner, Value name) {
+    static struct Remembered {
+        uint32_t version;
+        const Type *owner;
+        Value name, found; /* owned, and lent */
+    } cache[256];
+    uint32_t version = searched->version ? searched->version : type_version(searched);
+    struct Remembered *entry =
+        &cache[(version + (((uintptr_t)owner ^ value_bits(name)) >> 4)) % COUNT_OF(cache)];
+    if (entry->version == version && entry->owner == owner && entry->name == name)
+        return entry->found;
+    Value found = search_after_peek(searched, owner, name);
+    if (found && version && searched->version == version && as_str(name)->is_interned &&
+        descriptor_kind(type_of(found))) {
+        replace(&entry->name, name);
+        *entry = (struct Remembered){version, owner, name, found};
+    }
+    return found;
 }
 
 /* NULL with nothing raised if no later class has the name. */

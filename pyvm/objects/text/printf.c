@@ -158,6 +158,7 @@ bool builder_printf(Builder *builder, const char *format, ...) {
 }
 
 Value str_vprintf(const char *format, va_list arguments) {
+    if (!strchr(format, '%')) return str_from(format);
     STR_BUILDER(out);
     return builder_vprintf(&out, format, arguments) ? builder_finish(&out) : FAILURE;
 }

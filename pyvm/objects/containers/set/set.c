@@ -125,9 +125,7 @@ bool set_tidy(Set *set) {
     return (size_t)(set->used - set->length) <= set->mask / 4 || resize_for_growth(set);
 }
 
-static ALWAYS_INLINE bool add(Set *set, Value item, int64_t hash) {
-    SetSlot *slot = search(set, item, hash);
-    if (!slot || slot->item) return slot != NULL;
+static ALWAYS_INLINE bool occupy(Set *set, SetSlot *slot, Value item, int64_t hash) {
     bool was_unused = slot->hash == 0;
     /* Only after growth has failed can a table come this close to having no slot to stop at. */
     if (UNLIKELY(was_unused && (size_t)set->used >= set->mask)) return raise_memory_error();
@@ -140,14 +138,29 @@ static ALWAYS_INLINE bool add(Set *set, Value item, int64_t hash) {
     return !was_unused || !would_be_crowded(set, 0) || resize_for_growth(set);
 }
 
-bool set_add_hashed(Set *set, Value item, int64_t hash) {
+static NOINLINE bool add_by_search(Set *set, Value item, int64_t hash) {
     OWNED Value held = retain(item);
+    SetSlot *slot = search(set, item, hash);
+    return slot && (slot->item || occupy(set, slot, item, hash));
+}
+
+static ALWAYS_INLINE bool add(Set *set, Value item, int64_t hash) {
+    SetSlot *home = &set->slots[(size_t)hash & set->mask];
+    return is_unused(home) ? occupy(set, home, item, hash) : add_by_search(set, item, hash);
+}
+
+bool set_add_hashed(Set *set, Value item, int64_t hash) {
     return add(set, item, hash);
 }
 
-bool set_add(Value set, Value item) {
+static NOINLINE bool hash_and_add(Set *set, Value item) {
     int64_t hash = item_hash(item);
-    return hash != -1 && add(as_set(set), item, hash);
+    return hash != -1 && add(set, item, hash);
+}
+
+bool set_add(Value set, Value item) {
+    int64_t hash = item_known_hash(item);
+    return hash == -1 ? hash_and_add(as_set(set), item) : add(as_set(set), item, hash);
 }
 
 int set_contains_hashed(Set *set, Value item, int64_t hash) {

@@ -155,17 +155,32 @@ static NOINLINE int store_in_dict(Value instance, Value name, Value value) {
     return 1;
 }
 
+/* The shape with the same names in the same order, but for one. NULL if there can be none. */
+static Shape *shape_without(Shape *shape, int index) {
+    if (shape->count - 1 == index) return shape->parent;
+    Shape *parent = shape_without(shape->parent, index);
+    return parent ? shape_extended(parent, shape->name) : NULL;
+}
+
+static int delete_slot(Value instance, Value name, int index) {
+    Attributes *attributes = attributes_of(instance);
+    Shape *shape = shape_without(attributes->shape, index);
+    if (!shape) return store_in_dict(instance, name, NULL);
+    Value old = attributes->slots[index];
+    for (; index < shape->count; index++)
+        attributes->slots[index] = attributes->slots[index + 1];
+    attributes->shape = shape;
+    release_present(old);
+    return 1;
+}
+
 int attributes_store(Value instance, Value name, Value value) {
     Attributes *attributes = attributes_of(instance);
     Shape *shape = attributes->shape;
     if (shape->is_dict || !as_str(name)->is_interned) return store_in_dict(instance, name, value);
     int index = shape_find(shape, name);
-    if (!value) {
-        if (index < 0) return 0;
-        if (index < shape->count - 1) return store_in_dict(instance, name, NULL);
-        attributes->shape = shape->parent;
-        release_present(attributes->slots[index]);
-    } else if (index >= 0) {
+    if (!value) return index < 0 ? 0 : delete_slot(instance, name, index);
+    if (index >= 0) {
         replace(&attributes->slots[index], value);
     } else {
         Shape *extended = shape_extended(shape, name);

@@ -21,8 +21,18 @@ static bool mark_class_variable(Type *type, Value name) {
     return (*variables || (*variables = dict_new())) && dict_set(*variables, name, NONE);
 }
 
+static bool inherits_variable(const Type *type, Value name) {
+    for (ssize_t index = 0; index < tuple_length(type->mro); index++) {
+        Type *class = as_type(tuple_peek(type->mro, index));
+        if (class && is_class_variable(class, name)) return true;
+    }
+    return false;
+}
+
 DictEntry *class_variable_entry(Type *type, Value name, Value found) {
-    if (!(type->flags & TYPE_HEAP) || !type->mro || !is_plain_value(found)) return NULL;
+    if (!(type->flags & TYPE_HEAP) || !type->mro || !is_plain_value(found) ||
+        !inherits_variable(type, name))
+        return NULL;
     for (ssize_t index = 0; index < tuple_length(type->mro); index++) {
         Type *class = as_type(tuple_peek(type->mro, index));
         DictEntry *entry = class && class->dict && is_class_variable(class, name)
