@@ -96,7 +96,17 @@ def operands_of_the_wrong_kind():
 
 @case
 def yield_outside_a_generator():
-    expect("SystemError", assemble("RESUME; LOAD_FAST; YIELD_VALUE; RETURN_VALUE"))
+    rest = "LOAD_FAST; YIELD_VALUE; RETURN_VALUE"
+    function = assemble(f"RESUME; {rest}")
+    expect("yields outside a generator", lambda: function())
+    start = f"RETURN_GENERATOR; POP_TOP; {rest}"
+    for function in (
+        assemble(start),
+        assemble(f"RESUME; {start}", co_flags=0x23),
+        assemble(f"LOAD_FAST; POP_JUMP_IF_TRUE 2; {start}", co_flags=0x23),
+        assemble(start, co_flags=0x23, co_exceptiontable=b"\x80\1\1\0"),
+    ):
+        expect("not at the start of a generator", function)
 
 
 @case

@@ -15,7 +15,7 @@ HARMLESS_EVENTS = {
 }
 BUILTINS = {
     name: getattr(builtins, name)
-    for name in """__build_class__ abs bool bytes classmethod dict enumerate float int isinstance
+    for name in """__build_class__ abs all any divmod hash map reversed round bool bytes classmethod dict enumerate float int isinstance
     iter len list locals max min next object property range repr set sorted str sum super tuple
     type zip BaseException Exception ExceptionGroup GeneratorExit KeyError StopAsyncIteration
     StopIteration TypeError ValueError""".split()
@@ -27,6 +27,11 @@ class Thing:
     def __init__(self, x=1): self.x = x
     def __add__(self, other): return self
     def __getitem__(self, index): return (1, 2.5)[index]
+    def __setitem__(self, index, value): self.x = value
+    def __len__(self): return 2
+    def __lt__(self, other): return self.x
+    def __contains__(self, item): return self.x
+    def __call__(self, *rest, **named): return rest
     def __enter__(self): return self
     def __exit__(self, *error): return self.x
     def __await__(self): return (yield self.x)
@@ -127,6 +132,9 @@ def watch(function, mode):
         if mode & 8:
             monitoring.set_events(2, sum(EVENTS[10:]))
         monitoring.set_local_events(2, function.__code__, sum(EVENTS[:10]))
+    elif mode % 16 == 3:
+        monitoring.register_callback(2, monitoring.events.LINE, listen_once)
+        monitoring.set_local_events(2, function.__code__, monitoring.events.LINE)
 
 
 def unwatch():

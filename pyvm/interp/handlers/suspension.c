@@ -34,8 +34,6 @@ Step *yield_quickly(Frame *frame, Step *step) {
 
 Step *run_yield(Frame *frame, Step *step) {
     if (frame->flags & FRAME_FEEDS) return reduction_feed(frame, step);
-    if (!(frame->flags & FRAME_IN_GENERATOR))
-        return conclude(frame, step, raise_error(SystemError, "yield outside a generator"));
     specialise(step, yield_quickly);
     Value value = source_take(frame, step->left);
     Frame *caller = frame->previous;

@@ -202,7 +202,24 @@ static void send(Translator *translator, int destination) {
     emit_link(translator, step, destination, translator->depth);
 }
 
+/* No path may get past RETURN_GENERATOR in an ordinary frame: not by a jump, an exception or a
+ * debugger. So nothing that follows has to ask what kind of frame it runs in. */
+static void make_generator(Translator *translator) {
+    const Decoded *instruction = &translator->instructions[translator->next - 1];
+    bool is_first = !translator->makes_generator &&
+                    translator->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR);
+    for (const Decoded *earlier = translator->instructions; earlier < instruction; earlier++)
+        is_first &= earlier->destination < 0 && earlier->opcode != OP_RESUME &&
+                    opcode_falls_through(earlier->opcode);
+    if (!is_first ||
+        (translator->catches.count && translator->catches.items[0].start <= instruction->offset))
+        refuse(translator, "RETURN_GENERATOR is not at the start of a generator");
+    translator->makes_generator = true;
+    emit_producing(translator, STEP_MAKE_GENERATOR, 0);
+}
+
 static void yield(Translator *translator) {
+    if (!translator->makes_generator) refuse(translator, "it yields outside a generator");
     Step *step = emit_popping(translator, STEP_YIELD, 1);
     const Decoded *resume = &translator->instructions[translator->next];
     if (resume->opcode == OP_RESUME && !resume->starts_block) {
@@ -390,7 +407,7 @@ static bool translate_control(Translator *translator, const Decoded *instruction
     case OP_FOR_ITER: for_iter(translator, destination); break;
     case OP_SEND: send(translator, destination); break;
     case OP_YIELD_VALUE: yield(translator); break;
-    case OP_RETURN_GENERATOR: emit_producing(translator, STEP_MAKE_GENERATOR, 0); break;
+    case OP_RETURN_GENERATOR: make_generator(translator); break;
     case OP_RETURN_VALUE: leave(translator, stack_pop(translator)); break;
     case OP_RETURN_CONST:
         leave(translator, constant_source(FIXED_CONSTANT_COUNT + instruction->argument));

@@ -36,6 +36,7 @@ typedef struct Translator {
     int next;       /* the instruction after the one being translated */
     int32_t offset; /* of the one being translated */
     bool reachable; /* whether control can get to `next` from here */
+    bool makes_generator;
     VECTOR(int) pending;
 
     Source *stack; /* never marked as owned */
