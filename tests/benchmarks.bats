@@ -16,3 +16,17 @@ bats_require_minimum_version 1.5.0
 print(len(tree.parse("performance.svg").findall("{*}g")))'
     [ "$output" = 12 ]
 }
+
+@test "the sweep has a row for every built-in function, method and native module" {
+    [[ -f $BUILD/library-copied ]] || skip "there is no standard library"
+    run -0 pyvm -B "$BATS_TEST_DIRNAME/benchmarks/sweep.py" --missing
+    [ "$output" = "" ]
+}
+
+@test "the sweep times a row at each size, and sums up" {
+    [[ -f $BUILD/library-copied ]] || skip "there is no standard library"
+    export PYTHONDONTWRITEBYTECODE=1
+    run -0 pyvm "$BATS_TEST_DIRNAME/benchmarks/sweep.py" 'plain\.upper' "$(command -v pyvm)"
+    [ "$(grep -c 'x .* strings .*plain.upper()$' <<<"$output")" -ge 3 ]
+    [[ ${lines[-1]} == "3 rows, median "* ]]
+}

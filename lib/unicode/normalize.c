@@ -18,7 +18,9 @@ static int compare_with_decomposition(const void *c, const void *entry) {
 
 static const UnicodeDecomposition *find_decomposition(uint32_t c) {
     if (!unicode_has(c, UNICODE_DECOMPOSES)) return NULL;
-    return bsearch(&c, UNICODE_DECOMPOSITIONS, UNICODE_DECOMPOSITION_COUNT,
+    size_t most = c - FIRST_DECOMPOSING + 1; /* which spares Latin letters half of the search */
+    return bsearch(&c, UNICODE_DECOMPOSITIONS,
+                   most < UNICODE_DECOMPOSITION_COUNT ? most : UNICODE_DECOMPOSITION_COUNT,
                    sizeof(UnicodeDecomposition), compare_with_decomposition);
 }
 

@@ -140,18 +140,22 @@ class Comparison:
         is_known = row.size == LARGE and medium in self.ours.best
         return self.ratio(medium) / self.ratio(row) if is_known else 1
 
-    def is_suspect(self, row: Row) -> bool:
-        return self.ratio(row) < FLOOR or self.excess_growth(row) > MOST_EXCESS_GROWTH
+    def is_steep(self, row: Row) -> bool:
+        """A lower fixed cost makes time seem to grow faster too, but never makes it lose or soar."""
+        if self.excess_growth(row) <= MOST_EXCESS_GROWTH:
+            return False
+        growth = self.ours.best[row] / self.ours.best[row._replace(size=MEDIUM)]
+        return self.ratio(row) < 1 or growth > MOST_EXCESS_GROWTH * LARGE / MEDIUM
 
     def time_all(self, rows: list[Row]) -> None:
         """A row that looks bad gets more turns, as noise only ever adds to a time."""
         for row in rows:
             self.time(row)
             for _ in range(EXTRA_TURNS):
-                if not self.is_suspect(row):
+                if self.ratio(row) >= FLOOR and not self.is_steep(row):
                     break
                 self.time(row)
-                if self.excess_growth(row) > MOST_EXCESS_GROWTH:
+                if self.is_steep(row):
                     self.time(row._replace(size=MEDIUM))
         for timer in (self.ours, self.theirs):
             timer.process.communicate()
@@ -165,7 +169,7 @@ def compare(pattern: str, other: str) -> None:
     comparison.time_all(rows)
     for row in sorted(rows, key=comparison.ratio):
         print(f"{comparison.ratio(row):6.2f}x {comparison.ours.best[row]:12.1f} {row}")
-    steep = [row for row in rows if comparison.excess_growth(row) > MOST_EXCESS_GROWTH]
+    steep = [row for row in rows if comparison.is_steep(row)]
     for row in steep:
         print(f"grows {comparison.excess_growth(row):.1f} times as much: {row}")
     ratios = [comparison.ratio(row) for row in rows]

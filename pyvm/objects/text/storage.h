@@ -51,9 +51,10 @@ static ALWAYS_INLINE ssize_t span_find_surrogate(Span span, ssize_t start) {
                            : units_find_surrogate(span.data, span.length, span.width, start);
 }
 
-typedef enum { SURROGATES_STOP, SURROGATES_PASS } Surrogates;
+/* What decoding may do by itself. A stray is a byte beyond ASCII with no continuation after it. */
+typedef enum { STOP_AT_FAULTS, PASS_SURROGATES, REPLACE_STRAYS, ESCAPE_STRAYS } Leniency;
 
 /* Both convert as much as they can, and return how much of the input that was. */
 ssize_t builder_append_as_utf8(Builder *out, Span span);
 ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t length,
-                                 Surrogates surrogates);
+                                 Leniency leniency);

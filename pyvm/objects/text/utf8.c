@@ -1,8 +1,10 @@
 /* Between strings and UTF-8. What is at fault is left to the codec. */
 #include "lib/unicode/utf8.h"
 
+#include "lib/base/unaligned.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/text/codec.h"
+#include "pyvm/objects/text/codecs/recovery.h"
 #include "pyvm/objects/text/lanes.h"
 #include "pyvm/objects/text/storage.h"
 
@@ -19,113 +21,151 @@ static ALWAYS_INLINE bool continues(uint8_t byte) {
 }
 
 /* Reads a character beyond ASCII. Returns its size, or 0 if it is not valid or not whole. */
-static ALWAYS_INLINE int read_sequence(const uint8_t *at, ssize_t left, Surrogates surrogates,
-                                       uint32_t *character) {
-    uint32_t word = 0;
-    if (LIKELY(left >= UTF8_MAX_LENGTH))
-        memcpy(&word, at, sizeof word);
-    else
-        word = at[0] | (left > 1 ? at[1] << 8 : 0) | (left > 2 ? at[2] << 16 : 0);
-    if ((word & 0xC0E0) == 0x80C0) {
+static ALWAYS_INLINE uint32_t word_at(const uint8_t *bytes) {
+    return (uint32_t)load_little_endian(bytes, sizeof(uint32_t));
+}
+
+/* Whether a word starts with a character of exactly `size` bytes, which may be a surrogate. */
+static ALWAYS_INLINE bool read_sized(int size, uint32_t word, uint32_t *character) {
+    if (size == 2) {
         *character = (word & 0x1F) << 6 | (word >> 8 & 0x3F);
-        if (UNLIKELY(*character <= CEILING_ASCII)) return 0;
-        return 2;
+        return (word & 0xC0E0) == 0x80C0 && *character > CEILING_ASCII;
     }
-    if ((word & 0xC0C0F0) == 0x8080E0) {
+    if (size == 3) {
         *character = (word & 0xF) << 12 | (word >> 2 & 0xFC0) | (word >> 16 & 0x3F);
-        if (UNLIKELY(*character < 0x800)) return 0;
-        if (UNLIKELY(unicode_is_surrogate(*character)) && surrogates == SURROGATES_STOP) return 0;
-        return 3;
+        return (word & 0xC0C0F0) == 0x8080E0 && *character >= 0x800;
     }
-    if ((word & 0xC0C0C0F8) != 0x808080F0) return 0;
     *character =
         (word & 7) << 18 | (word << 4 & 0x3F000) | (word >> 10 & 0xFC0) | (word >> 24 & 0x3F);
-    if (UNLIKELY(*character <= CEILING_BMP || *character > CEILING_UNICODE)) return 0;
-    return 4;
+    return (word & 0xC0C0C0F8) == 0x808080F0 && *character > CEILING_BMP &&
+           *character <= CEILING_UNICODE;
 }
 
-static ALWAYS_INLINE bool starts_with_four_ascii(const uint8_t *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return !(word & 0x80808080);
+/* Reads a character beyond ASCII. Returns its size, or 0 if it is not valid or not whole. */
+static ALWAYS_INLINE int read_sequence(const uint8_t *at, ssize_t left, Leniency leniency,
+                                       uint32_t *character) {
+    uint32_t word =
+        left >= UTF8_MAX_LENGTH
+            ? word_at(at)
+            : (uint32_t)(at[0] | (left > 1 ? at[1] << 8 : 0) | (left > 2 ? at[2] << 16 : 0));
+    if (*at < 0xE0) return read_sized(2, word, character) ? 2 : 0;
+    if (*at >= 0xF0) return read_sized(4, word, character) ? 4 : 0;
+    return read_sized(3, word, character) &&
+                   (leniency == PASS_SURROGATES || !unicode_is_surrogate(*character))
+               ? 3
+               : 0;
 }
 
-/* Sixteen characters are stored before it is known how many of them are ASCII. Returns a bit
- * for each that is not. */
-static ALWAYS_INLINE unsigned decode_ascii_block(int width, uint8_t *target, const uint8_t *at) {
-    Lanes lanes = lanes_load(at);
-    lanes_store_widened(width, target, lanes);
-    return lanes_mask(1, lanes);
+/* Sixteen characters are stored before it is known how many of them are ASCII. There is room for
+ * the first block. Returns how many characters it took. */
+static ALWAYS_INLINE ssize_t decode_ascii_run(int width, uint8_t *target, const uint8_t *limit,
+                                              const uint8_t *at, const uint8_t *end) {
+    for (ssize_t run = 0;; run += LANES_SIZE) {
+        Lanes lanes = lanes_load(at + run);
+        lanes_store_widened(width, target + run * width, lanes);
+        unsigned beyond = lanes_mask(1, lanes);
+        if (beyond) return run + __builtin_ctz(beyond);
+        if (end - at < run + 2 * LANES_SIZE || limit - target < (run + 2 * LANES_SIZE) * width)
+            return run + LANES_SIZE;
+    }
+}
+
+/* Characters of `size` bytes each that start before `last`. Scripts keep to one size, so this loop
+ * is the tight one. */
+static ALWAYS_INLINE const uint8_t *decode_alike(int size, int width, uint8_t **target,
+                                                 const uint8_t *at, const uint8_t *last,
+                                                 uint32_t ceiling) {
+    uint32_t character;
+    for (; at < last && read_sized(size, word_at(at), &character) && character <= ceiling &&
+           (size != 3 || !unicode_is_surrogate(character));
+         at += size, *target += width)
+        unit_write(*target, width, 0, character);
+    return at;
 }
 
 /* Stops at a fault, or at a character above the room's ceiling. */
 static ALWAYS_INLINE const uint8_t *decode_units(int width, Room *room, const uint8_t *at,
-                                                 const uint8_t *end, Surrogates surrogates) {
+                                                 const uint8_t *end, Leniency leniency) {
     uint8_t *target = room->next, *const limit = room->end;
     const uint32_t ceiling = width == 1   ? room->ceiling
                              : width == 2 ? CEILING_BMP
                                           : CEILING_UNICODE;
-    while (end - at >= LANES_SIZE && limit - target >= LANES_SIZE * width) {
-        uint32_t character = *at;
-        if (character > CEILING_ASCII) {
-            int size = read_sequence(at, UTF8_MAX_LENGTH, surrogates, &character);
-            if (UNLIKELY(size == 0 || character > ceiling)) break;
-            at += size;
-        } else if (!starts_with_four_ascii(at)) {
-            at++;
-        } else {
-            unsigned beyond;
-            while (!(beyond = decode_ascii_block(width, target, at)) &&
-                   end - at >= 2 * LANES_SIZE && limit - target >= 2 * LANES_SIZE * width) {
-                at += LANES_SIZE;
-                target += LANES_SIZE * width;
+    const uint8_t *last = end - at >= UTF8_MAX_LENGTH ? end - UTF8_MAX_LENGTH + 1 : at;
+    while (at < last) {
+        uint32_t word = word_at(at), character;
+        if (!(word & 0x80)) {
+            if (LIKELY(word & 0x80808080 || end - at < LANES_SIZE ||
+                       limit - target < LANES_SIZE * width)) {
+                unit_write(target, width, 0, *at++);
+                target += width;
+                continue;
             }
-            int run = __builtin_ctz(beyond | 1 << LANES_SIZE);
+            ssize_t run = decode_ascii_run(width, target, limit, at, end);
             at += run;
             target += run * width;
-            continue;
+        } else if (width == 4 && read_sized(4, word, &character)) {
+            unit_write(target, width, 0, character);
+            target += width;
+            at += 4;
+        } else {
+            const uint8_t *first = at;
+            at = word & 0x20 ? decode_alike(3, width, &target, at, last, ceiling)
+                             : decode_alike(2, width, &target, at, last, ceiling);
+            if (at != first) continue;
+            if (width == 1 || leniency < REPLACE_STRAYS || continues(at[1])) break;
+            unit_write(target, width, 0,
+                       leniency == REPLACE_STRAYS ? UNICODE_REPLACEMENT : ESCAPED_BYTE_BASE + *at);
+            target += width;
+            at++;
         }
-        unit_write(target, width, 0, character);
-        target += width;
     }
-    for (int size; at < end; at += size, target += width) {
+    for (; at < end; target += width) {
         uint32_t character = *at;
-        size = character > CEILING_ASCII ? read_sequence(at, end - at, surrogates, &character) : 1;
+        int size =
+            character > CEILING_ASCII ? read_sequence(at, end - at, leniency, &character) : 1;
         if (size == 0 || character > ceiling) break;
         unit_write(target, width, 0, character);
+        at += size;
     }
     room->next = target;
     return at;
 }
 
 static const uint8_t *decode_into(Room *room, const uint8_t *at, const uint8_t *end,
-                                  Surrogates surrogates) {
-    return BY_WIDTH(ceiling_width(room->ceiling), decode_units, room, at, end, surrogates);
+                                  Leniency leniency) {
+    return BY_WIDTH(ceiling_width(room->ceiling), decode_units, room, at, end, leniency);
 }
 
-/* How many characters the bytes make if they are valid, and what their ceiling is then. The inner
- * loop has a fixed length so that it is vectorized at -O2. */
-static ssize_t measure(const uint8_t *bytes, ssize_t length, uint32_t *ceiling) {
-    enum { BLOCK = 128 };
-    ssize_t count = length, index = 0;
-    uint8_t largest = 0;
-    for (; index + BLOCK <= length; index += BLOCK) {
-        uint8_t continuations = 0;
+typedef struct Survey {
+    const uint8_t *next;
+    ssize_t continuations;
+    uint8_t largest;
+} Survey;
+
+/* The inner loop has a fixed length so that it is vectorized at -O2. */
+static ALWAYS_INLINE void survey_blocks(int size, Survey *survey, const uint8_t *end) {
+    for (; end - survey->next >= size; survey->next += size) {
+        uint8_t continuations = 0, largest = survey->largest;
 #pragma GCC unroll 8
-        for (int lane = 0; lane < BLOCK; lane++) {
-            continuations += continues(bytes[index + lane]);
-            largest = bytes[index + lane] > largest ? bytes[index + lane] : largest;
+        for (int lane = 0; lane < size; lane++) {
+            continuations += continues(survey->next[lane]);
+            largest = survey->next[lane] > largest ? survey->next[lane] : largest;
         }
-        count -= continuations;
+        survey->continuations += continuations;
+        survey->largest = largest;
     }
-    for (; index < length; index++) {
-        count -= continues(bytes[index]);
-        largest = bytes[index] > largest ? bytes[index] : largest;
-    }
-    *ceiling = largest >= FIRST_ASTRAL_LEAD ? CEILING_UNICODE
-               : largest >= FIRST_WIDE_LEAD ? CEILING_BMP
-                                            : CEILING_LATIN1;
-    return count;
+}
+
+/* How many characters the bytes make if they are valid, and what their ceiling is then. */
+static ssize_t measure(const uint8_t *bytes, ssize_t length, uint32_t *ceiling) {
+    Survey survey = {bytes};
+    survey_blocks(128, &survey, bytes + length);
+    survey_blocks(LANES_SIZE, &survey, bytes + length);
+    survey_blocks(1, &survey, bytes + length);
+    *ceiling = survey.largest >= FIRST_ASTRAL_LEAD ? CEILING_UNICODE
+               : survey.largest >= FIRST_WIDE_LEAD ? CEILING_BMP
+                                                   : CEILING_LATIN1;
+    return length - survey.continuations;
 }
 
 Value str_from_valid_utf8(const uint8_t *bytes, ssize_t length, ssize_t ascii_length) {
@@ -139,19 +179,19 @@ Value str_from_valid_utf8(const uint8_t *bytes, ssize_t length, ssize_t ascii_le
     ssize_t copied = ascii_length > 4 * LANES_SIZE ? ascii_length : 0;
     if (copied) units_convert(data, width, bytes, copied, 1);
     Room room = {data + copied * width, data + count * width, ceiling};
-    return decode_into(&room, bytes + copied, bytes + length, SURROGATES_STOP) == bytes + length
+    return decode_into(&room, bytes + copied, bytes + length, STOP_AT_FAULTS) == bytes + length
                ? take(&string)
                : NULL;
 }
 
 ssize_t builder_append_from_utf8(Builder *out, const uint8_t *bytes, ssize_t length,
-                                 Surrogates surrogates) {
+                                 Leniency leniency) {
     const uint8_t *at = bytes, *end = bytes + length;
     for (uint32_t largest = 0; builder_reserve(out, end - at, largest);) {
         Room room = {builder_end(out), out->data + out->capacity * out->width, out->ceiling};
-        at = decode_into(&room, at, end, surrogates);
+        at = decode_into(&room, at, end, leniency);
         out->length = (room.next - out->data) >> out->width / 2;
-        if (at == end || read_sequence(at, end - at, surrogates, &largest) == 0) return at - bytes;
+        if (at == end || read_sequence(at, end - at, leniency, &largest) == 0) return at - bytes;
     }
     return length;
 }
@@ -162,7 +202,7 @@ void builder_append_text(Builder *builder, Text text) {
         return;
     }
     builder_append_from_utf8(builder, (const uint8_t *)text.data, (ssize_t)text.length,
-                             SURROGATES_PASS);
+                             PASS_SURROGATES);
 }
 
 Value str_from_text(Text text) {

@@ -42,8 +42,8 @@ def check_codecs(text):
             note("encode " + codec, text.encode, codec, errors)
         data = text.encode(codec, "ignore")
         cut = below(len(data) + 1)
-        for damaged in (data, data[:cut], data[:cut] + bytes([below(256)]) + data[cut:]):
-            for errors in ("strict", "replace"):
+        for damaged in (data, data[:cut], data[:cut] + bytes([below(256)]) + data[cut:], data.replace(b"a", b"\xe9")):
+            for errors in ("strict", "replace", "surrogateescape")[:3 if codec == "utf-8" else 2]:
                 note("decode " + codec, damaged.decode, codec, errors)
             note("unfinished", _codecs.utf_8_decode, damaged, "replace", False)
             note("unaligned", _codecs.utf_16_le_decode, memoryview(damaged)[1:], "replace", True)

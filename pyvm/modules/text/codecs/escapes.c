@@ -131,7 +131,12 @@ bool escapes_decode(Decoding *self, Escapes kind, bool is_final) {
         bool is_last_of_raw =
             kind == ESCAPES_OF_RAW_STR && is_final && self->position + 1 == self->length;
         if (self->bytes[self->position] != '\\' || is_last_of_raw) {
-            builder_append_character(self->out, self->bytes[self->position++]);
+            const uint8_t *run = self->bytes + self->position;
+            const uint8_t *next =
+                memchr(run + 1, '\\', (size_t)(self->length - self->position - 1));
+            ssize_t length = next ? next - run : self->length - self->position;
+            builder_append_bytes(self->out, run, length);
+            self->position += length;
             continue;
         }
         Escape escape = read_escape(self, self->position + 1, kind);

@@ -43,16 +43,6 @@ static Text undecoded(const Decoding *self) {
                   (size_t)(self->length - self->position)};
 }
 
-/* For text that starts with a fault. Mostly that is one byte of some other encoding. */
-static Utf8Check first_fault(Text text) {
-    if (text.length == 1 || utf8_is_continuation(text.data[1]))
-        return utf8_check(
-            text_slice(text, 0, text.length < UTF8_MAX_LENGTH ? text.length : UTF8_MAX_LENGTH),
-            false);
-    bool is_lead = (uint8_t)text.data[0] >= 0xC2 && (uint8_t)text.data[0] <= 0xF4;
-    return (Utf8Check){is_lead ? UTF8_INVALID_CONTINUATION : UTF8_INVALID_START, 0, 1};
-}
-
 /* The first two bytes of a surrogate may yet be completed, and let through by the handler. */
 static bool may_be_unfinished(Text rest, Utf8Check check) {
     if (check.problem == UTF8_TRUNCATED) return true;
@@ -61,11 +51,14 @@ static bool may_be_unfinished(Text rest, Utf8Check check) {
 
 static bool decode_utf8(Decoding *self, bool is_final) {
     for (;;) {
+        Leniency leniency = self->remedy == REMEDY_REPLACE            ? REPLACE_STRAYS
+                            : self->remedy == REMEDY_SURROGATE_ESCAPE ? ESCAPE_STRAYS
+                                                                      : STOP_AT_FAULTS;
         self->position += builder_append_from_utf8(self->out, self->bytes + self->position,
-                                                   self->length - self->position, SURROGATES_STOP);
+                                                   self->length - self->position, leniency);
         if (self->position == self->length) return true;
         Text rest = undecoded(self);
-        Utf8Check check = first_fault(rest);
+        Utf8Check check = utf8_check(rest, false);
         if (!is_final && may_be_unfinished(rest, check)) return true;
         if (!decoding_recover(self, self->position, self->position + (ssize_t)check.end,
                               utf8_problem_reason(check.problem)))

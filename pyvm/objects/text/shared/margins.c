@@ -146,8 +146,10 @@ Value text_expandtabs_method(Value self, const Arg *args) {
     ssize_t tab_size = args[0].integer, line_start = 0;
     FAMILY_BUILDER(out, span.family);
     for (ssize_t index = 0; index < span.length; index++) {
-        ssize_t end = span_skip_plain(span, index, (Plain){UINT8_MAX});
-        builder_append_under(&out, span_slice(span, index, end), span_storage_ceiling(span));
+        ssize_t end =
+            span_at(span, index) < ' ' ? index : span_skip_plain(span, index, (Plain){UINT8_MAX});
+        if (end > index)
+            builder_append_under(&out, span_slice(span, index, end), span_storage_ceiling(span));
         if ((index = end) == span.length) break;
         uint32_t character = span_at(span, index);
         if (character != '\t')

@@ -39,19 +39,26 @@ static ALWAYS_INLINE unsigned space_mask(Span span, ssize_t at) {
 
 /* Words are found from where the mask changes, with no branch for each character. The last block
  * overlaps the one before it, or in a short string the header. */
-static bool split_narrow_words(Value pieces, Value self) {
+static NOINLINE bool split_narrow_words(Value pieces, Value self) {
     const Span span = str_span(self);
-    ssize_t start = -1;
-    for (ssize_t at = 0; at < span.length; at += LANES_SIZE) {
-        unsigned spaces = space_mask(span, at);
-        for (unsigned edges = (spaces ^ (spaces << 1 | (start < 0))) & 0xFFFF; edges;
-             edges &= edges - 1) {
-            ssize_t edge = at + __builtin_ctz(edges);
-            if (start >= 0 && !add_piece(pieces, self, span, start, edge)) return false;
-            start = start < 0 ? edge : -1;
+    uint64_t was_space = 1;
+    ssize_t start = 0;
+    for (ssize_t at = 0; at < span.length; at += 64) {
+        uint64_t spaces = UINT64_MAX;
+        for (int offset = 0; offset < 64 && at + offset < span.length; offset += LANES_SIZE)
+            spaces ^= (uint64_t)(space_mask(span, at + offset) ^ 0xFFFF) << offset;
+        uint64_t edges = spaces ^ (spaces << 1 | was_space), starts = edges & ~spaces;
+        for (uint64_t ends = edges & spaces; ends; ends &= ends - 1, was_space = 1) {
+            if (was_space) {
+                start = at + __builtin_ctzll(starts);
+                starts &= starts - 1;
+            }
+            if (!add_piece(pieces, self, span, start, at + __builtin_ctzll(ends))) return false;
         }
+        if (starts) start = at + __builtin_ctzll(starts);
+        was_space = spaces >> 63;
     }
-    return start < 0 || add_piece(pieces, self, span, start, span.length);
+    return was_space || add_piece(pieces, self, span, start, span.length);
 }
 
 static ALWAYS_INLINE bool split_words_backward(Value pieces, Value self, ssize_t limit) {
