@@ -39,6 +39,23 @@ const Catch *routine_catch(const Routine *routine, const Site *site) {
     return NULL;
 }
 
+int site_height(const Routine *routine, const Site *site) {
+    int height = 0;
+    for (int32_t slot = site->stack; slot >= 0; slot = routine->slots[slot].below)
+        height++;
+    return height;
+}
+
+bool site_suits_catch(const Routine *routine, const Site *site, const Catch *catch) {
+    int height = site_height(routine, site);
+    if (height < catch->depth) return false;
+    for (int32_t slot = site->stack; slot >= 0; slot = routine->slots[slot].below) {
+        Source home = register_place(routine->local_count + --height) | SOURCE_OWNED;
+        if (height < catch->depth && routine->slots[slot].source != home) return false;
+    }
+    return true;
+}
+
 static void routine_free(Routine *routine) {
     if (routine->profile) jit_forget(routine);
     memory_free(routine);

@@ -81,3 +81,7 @@ static inline int32_t routine_position(const Routine *routine, const Step *step)
 const Site *routine_site(const Routine *routine, const Step *step);
 /* What handles an exception at a site, or NULL. */
 const Catch *routine_catch(const Routine *routine, const Site *site);
+/* How many slots lie under the operands. */
+int site_height(const Routine *routine, const Site *site);
+/* Whether the slots that the handler keeps are all there, each owned by its own temporary. */
+bool site_suits_catch(const Routine *routine, const Site *site, const Catch *catch);

@@ -7,10 +7,12 @@
 #include "lib/base/reserve.h"
 #include "pyvm/interp/frame_stack.h"
 #include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/traceback.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/profile.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/memory/vital.h"
+#include "pyvm/objects/exceptions/owed.h"
 
 /* What is left to do once the frames stand. */
 typedef struct Resumption {
@@ -137,6 +139,15 @@ static void fill_place(Rebuilding *rebuilding, int index) {
     if (!is_stored) die_for_lack_of_memory();
 }
 
+/* The offset's recipe follows the exception's. */
+static void add_owed_entry(const Rebuilding *rebuilding, int index) {
+    owed_tracebacks--;
+    error_restore_steal(retain(value_from_bits(rebuilding->words[index])));
+    traceback_add_at(rebuilding->holders[rebuilding->exit->recipes[index].holder],
+                     (int)rebuilding->words[index + 1]);
+    error_clear();
+}
+
 static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thread) {
     uint64_t words[exit->recipe_count + 1];
     void *holders[exit->holder_count];
@@ -156,7 +167,9 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
         if (recipe.holder < 0)
             resumption->references[resumption->count++] =
                 recipe.holder == HELD_BY_CODE ? word : retain(word);
-        else
+        else if (recipe.offset == PLACE_OF_OWED_EXCEPTION)
+            add_owed_entry(&rebuilding, index);
+        else if (recipe.offset != PLACE_OF_OWED_OFFSET)
             fill_place(&rebuilding, index);
     }
     for (int index = exit->frame_count; index < exit->holder_count; index++)
@@ -225,5 +238,20 @@ void unit_evacuate(const Unit *unit) {
         for (Frame **link = &thread->frame; *link; link = &(*link)->previous)
             if ((*link)->flags & FRAME_COMPILED &&
                 ((Activation *)(*link)->activation)->unit == unit)
+                *link = jit_thaw(*link);
+}
+
+static bool owes_entry(Activation *activation) {
+    const Exit *exit = exit_of_running_call(activation->unit, *machine_return_address(activation));
+    for (int index = 0; exit && index < exit->recipe_count; index++)
+        if (exit->recipes[index].offset == PLACE_OF_OWED_EXCEPTION) return true;
+    return false;
+}
+
+/* Running out of memory while rebuilding comes back here, and must not start again. */
+void jit_thaw_debtors(void) {
+    for (Thread *thread = all_threads; thread && !vital_depth; thread = thread->next)
+        for (Frame **link = &thread->frame; *link && owed_tracebacks; link = &(*link)->previous)
+            if ((*link)->flags & FRAME_COMPILED && owes_entry((*link)->activation))
                 *link = jit_thaw(*link);
 }

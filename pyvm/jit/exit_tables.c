@@ -77,6 +77,5 @@ const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address
     Exit *const *first = unit->calls.items;
     for (size_t count = unit->calls.count; count > 1; count -= count / 2)
         if (unit->code + first[count / 2]->return_offset <= return_address) first += count / 2;
-    assert(unit->code + (*first)->return_offset == return_address);
-    return *first;
+    return first && unit->code + (*first)->return_offset == return_address ? *first : NULL;
 }

@@ -5,8 +5,10 @@
 #include "pyvm/interp/generators/reduction.h"
 #include "pyvm/interp/generators/state.h"
 #include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/operations/operations.h"
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
+#include "pyvm/objects/exceptions/owed.h"
 #include "pyvm/objects/lifecycle/lifecycle.h"
 
 void jit_destroy(Object *object) {
@@ -128,6 +130,32 @@ ssize_t jit_dict_next_position(Value dict, ssize_t position) {
     while (position < table->entry_count && !table->entries[position].key)
         position++;
     return position;
+}
+
+/* Catching */
+
+int64_t jit_can_catch(void) {
+    return as_object(current_thread->exception)->count == 1;
+}
+
+Value jit_catch(void) {
+    owed_tracebacks++;
+    return error_take();
+}
+
+int64_t jit_exception_matches(Value exception, Value classes) {
+    return is_exception(exception) && exception_matches(exception, classes);
+}
+
+Value jit_begin_handling(Value exception) {
+    return operation_begin_handling(NULL, &exception, 0);
+}
+
+Value jit_end_handling(Value earlier) {
+    Value ended = retain_or_none(current_thread->handling->exception);
+    operation_end_handling(NULL, &earlier, 0);
+    owed_tracebacks--;
+    return ended;
 }
 
 /* Questions */

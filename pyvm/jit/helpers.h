@@ -35,6 +35,14 @@ Value jit_next(Value iterator);
 Value jit_send(Value iterator, Value sent);
 Value jit_take_returned(void);
 
+/* The parts of a compiled handler: see build/catching.c. Only an exception that nothing else holds
+ * can be caught. The last two return the exception that was being handled until now. */
+int64_t jit_can_catch(void);
+Value jit_catch(void);
+int64_t jit_exception_matches(Value exception, Value classes);
+Value jit_begin_handling(Value exception);
+Value jit_end_handling(Value earlier);
+
 /* These run no Python code and never raise. They give UNBOUND where there is no answer. */
 Value jit_dict_peek(Value dict, Value key);
 Value jit_method_peek(Value owner, Value name);

@@ -45,14 +45,17 @@ static void drop_stale_cases(Observation *observation) {
 /* True if it is new. */
 static bool add_case(Observation *observation, Case seen, Type *type) {
     for (int index = 0; index < observation->case_count; index++) {
-        const Case *known = &observation->cases[index];
-        if (known->version == type->version && known->is_class == seen.is_class &&
-            known->shape == seen.shape)
-            return false;
+        Case *known = &observation->cases[index];
+        if (known->version != type->version || known->is_class != seen.is_class ||
+            known->shape != seen.shape)
+            continue;
+        known->runs += known->runs < UINT16_MAX;
+        return false;
     }
     if (observation->has_more_cases) return false;
     drop_stale_cases(observation);
     seen.version = watch_type(type);
+    seen.runs = 1;
     observation->has_more_cases = !seen.version || observation->case_count == MOST_CASES;
     if (!observation->has_more_cases) observation->cases[observation->case_count++] = seen;
     return !observation->has_more_cases;
@@ -256,6 +259,8 @@ Step *profile_run(Frame *frame, Step *step) {
         observe_namespaces(routine->profile, frame);
     observe_operands(observation, frame, step);
     if (observation->runs < UINT32_MAX) observation->runs++;
+    if (observation->runs == RUNS_BEFORE_LOOSENING)
+        observation->rate = step_rate(routine->profile, observation);
     if (observation->runs % RUNS_BEFORE_LOOSENING == 0 && step->handler == profile_handler) {
         step->handler = STEP_INFO[step->kind].general;
         step->is_pinned = false;
@@ -270,8 +275,9 @@ Step *profile_run(Frame *frame, Step *step) {
     if (may_leave) return next;
     if (current_thread->frame != frame) {
         if (follows_calls) tiers_note_call(current_thread->frame);
-    } else if (next == step_after(step) && (observation = observation_for(routine, step))) {
-        observe_results(observation, frame, step);
+    } else if ((observation = observation_for(routine, step))) {
+        if (next == step_after(step)) observe_results(observation, frame, step);
+        observation->raises |= next == &failure_step;
     }
     return next;
 }
@@ -285,6 +291,7 @@ ENCLOSE(profile_handler, run_observed)
 
 static NOINLINE Step *run_entry(Frame *frame, Step *step) {
     Observation *observation = observation_for(frame->routine, step);
+    if (observation) frame->routine->profile->clock++;
     if (observation && tiers_tick(frame, step, observation)) return step;
     bool is_known = observation && observation->runs >= RUNS_BEFORE_LOOSENING &&
                     frame->routine->profile->globals;

@@ -36,6 +36,7 @@ unsigned seen_kind(Value value);
 typedef struct Case {
     uint32_t version; /* of its class; if `is_class`, of the operand itself */
     bool is_class, has_code;
+    uint16_t runs;
     union {
         Shape *shape;
         Code *code;            /* owned: of a function or method that was called */
@@ -48,12 +49,14 @@ enum { MOST_CASES = 4 };
 
 typedef struct Observation {
     uint32_t runs;
+    float rate; /* see `step_rate`; 0 until it is no longer observed at every run */
     uint16_t left, right;
     uint16_t result;   /* of a store: the value that it replaced */
     uint16_t items[4]; /* the first arguments of a call, or targets of an UNPACK */
     uint8_t failures;  /* how often compiled code has been thrown away for a guard here */
     uint8_t case_count;
     bool has_more_cases;
+    bool raises;         /* something that is not Python code has */
     bool varies_in_sign; /* an index has been negative */
     bool varies;         /* a global has had several values */
     bool has_entries;    /* a dict that it spreads has not been empty */
@@ -79,6 +82,7 @@ typedef struct Profile {
     uint8_t reduction_kind; /* that its latest frame fed, if any */
     bool has_loose_steps;   /* that are not being observed for now */
     bool is_rejected;       /* compiling did not pay; the quick handlers are back */
+    uint32_t clock; /* counts the runs of the steps at which compiled code could be entered */
     uint32_t disruptions;
     int64_t disruptions_since; /* a time in nanoseconds */
     Observation *by_word[];
@@ -97,6 +101,12 @@ void profile_free(Profile *profile);
 /* NULL for a step that has not run. */
 static inline Observation *observation_of(const Routine *routine, const Step *step) {
     return routine->profile->by_word[(size_t)routine_position(routine, step) / sizeof(Value)];
+}
+
+/* How often a step runs, for each tick of its routine's clock. */
+static inline float step_rate(const Profile *profile, const Observation *observation) {
+    return observation->rate ? observation->rate
+                             : (float)observation->runs / (float)(profile->clock + 1);
 }
 
 /* Made if need be. NULL if the routine is not being observed, or memory is short. */

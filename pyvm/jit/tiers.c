@@ -12,8 +12,10 @@
 
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/handlers/handler.h"
+#include "pyvm/jit/build/build.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
+#include "pyvm/objects/exceptions/owed.h"
 
 enum {
     NEVER = INT_MAX - 1,
@@ -40,6 +42,7 @@ static struct {
 void jit_start(void) {
     if (jit_options.is_off || !machine_is_supported) return;
     jit_warmth = jit_options.is_eager ? 0 : WARM;
+    add_owed_tracebacks = jit_thaw_debtors;
     watch_start();
 }
 
@@ -163,9 +166,19 @@ void tiers_note_thaw(Unit *unit) {
     unit->routine->profile->disruptions++;
 }
 
+/* Whether compiling the unit again could spare it this way out. */
+static bool can_be_avoided(const Exit *exit, const Observation *observation) {
+    const ExitHolder *place = &exit->holders[exit->frame_count - 1];
+    if (exit->resume <= RESUME_RUN) return exit->resume != RESUME_RUN;
+    return observation && !observation->raises && compiled_handler(place->routine, place->step);
+}
+
 void tiers_note_exit(Unit *unit, Exit *exit) {
-    Profile *profile = unit->routine->profile;
-    if (exit->resume >= RESUME_RUN) return note_disruption(profile, unit->entry);
+    const ExitHolder *place = &exit->holders[exit->frame_count - 1];
+    Observation *observation =
+        place->routine->profile ? observation_of(place->routine, place->step) : NULL;
+    if (!can_be_avoided(exit, observation))
+        return note_disruption(unit->routine->profile, unit->entry);
     for (int index = 0; index < exit->frame_count; index++) {
         Profile *wanted = exit->holders[index].routine->profile;
         if (wanted && wanted->has_loose_steps && !wanted->is_rejected) profile_pin(wanted);
@@ -173,11 +186,9 @@ void tiers_note_exit(Unit *unit, Exit *exit) {
     int compilations = observation_of(unit->routine, unit->entry)->compilations;
     if (++exit->taken < (jit_options.is_eager ? 2U : EXITS_BEFORE_RECOMPILING) << compilations / 2)
         return;
-    const ExitHolder *place = &exit->holders[exit->frame_count - 1];
     report_event(JIT_LEFT_OFTEN, unit->routine, unit->entry);
-    Observation *observation =
-        place->routine->profile ? observation_of(place->routine, place->step) : NULL;
-    if (exit->resume == RESUME_RETRY && observation && observation->failures < UINT8_MAX)
+    if (observation && exit->resume > RESUME_RUN) observation->raises = true;
+    if (observation && exit->resume == RESUME_RETRY && observation->failures < UINT8_MAX)
         observation->failures++;
     tiers_discard(unit);
 }

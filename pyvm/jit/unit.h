@@ -79,6 +79,7 @@ typedef struct Activation {
 Exit *exit_describe(Unit *unit, const Node *node);
 /* The exit also describes the state during a call. The back end notes calls in order. */
 void unit_note_call(Unit *unit, Exit *exit, size_t return_offset);
+/* NULL for a call that has no state. */
 const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address);
 
 /* Machine code calls these two in order to leave. They return the interpreter's next step to a
@@ -89,6 +90,8 @@ void *jit_resume(Activation *activation, uint64_t result);
 
 /* Thaws every frame in which the unit is running. */
 void unit_evacuate(const Unit *unit);
+/* Thaws every frame that owes a traceback entry. */
+void jit_thaw_debtors(void);
 
 /* What a back end provides. */
 extern const RegisterFile machine_registers;

@@ -99,6 +99,24 @@ def widen(first, *rest, **options):
 def inspect(*args, **options):
     return len(sys._getframe().f_locals["options"]) + len(args) + ("x" in options)
 
+def lookup(table, key):
+    try:
+        return table[key]
+    except IndexError:
+        return -1
+    except (KeyError, TypeError):
+        if key == 4:
+            return sys.exception().__traceback__.tb_lineno
+        return 1 // key if key > 4 else bump(key)
+
+def attribute(owner):
+    for name in ("z", "extra"):
+        try:
+            return owner.z if name == "z" else getattr(owner, name)
+        except AttributeError:
+            continue
+    return 0
+
 def pair(a, b):
     return b, a
 
@@ -157,7 +175,7 @@ inspect(N, x=N); (lambda u, w=N: u - w + a)(N); (lambda: N)(); bound(N); ring(N)
 min((k % 3, N) for k in range(i % 5))[1]; any(k > N for k in items); all(k - N for k in table.values()); get(i % 5, N)
 len(sorted(k * N for k in items)); len("".join(str(k) for k in items if T)); sum(sum(k + m for m in items) for k in (1, N))
 sum(Ring(k) < Ring(N) for k in range(3)); max(Ring(k) for k in items).size; tuple(relay("ab") * k for k in items)[-1]
-text.find("x", i % 3); round(N, ndigits=i % 2); len(text.split("y", maxsplit=1))""".replace(
+lookup(table, i % 7); lookup(items, i % 5); lookup(table, N); attribute(O); text.find("x", i % 3); round(N, ndigits=i % 2); len(text.split("y", maxsplit=1))""".replace(
     "\n", ";"
 )
 OBJECT_FORMS = (
@@ -316,6 +334,8 @@ def indented(lines):
 
 def guarded(lines):
     handler = "    log.append((type(error).__name__, error.__traceback__.tb_lineno))"
+    if len(lines[0]) % 3 == 0:
+        lines = ["try:", *indented(lines), "except (TypeError, ZeroDivisionError):", "    c += 1"]
     return ["try:", *indented(lines), "except Exception as error:", handler]
 
 

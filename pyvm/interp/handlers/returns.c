@@ -107,15 +107,6 @@ static Value *temporaries(Frame *frame) {
     return frame->registers + frame->routine->local_count;
 }
 
-/* Whether the bottom `depth` slots of a stack are already as a handler expects them. */
-static bool is_settled(const Routine *routine, int32_t slot, int height, int depth) {
-    for (; slot >= 0; slot = routine->slots[slot].below) {
-        Source home = register_place(routine->local_count + --height) | SOURCE_OWNED;
-        if (height < depth && routine->slots[slot].source != home) return false;
-    }
-    return true;
-}
-
 /* Slots that the failed step had already consumed become None. */
 static bool settle(Frame *frame, int32_t slot, int height, int depth) {
     const StackSlot *slots = frame->routine->slots;
@@ -130,22 +121,19 @@ static bool settle(Frame *frame, int32_t slot, int height, int depth) {
     return true;
 }
 
-static bool cut_stack(Frame *frame, int32_t top, int depth) {
+static bool cut_stack(Frame *frame, const Site *site, const Catch *catch) {
     const StackSlot *slots = frame->routine->slots;
-    int height = 0;
-    for (int32_t slot = top; slot >= 0; slot = slots[slot].below)
-        height++;
-    if (!is_settled(frame->routine, top, height, depth)) return settle(frame, top, height, depth);
-    for (int index = height; index > depth; index--, top = slots[top].below)
+    int height = site_height(frame->routine, site);
+    if (!site_suits_catch(frame->routine, site, catch))
+        return settle(frame, site->stack, height, catch->depth);
+    for (int32_t top = site->stack; height > catch->depth; height--, top = slots[top].below)
         source_consume(frame, slots[top].source);
-    for (; height < depth; height++)
-        temporaries(frame)[height] = NONE;
     return true;
 }
 
 static Step *unwind_from(Frame *frame, const Site *site, int offset) {
     const Catch *catch = routine_catch(frame->routine, site);
-    if (!catch || !cut_stack(frame, site->stack, catch->depth)) {
+    if (!catch || !cut_stack(frame, site, catch)) {
         frame_release_temporaries(frame);
         if (frame->object) frame->object->final_offset = offset;
         return leave_frame(frame, FAILURE);

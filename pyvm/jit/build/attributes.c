@@ -114,7 +114,7 @@ static Node *instance_dict(Builder *builder, Node *owner, const AttributeCache *
 static Node *dict_attribute(Builder *builder, Node *owner, const AttributeCache *cache) {
     Node *dict = instance_dict(builder, owner, cache), *name = constant(builder, name_of(builder));
     Node *found = load_by_position(builder, dict, name);
-    if (found || observed(builder)->failures > 1) return found;
+    if (found || observed(builder)->failures > 1 || observed(builder)->raises) return found;
     if ((found = dict_lookup(builder, dict, name, SEEN_STR)))
         guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
     return found;

@@ -68,13 +68,20 @@ typedef struct Context {
     Step *step;
     uint64_t key, flags;
     int depth;
-    int first_variable, variable_count; /* the registers, then the function and the instance */
+    int first_variable, variable_count; /* the registers, then the special ones */
     Value globals, builtins;
     int reduction_kind;                /* with FRAME_FEEDS */
     const struct Arguments *arguments; /* of the call that its step makes */
-    Junction *junctions;               /* by word */
-    const Origin *origin;              /* of its latest node */
+    float heat;           /* how often it runs, where 1 is as often as anything in the unit */
+    Junction *junctions;  /* by word */
+    const Origin *origin; /* of its latest node */
 } Context;
+
+typedef enum { FUNCTION, INSTANCE, OWED_EXCEPTION, OWED_OFFSET, SPECIAL_COUNT } SpecialVariable;
+
+static inline int special_variable(const Context *context, SpecialVariable which) {
+    return context->first_variable + context->variable_count - SPECIAL_COUNT + (int)which;
+}
 
 /* A check on a value, which could have been made before the loop that it is in. */
 typedef struct Check {
@@ -105,6 +112,7 @@ typedef struct Builder {
     int step_count, inlined_steps;
     int case_number; /* tells apart the objects that one step makes */
     bool is_last_case;
+    float case_share; /* of the step's runs */
 } Builder;
 
 /* marks.c */
@@ -156,7 +164,7 @@ void finish(Builder *builder);
 
 /* Whether guesses beyond the observed types have failed here, and whether even those have. */
 static inline bool is_wary(const Builder *builder) {
-    return observed(builder)->failures > 0;
+    return observed(builder)->failures > 0 || observed(builder)->raises;
 }
 
 static inline bool is_unpredictable(const Builder *builder) {
@@ -272,7 +280,6 @@ Node *call_out(Builder *builder, Callee callee, int count, Node **arguments);
 /* The same for a function that gives the step's result or a bool; finishes the step. */
 void finish_by(Builder *builder, Callee callee, int count, Node **arguments);
 #define CALLING(function_) ((Callee){(const void *)(function_), RESUME_VALUE})
-#define QUIETLY(function_) ((Callee){(const void *)(function_), RESUME_VALUE, .is_quiet = true})
 #define DOING(function_) ((Callee){(const void *)(function_), RESUME_EFFECT})
 #define TESTING(function_) ((Callee){(const void *)(function_), RESUME_TRUTH})
 /* Calls a function that has no effect and never raises. A Value that it returns is lent. */
@@ -285,8 +292,6 @@ Node *create_from_array(Builder *builder, const void *function, Type *type, int 
 
 /* control.c */
 Context *context_new(Builder *builder, Routine *routine, uint64_t flags);
-int function_variable(const Context *context);
-int instance_variable(const Context *context);
 /* Builds everything that the path reaches from a step of the current context. */
 void build_from(Builder *builder, Step *start);
 /* Gives the unit's frame its variables back, and has the interpreter run this YIELD. */
@@ -294,6 +299,15 @@ void hand_over_yield(Builder *builder);
 
 /* operations.c. Whether a step is always left to the interpreter, in a frame with these flags. */
 bool is_interpreted(const Step *step, bool is_inlined, uint64_t flags);
+
+/* catching.c. Follows a handler step by step, from where the exception is put on the stack. */
+bool would_expose(const Step *step, bool *is_on_stack);
+bool owes_traceback(const Builder *builder);
+/* Whether a failure of the step's call is to be passed to `catch_failure`, which ends the path. */
+bool catches_here(const Builder *builder);
+void catch_failure(Builder *builder);
+/* The result of an operation of a compiled handler, or NULL. */
+Node *handle_in_line(Builder *builder, const ListStep *step);
 
 /* cases.c. Tries `build` for each observed sort of the value, on a path where its class is known.
  * That finishes the step, maybe only on a fork, or returns false if it has no short cut. Whatever

@@ -18,6 +18,16 @@ static Node *append_call(Builder *builder, Callee callee, Kind kind, int count, 
     return call;
 }
 
+static void fork_off_failure(Builder *builder, Node *call) {
+    call->call->is_unchecked = true;
+    call->may_be_null = call->kind == KIND_VALUE;
+    if (call->kind == KIND_NONE) call->kind = KIND_WORD;
+    Path *succeeded = fork_path(builder, call->resume == RESUME_TRUTH ? IF_LESS : IF_EQUAL, call,
+                                word(builder, 0));
+    catch_failure(builder);
+    path_follow(builder, succeeded);
+}
+
 Node *call_out(Builder *builder, Callee callee, int count, Node **arguments) {
     for (int index = 0; index < count; index++)
         arguments[index] = tagged(builder, arguments[index]);
@@ -29,6 +39,7 @@ Node *call_out(Builder *builder, Callee callee, int count, Node **arguments) {
         with_exit(builder, append_call(builder, callee, kind, count, arguments), callee.resume);
     call->is_owned = kind == KIND_VALUE;
     if (!callee.is_quiet) builder->path->fleeting = NULL;
+    if (catches_here(builder)) fork_off_failure(builder, call);
     return call;
 }
 

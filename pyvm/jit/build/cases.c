@@ -30,6 +30,13 @@ static int usable_cases(const Builder *builder, const Node *value, const Case **
     return count;
 }
 
+static float share_of(const Observation *observation, const Case *seen) {
+    int runs = 0;
+    for (int index = 0; index < observation->case_count; index++)
+        runs += observation->cases[index].runs;
+    return (float)seen->runs / (float)runs;
+}
+
 /* Tries each case of one class in turn, on the current path. `build` takes the path, or forks
  * off what it deals with. */
 static void try_cases(Builder *builder, Node *value, const Case **cases, int count,
@@ -39,6 +46,7 @@ static void try_cases(Builder *builder, Node *value, const Case **cases, int cou
     Node *narrowed = fact_find(builder->path->lasting, FACT_NARROWED, value, 0);
     for (int index = 0; index < count && builder->path; index++) {
         builder->case_number = (int)(cases[index] - observed(builder)->cases) + 1;
+        builder->case_share = share_of(observed(builder), cases[index]);
         builder->is_last_case = index == count - 1 && is_closed;
         is_closed &= build(builder, narrowed ? narrowed : value, type, cases[index]);
     }

@@ -13,18 +13,10 @@ static void (*const step_builders[])(Builder *, Step *) = {
 #undef X
 };
 
-int function_variable(const Context *context) {
-    return context->first_variable + context->variable_count - 2;
-}
-
-int instance_variable(const Context *context) {
-    return function_variable(context) + 1;
-}
-
 Context *context_new(Builder *builder, Routine *routine, uint64_t flags) {
     Context *context = ARENA_NEW(arena_of(builder), Context), *caller = builder->context;
     uint64_t key = key_mix(caller ? site_key(builder) : 0, (uintptr_t)routine);
-    int count = place_register(routine->frame_size) + 2;
+    int count = place_register(routine->frame_size) + SPECIAL_COUNT;
     *context = (Context){caller,
                          routine,
                          routine->steps,
@@ -35,9 +27,13 @@ Context *context_new(Builder *builder, Routine *routine, uint64_t flags) {
                          count};
     context->junctions =
         ARENA_ARRAY(arena_of(builder), Junction, (size_t)routine->steps_size / sizeof(Value));
-    builder->variables.items[function_variable(context)].offset = offsetof(Frame, function);
-    builder->variables.items[instance_variable(context)].offset = offsetof(Frame, instance);
-    variable_set(builder, instance_variable(context), NULL);
+    static const int32_t offsets[SPECIAL_COUNT] = {offsetof(Frame, function),
+                                                   offsetof(Frame, instance),
+                                                   PLACE_OF_OWED_EXCEPTION, PLACE_OF_OWED_OFFSET};
+    for (SpecialVariable which = 0; which < SPECIAL_COUNT; which++) {
+        builder->variables.items[special_variable(context, which)].offset = offsets[which];
+        variable_set(builder, special_variable(context, which), NULL);
+    }
     if (context->depth > builder->graph->inline_depth)
         builder->graph->inline_depth = context->depth;
     return context;
@@ -84,16 +80,23 @@ static bool ends_path(const Context *context, const Step *step) {
 }
 
 /* A jump's destination is visited first, so that what falls through ends up next in order. */
-static void visit_step(Builder *builder, Step *step, Steps *finished) {
-    Junction *junction = junction_at(builder->context, step);
+static void visit_step(Builder *builder, Step *step, bool has_exception, Steps *finished) {
+    const Context *context = builder->context;
+    Junction *junction = junction_at(context, step);
     junction->heads_loop |= junction->is_open;
     if (junction->is_visited) return;
     junction->is_visited = junction->is_open = true;
-    junction->is_left = ends_path(builder->context, step) || ++builder->step_count > MOST_STEPS;
-    if (!junction->is_left && step_jumps(step))
-        visit_step(builder, step_destination(step), finished);
-    if (!junction->is_left && !(STEP_INFO[step->kind].usage & STOPS))
-        visit_step(builder, step_after(step), finished);
+    junction->is_left = would_expose(step, &has_exception) || ends_path(context, step) ||
+                        ++builder->step_count > MOST_STEPS;
+    if (!junction->is_left) {
+        Step *handler = observation_of(context->routine, step)->raises
+                            ? compiled_handler(context->routine, step)
+                            : NULL;
+        if (handler) visit_step(builder, handler, true, finished);
+        if (step_jumps(step)) visit_step(builder, step_destination(step), has_exception, finished);
+        if (!(STEP_INFO[step->kind].usage & STOPS))
+            visit_step(builder, step_after(step), has_exception, finished);
+    }
     junction->is_open = false;
     VECTOR_PUSH(arena_of(builder), finished, step);
 }
@@ -104,6 +107,7 @@ static void build_step(Builder *builder, Step *step) {
     if (!junction->waiting) return;
     context->step = step;
     builder->case_number = 0;
+    builder->case_share = 1;
     merge_paths(builder, take(&junction->waiting));
     if (junction->heads_loop) junction->loop = open_loop(builder);
     if (builder->path->has_dropped) checkpoint(builder);
@@ -117,7 +121,7 @@ static void build_step(Builder *builder, Step *step) {
 
 void build_from(Builder *builder, Step *start) {
     Steps finished = {0};
-    visit_step(builder, start, &finished);
+    visit_step(builder, start, false, &finished);
     go_to(builder, start);
     while (finished.count)
         build_step(builder, finished.items[--finished.count]);
@@ -154,7 +158,7 @@ static void append_hand_off(Builder *builder, const void *handler, int count, No
 /* A word that has not changed needs no store. */
 void hand_over_yield(Builder *builder) {
     const Context *context = builder->context;
-    int registers = context->variable_count - 2, count = 0;
+    int registers = context->variable_count - SPECIAL_COUNT, count = 0;
     for (int variable = 0; variable < registers; variable++) {
         Node *value = builder->path->values[variable];
         if (value) variable_set(builder, variable, tagged(builder, value));
@@ -172,6 +176,7 @@ void hand_over_yield(Builder *builder) {
 }
 
 void build_yield(Builder *builder, Step *step) {
+    if (owes_traceback(builder)) return leave(builder, RESUME_RUN);
     if (builder->context->flags & FRAME_FEEDS) return build_feeding(builder, step);
     hand_over_yield(builder);
 }
@@ -180,6 +185,7 @@ void build_yield(Builder *builder, Step *step) {
 void build_return(Builder *builder, Step *step) {
     Context *context = builder->context;
     Node *result = source_as_is(builder, step->left);
+    if (owes_traceback(builder)) return leave(builder, RESUME_RUN);
     if (context->caller) return return_to_caller(builder, result);
     result = tagged(builder, result);
     for (int variable = 0; variable < context->routine->local_count; variable++)
@@ -225,6 +231,7 @@ static void enter(Builder *builder) {
     path_follow(builder, path);
     Context *context = builder->context = context_new(builder, routine, 0);
     context->step = builder->unit->entry;
+    context->heat = 1;
     int bound = bound_count(routine, context->step);
     for (int variable = 0; variable < routine->local_count; variable++)
         if (variable >= bound)
@@ -238,7 +245,7 @@ static void enter(Builder *builder) {
     Node *function = load_field(builder, frame, offsetof(Frame, function), FIELD_CONSTANT);
     function->lender = NULL;
     function->type = &function_type;
-    variable_set(builder, function_variable(context), function);
+    variable_set(builder, special_variable(context, FUNCTION), function);
     guard_namespaces(builder, function, routine->profile);
     context->globals = routine->profile->globals;
     context->builtins = routine->profile->builtins;

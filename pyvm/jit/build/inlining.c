@@ -1,4 +1,6 @@
 /* Calls of Python functions whose code is known: inlined if that is small, and otherwise direct. */
+#include <math.h>
+
 #include "pyvm/jit/build/calling.h"
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/watch.h"
@@ -10,6 +12,10 @@ enum {
     MOST_INLINED_STEPS = 450,
     MOST_RECURSIVE_STEPS = 24,
     MOST_CALLEE_REGISTERS = 64,
+    /* Each step costs time to compile, so a call that is seldom made gets fewer. */
+    STEPS_FOR_FULL_HEAT = 200,
+    /* The unit's own steps are rated before all of its loops have been reached, so generously. */
+    OWN_HEAT_FACTOR = 8,
 };
 
 /* How many of its steps would be built; -1 if the routine should not be inlined at all. */
@@ -32,12 +38,23 @@ static int inlined_size(const Routine *routine, uint64_t flags) {
     return size;
 }
 
+static float heat_of_call(const Builder *builder) {
+    const Context *context = builder->context;
+    const Routine *routine = context->routine;
+    float rate = step_rate(routine->profile, observed(builder));
+    rate *= context->caller
+                ? 1 / step_rate(routine->profile, observation_of(routine, routine->steps))
+                : OWN_HEAT_FACTOR;
+    return fminf(1, context->heat * rate) * builder->case_share;
+}
+
 bool is_worth_inlining(const Builder *builder, const Routine *routine, uint64_t flags) {
     int size = routine ? inlined_size(routine, flags) : -1, appearances = 0;
     for (const Context *context = builder->context; context; context = context->caller)
         appearances += context->routine == routine;
     if (size < 0 || size > MOST_CALLEE_STEPS || builder->context->depth >= MOST_INLINE_DEPTH)
         return false;
+    if ((float)size > heat_of_call(builder) * STEPS_FOR_FULL_HEAT) return false;
     if (appearances > (size <= MOST_RECURSIVE_STEPS)) return false;
     return builder->inlined_steps + size <=
            (size <= ALWAYS_INLINED_STEPS ? 2 : 1) * MOST_INLINED_STEPS;
@@ -60,17 +77,19 @@ static Code *code_of(Builder *builder, const PythonCall *call) {
 
 static void build_inlined(Builder *builder, const PythonCall *call, Routine *routine,
                           Node **parameters) {
+    float heat = heat_of_call(builder);
     if (call->reduction) pass_to_consumer(builder);
     if (!(call->flags & FRAME_OPERATES)) consume_sources(builder);
     Context *caller = builder->context;
     Context *callee = builder->context = context_new(builder, routine, call->flags);
+    callee->heat = heat;
     callee->globals = routine->profile->globals;
     callee->builtins = routine->profile->builtins;
     for (int index = 0; index < routine->local_count; index++)
         variable_set(builder, callee->first_variable + index,
                      parameters[index] ? parameters[index] : constant(builder, UNBOUND));
-    variable_set(builder, function_variable(callee), call->function);
-    variable_set(builder, instance_variable(callee),
+    variable_set(builder, special_variable(callee, FUNCTION), call->function);
+    variable_set(builder, special_variable(callee, INSTANCE),
                  call->instantiates ? parameters[0] : call->reduction);
     callee->reduction_kind = call->reduction_kind;
     builder->inlined_steps += inlined_size(routine, call->flags);
@@ -137,7 +156,7 @@ void return_to_caller(Builder *builder, Node *result) {
     if (callee->flags & FRAME_INITIALIZES) {
         guard(builder, IF_EQUAL, result->kind == KIND_VIRTUAL ? result : tagged(builder, result),
               constant(builder, NONE));
-        result = builder->path->values[instance_variable(callee)];
+        result = builder->path->values[special_variable(callee, INSTANCE)];
     } else if (callee->flags & FRAME_OPERATES &&
                !guard_special_result(builder, callee->caller->step, result)) {
         return leave(builder, RESUME_RUN);

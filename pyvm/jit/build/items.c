@@ -176,12 +176,13 @@ void build_get_item(Builder *builder, Step *step) {
     unsigned key_kinds = kinds_of(builder, key, seen->right);
     Type *type = type_of_kinds(kinds);
     if (kinds == SEEN_OTHER) return build_cases(builder, container, get_case, get_generally);
-    if (is_indexed(kinds) && key_kinds == SEEN_INT && with_type(builder, container, type)) {
+    if (is_indexed(kinds) && key_kinds == SEEN_INT && !seen->raises &&
+        with_type(builder, container, type)) {
         if (type == &str_type) guard_narrow_text(builder, container);
         Node *index = checked_index(builder, container, type, key);
         if (index) found = element_at(builder, container, type, index);
     } else if (kinds == SEEN_DICT && !(found = load_by_position(builder, container, key)) &&
-               observed(builder)->failures < 2 &&
+               seen->failures < 2 && !seen->raises &&
                (found = dict_lookup(builder, container, key, key_kinds))) {
         guard(builder, IF_NOT_EQUAL, found, constant(builder, UNBOUND));
     }

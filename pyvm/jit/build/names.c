@@ -40,7 +40,7 @@ void build_make_cell(Builder *builder, Step *step) {
 
 void build_load_closure(Builder *builder, Step *step) {
     const ListStep *list = (ListStep *)step;
-    Node *function = builder->path->values[function_variable(builder->context)];
+    Node *function = builder->path->values[special_variable(builder->context, FUNCTION)];
     Node *closure =
         load_field(builder, function, offsetof(Function, closure), FIELD_CONSTANT | FIELD_REQUIRED);
     if (!is_constant(closure)) closure->type = &tuple_type;

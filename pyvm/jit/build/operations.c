@@ -212,7 +212,8 @@ void build_apply(Builder *builder, Step *step) {
         if (code->type != &code_type) return leave(builder, RESUME_RUN);
         return finish_with(builder, function_make(builder, code));
     }
-    Node *result = applied_in_line(builder);
+    Node *result = handle_in_line(builder, list);
+    if (!result) result = applied_in_line(builder);
     if (!result) return apply_generally(builder);
     finish_with(builder, result);
 }

@@ -121,7 +121,7 @@ static void add_binding(Builder *builder, int variable, int holder, void *contex
     State *state = context;
     Node *value = builder->path->values[variable];
     int32_t offset = builder->variables.items[variable].offset;
-    if (holder == 0 && offset < (int32_t)offsetof(Frame, registers)) return;
+    if (holder == 0 && (size_t)offset < offsetof(Frame, registers)) return;
     if (is_constant(value) && value->value == UNBOUND && value->kind == KIND_ATOM) {
         const Context *frame = builder->context;
         while (frame && frame->depth != holder)

@@ -6,7 +6,7 @@
 #define FIELD(name) offsetof(Reduction, name)
 
 static Node *reduction_of(const Builder *builder) {
-    return builder->path->values[instance_variable(builder->context)];
+    return builder->path->values[special_variable(builder->context, INSTANCE)];
 }
 
 static Node *part(Builder *builder, size_t offset) {
@@ -68,7 +68,7 @@ void enter_feeding(Builder *builder, Node *frame) {
     Node *reduction = load_field(builder, frame, offsetof(Frame, instance), FIELD_CONSTANT);
     reduction->lender = NULL;
     reduction->type = &reduction_type;
-    variable_set(builder, instance_variable(context), reduction);
+    variable_set(builder, special_variable(context, INSTANCE), reduction);
     guard(builder, IF_EQUAL,
           load(builder, KIND_WORD, reduction, FIELD(kind), NULL, sizeof(int64_t)),
           word(builder, kind));

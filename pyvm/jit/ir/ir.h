@@ -114,6 +114,9 @@ typedef struct Holder {
     Node *object;
 } Holder;
 
+/* Offsets that are not in a frame, for the traceback entry that it owes: see build/catching.c. */
+enum { PLACE_OF_OWED_EXCEPTION = -2, PLACE_OF_OWED_OFFSET = -1 };
+
 typedef struct Binding {
     Node *value;
     int32_t holder, offset;
@@ -142,6 +145,7 @@ typedef struct CallTarget {
     const void *function;
     int register_count; /* further inputs go in an array, whose address is the next argument */
     bool has_array;
+    bool is_unchecked;                  /* the nodes after it deal with its failure */
     bool is_indirect;                   /* `function` is where the function's address is kept */
     int first_consumed, consumed_count; /* of its inputs */
     bool is_quiet;      /* it runs no Python code and changes no object that exists */

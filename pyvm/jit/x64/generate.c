@@ -124,6 +124,7 @@ static void check_call(Generator64 *generator, const Node *node) {
     unit_note_call(generator->unit, detour->exit, code->length);
     if (node->resume == RESUME_TRUTH) x64_op(code, X64_LOAD_SIGNED_32, RAX, direct(RAX));
     if (node->resume == RESUME_EFFECT) x64_op(code, X64_LOAD_8, RAX, direct(RAX));
+    if (node->call->is_unchecked) return;
     x64_op(code, X64_TEST, RAX, direct(RAX));
     x64_jump(code, node->resume == RESUME_TRUTH ? FLAGS_SIGN : FLAGS_EQUAL, &detour->start);
 }

@@ -3,8 +3,13 @@
 #include "lib/base/reserve.h"
 #include "pyvm/memory/vital.h"
 #include "pyvm/objects/exceptions/definition.h"
+#include "pyvm/objects/exceptions/owed.h"
+
+int owed_tracebacks;
+void (*add_owed_tracebacks)(void);
 
 Value thread_handled_peek(const Thread *thread) {
+    if (UNLIKELY(owed_tracebacks)) add_owed_tracebacks();
     for (const Handling *entry = thread->handling; entry; entry = entry->outer)
         if (entry->exception && entry->exception != NONE) return entry->exception;
     return NULL;
