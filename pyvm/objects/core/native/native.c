@@ -13,10 +13,8 @@ static bool has_fixed_parameters(const Signature *signature) {
     return signature->is_simple && signature->rest_place < 0 && signature->keywords_place < 0;
 }
 
-static bool needs_no_binding(const Signature *signature) {
-    if (!has_fixed_parameters(signature) || signature->positional_count != signature->count)
-        return false;
-    for (int index = 0; index < signature->count; index++) {
+static bool converts_nothing(const Signature *signature) {
+    for (int index = 0; index < signature->positional_count; index++) {
         const Parameter *parameter = &signature->parameters[index];
         if (parameter->converter != CONVERTER_ANY || parameter->accepts_none) return false;
     }
@@ -27,7 +25,10 @@ Signature *native_signature(Native *native) {
     if (native->signature) return native->signature;
     Signature *signature = signature_parse(native->definition->signature);
     if (!signature) return NULL;
-    if (needs_no_binding(signature)) native->direct_count = signature->count;
+    signature->converts_nothing = converts_nothing(signature);
+    if (has_fixed_parameters(signature) && signature->converts_nothing &&
+        signature->positional_count == signature->count)
+        native->direct_count = signature->count;
     if (has_fixed_parameters(signature) && signature->count <= QUICK_ARGS) {
         signature->quick_range =
             (unsigned)(signature->positional_count - signature->required_count + 1);
@@ -64,6 +65,7 @@ static ALWAYS_INLINE bool convert_plainly(const Parameter *parameter, Value valu
     if (convert_quickly(parameter, value, arg)) return true;
     int64_t number = small_int_value(value);
     switch (parameter->converter) {
+    case CONVERTER_INDEX: return is_int(value) && int_fits_int64(value, &arg->integer);
     case CONVERTER_INT32:
         arg->integer = number;
         return is_small_int(value) && number == (int32_t)number;
@@ -272,6 +274,11 @@ Value native_call(Native *native, Value self, const Call *call) {
             return native->body(self, (const Arg *)call->items);
         Arg args[QUICK_ARGS];
         memcpy(args, signature->quick_fallbacks, sizeof args);
+        if (signature->converts_nothing && call->count <= 2) {
+            if (call->count > 0) args[0].value = call->items[0];
+            if (call->count > 1) args[1].value = call->items[1];
+            return native->body(self, args);
+        }
         ssize_t index = 0;
         while (index < call->count &&
                convert_quickly(&signature->parameters[index], call->items[index], &args[index]))

@@ -57,6 +57,7 @@ typedef struct Signature {
     bool is_unbound; /* (...) */
     bool is_opaque;  /* and no parameters are shown after the dots */
     bool is_simple;  /* a call with enough positional arguments needs nothing but converters */
+    bool converts_nothing; /* each positional parameter takes any value as it is */
     /* The quick path serves calls with `required_count` arguments, or fewer than this many more. */
     unsigned quick_range;
     Arg quick_fallbacks[QUICK_ARGS];
