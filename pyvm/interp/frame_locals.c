@@ -96,8 +96,9 @@ static bool assign_variable(FrameObject *object, int variable, Value value) {
     Cell *cell = variable_cell(frame, variable);
     Value *place = cell ? &cell->contents : &frame->registers[variable];
     if (!cell && *place != value && is_object(*place) && !(frame->flags & FRAME_FINISHED)) {
-        if (!object->displaced && !(object->displaced = list_new(1))) return false;
-        if (!list_append(object->displaced, *place)) return false;
+        Value chain = TUPLE(*place, object->displaced ? object->displaced : NONE);
+        if (!chain) return false;
+        replace_steal(&object->displaced, chain);
     }
     replace(place, value);
     return true;

@@ -8,7 +8,8 @@ typedef struct FrameObject {
     Value back; /* once the frame has finished: the frame object of its caller, or NULL */
     Value trace;
     Value extra_locals; /* a dict of what f_locals got for names that are not variables */
-    /* Old values of variables that f_locals replaced; a running step may still be borrowing one. */
+    /* Old values of variables that f_locals replaced, as a chain of pairs: a running step may still
+     * be borrowing one. */
     Value displaced;
     Frame *frame;     /* running, suspended, or `storage` once it has finished */
     int final_offset; /* where the exception that ended it was first raised, in words, or -1 */

@@ -1,6 +1,7 @@
 /* Each thread's stack of frames, in chunks that never move. */
 #include "pyvm/interp/frame_stack.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 #include "lib/base/reserve.h"
@@ -19,6 +20,12 @@ typedef struct StackChunk {
 } StackChunk;
 
 static int recursion_limit = 1000;
+
+/* No memory holds this many frames, and the count can still be raised for a while without overflow.
+ */
+static int calls_allowed(int limit) {
+    return limit < INT_MAX / 2 ? limit : INT_MAX / 2;
+}
 
 static void free_chunks(StackChunk *chunk) {
     while (chunk) {
@@ -119,7 +126,7 @@ void frame_traverse(const Frame *frame, Visit visit, void *context) {
 }
 
 void interpreter_start_thread(Thread *thread) {
-    thread->calls_left = recursion_limit;
+    thread->calls_left = calls_allowed(recursion_limit);
     thread->handling = &thread->base_handling;
 }
 
@@ -135,14 +142,14 @@ int interpreter_recursion_limit(void) {
 }
 
 bool interpreter_set_recursion_limit(int limit) {
-    int depth = recursion_limit - current_thread->calls_left;
+    int depth = calls_allowed(recursion_limit) - current_thread->calls_left;
     if (depth >= limit)
         return raise_error(RecursionError,
                            "cannot set the recursion limit to %d at the recursion depth %d: the "
                            "limit is too low",
                            limit, depth);
     for (Thread *thread = all_threads; thread; thread = thread->next) {
-        thread->calls_left += limit - recursion_limit;
+        thread->calls_left += calls_allowed(limit) - calls_allowed(recursion_limit);
         /* Compiled code looks at the limit only as it starts, so it has to be left. */
         for (Frame *frame = thread_frame(thread); frame;)
             frame = frame_caller(frame);

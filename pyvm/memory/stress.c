@@ -61,9 +61,20 @@ void stress_free(void *memory) {
 }
 
 #if ADDRESS_SANITIZER
+/* A file beside the executable holds even for a child that has no environment. */
+#define OPTIONS_FILE "include_if_exists=%d/sanitizer-options"
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers look for these names */
+
 /* Programs ask for impossible sizes and expect MemoryError. */
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the sanitizer looks for this name */
 const char *__asan_default_options(void) {
-    return "allocator_may_return_null=1";
+    return "allocator_may_return_null=1:" OPTIONS_FILE;
 }
+
+/* With GCC, the summary is the only part of a report that goes to the log_path. */
+const char *__ubsan_default_options(void) {
+    return "print_summary=1:" OPTIONS_FILE;
+}
+
+/* NOLINTEND(bugprone-reserved-identifier) */
 #endif

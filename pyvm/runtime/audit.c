@@ -7,8 +7,6 @@ static Value hooks; /* a list that only grows, or NULL */
 
 bool audit_add_hook(Value hook) {
     if (!hooks && !(hooks = list_new(1))) return false;
-    /* Hidden from gc.get_objects(), through which a program could take hooks out. */
-    collector_untrack(as_object(hooks));
     return list_append(hooks, hook);
 }
 

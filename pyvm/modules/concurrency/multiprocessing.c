@@ -53,10 +53,12 @@ static Value lock_create(Value type, const Arg *args) {
 
 static Value lock_rebuild(Value type, const Arg *args) {
     const char *name = args[3].text;
-    sem_t *handle = name ? sem_open(name, 0) : (sem_t *)int_low_bits(args[0].value);
+    /* The handle is an address in another process. */
+    if (!name) return raise_error(ValueError, "a lock without a name cannot be rebuilt");
+    sem_t *handle = sem_open(name, 0);
     if (handle == SEM_FAILED) return raise_os_error(NULL, NULL);
     Value lock = lock_wrap(type, handle, &args[1], &args[2], name);
-    if (!lock && name) sem_close(handle);
+    if (!lock) sem_close(handle);
     return lock;
 }
 

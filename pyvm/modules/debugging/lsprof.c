@@ -100,7 +100,8 @@ static bool open_call(Profiler *self, Value callee) {
     size_t index = self->depth++;
     self->stack[index] = call;
     int64_t now = read_timer(self);
-    self->stack[index].start = now;
+    /* The timer may have found a way to clear the profiler. */
+    if (index < self->depth) self->stack[index].start = now;
     return true;
 }
 

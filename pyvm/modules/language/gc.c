@@ -1,6 +1,7 @@
 /* The gc module. */
 #include "pyvm/memory/generations.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/lifecycle/census.h"
 #include "pyvm/objects/lifecycle/collection.h"
 
 static Value gc_enable(Value module, const Arg *args) {
@@ -76,47 +77,15 @@ static Value gc_get_stats(Value module, const Arg *args) {
     return take(&statistics);
 }
 
-/* The functions that list objects gather them in one of these. */
-typedef struct Census {
-    Value found;
-    const Call *targets; /* if not NULL, only what refers to one of these is wanted */
-    bool refers;
-} Census;
-
-static void note_referent(Value referent, void *context) {
-    Census *census = context;
-    for (ssize_t i = 0; i < census->targets->count; i++)
-        census->refers |= referent == census->targets->items[i];
-}
-
-static void gather(Value object, void *context) {
-    Census *census = context;
-    if (!object || object == census->found || error_pending()) return;
-    census->refers = !census->targets;
-    if (census->targets) object_traverse(object, note_referent, census);
-    if (census->refers && !list_append(census->found, object)) assert(error_pending());
-}
-
-static Value census_finish(Census *census) {
-    if (error_pending()) release(take(&census->found));
-    return census->found;
-}
-
-static Value list_tracked(Generation youngest, Generation oldest, const Call *targets) {
-    Census census = {list_new(0), targets};
-    if (census.found) generations_visit(youngest, oldest, gather, &census);
-    return census_finish(&census);
-}
-
 static Value gc_get_objects(Value module, const Arg *args) {
     int64_t generation = args[0].integer;
     if (!audit("gc.get_objects", "(n)", generation)) return FAILURE;
-    if (generation == -1) return list_tracked(GENERATION_YOUNG, GENERATION_OLD, NULL);
+    if (generation == -1) return census_take(GENERATION_YOUNG, GENERATION_OLD, NULL, 0);
     if (generation >= COLLECTED_GENERATIONS)
         return raise_error(ValueError, "generation parameter must be less than the number of "
                                        "available generations (3)");
     if (generation < 0) return raise_error(ValueError, "generation parameter cannot be negative");
-    return list_tracked((Generation)generation, (Generation)generation, NULL);
+    return census_take((Generation)generation, (Generation)generation, NULL, 0);
 }
 
 static bool audit_objects(const char *event, const Call *call) {
@@ -125,20 +94,23 @@ static bool audit_objects(const char *event, const Call *call) {
 }
 
 static Value gc_get_referrers(Value module, const Arg *args) {
-    if (!audit_objects("gc.get_referrers", args[0].rest)) return FAILURE;
-    return list_tracked(GENERATION_YOUNG, GENERATION_OLD, args[0].rest);
+    const Call *call = args[0].rest;
+    if (!audit_objects("gc.get_referrers", call)) return FAILURE;
+    if (call->count == 0) return list_new(0);
+    return census_take(GENERATION_YOUNG, GENERATION_OLD, call->items, call->count);
+}
+
+static void gather(Value referent, void *list) {
+    if (!error_pending()) (void)!list_append(list, referent);
 }
 
 static Value gc_get_referents(Value module, const Arg *args) {
     const Call *call = args[0].rest;
     if (!audit_objects("gc.get_referents", call)) return FAILURE;
-    Census census = {list_new(0)};
-    for (ssize_t i = 0; census.found && i < call->count; i++) {
-        Value object = call->items[i];
-        if (has_type_flag(object, TYPE_COLLECTED) && !is_immortal(as_object(object)))
-            object_traverse(object, gather, &census);
-    }
-    return census_finish(&census);
+    OWNED Value found = list_new(0);
+    for (ssize_t i = 0; found && i < call->count; i++)
+        census_visit_referents(call->items[i], gather, found);
+    return error_pending() ? FAILURE : take(&found);
 }
 
 static Value gc_is_tracked(Value module, const Arg *args) {

@@ -4,6 +4,7 @@
 
 #include "pyvm/memory/safe_point.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/runtime/threads/threads.h"
 
 typedef struct Capsule {
     Object header;
@@ -95,12 +96,10 @@ EXPORTED void Py_DecRef(Value value) {
 
 /* Has a thread raise an exception class, or for NULL withdraws one. Counts the threads found. */
 EXPORTED int PyThreadState_SetAsyncExc(unsigned long identifier, Value class) {
-    for (Thread *thread = all_threads; thread; thread = thread->next) {
-        if (thread->identifier != identifier) continue;
-        if (class && !is_exception_class(class)) class = as_value(SystemError);
-        safe_point_request(SAFE_POINT_SIGNAL);
-        replace(&thread->async_exception, class);
-        return 1;
-    }
-    return 0;
+    Thread *thread = thread_find(identifier);
+    if (!thread) return 0;
+    if (class && !is_exception_class(class)) class = as_value(SystemError);
+    safe_point_request(SAFE_POINT_SIGNAL);
+    replace(&thread->async_exception, class);
+    return 1;
 }

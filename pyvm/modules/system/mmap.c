@@ -81,8 +81,9 @@ static Value map_create(Value type, const Arg *args) {
     else if (map->tracks_file &&
              !none_or_os_error(map->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0)))
         return FAILURE;
-    void *data =
-        UNLOCKED(mmap(NULL, (size_t)map->size, protection, map->flags, descriptor, map->offset));
+    /* The methods read any map, and a fixed one at address 0 could cover the program itself. */
+    void *data = UNLOCKED(mmap(NULL, (size_t)map->size, protection | PROT_READ,
+                               map->flags & ~MAP_FIXED, descriptor, map->offset));
     if (data == MAP_FAILED) return raise_os_error(NULL, NULL);
     map->data = data;
     return as_value(take(&map));

@@ -61,7 +61,9 @@ static Value signal_raise(Value module, const Arg *args) {
 
 static Value signal_send_to_thread(Value module, const Arg *args) {
     if (!audit("signal.pthread_kill", "vn", args[0].value, args[1].integer)) return FAILURE;
-    errno = pthread_kill((pthread_t)int_low_bits(args[0].value), (int)args[1].integer);
+    uint64_t identifier = int_low_bits(args[0].value);
+    errno =
+        thread_find(identifier) ? pthread_kill((pthread_t)identifier, (int)args[1].integer) : ESRCH;
     return finish_call(errno ? -1 : 0);
 }
 

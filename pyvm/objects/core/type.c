@@ -135,6 +135,7 @@ static NOINLINE Value make_dict(Type *type) {
         return FAILURE;
     /* Making a constant may need the type's other attributes. */
     type->dict = retain(dict);
+    as_dict(dict)->role = DICT_OF_BUILTIN_TYPE;
     if (!type->add_constants) return dict;
     if (!type->add_constants(dict)) release(take(&type->dict));
     type_modified(type);

@@ -21,7 +21,7 @@ typedef enum {
     TYPE_MATCH_SEQUENCE = 1 << 10,
     TYPE_MATCH_MAPPING = 1 << 11,
     TYPE_MATCH_KINDS = TYPE_MATCH_SEQUENCE | TYPE_MATCH_MAPPING,
-    TYPE_UNVERSIONED = 1 << 12, /* its MRO or its keys are too unusual for caches */
+    TYPE_UNVERSIONED = 1 << 12, /* its MRO is too unusual for caches */
     /* Which built-in type this one is or derives from, for quick instance checks. */
     TYPE_IS_INT = 1 << 16,
     TYPE_IS_FLOAT = 1 << 17,

@@ -15,6 +15,9 @@ void interpreter_forget_code(Value code);
 /* Hands the running frame back to the interpreter, if it is in compiled code. */
 void leave_compiled_code(void);
 
+/* Visits the function, namespace, object and variables of each frame on any thread's stack. */
+void running_frames_traverse(Visit visit, void *context);
+
 /* Of the running Python frame. Without one, the globals are NULL. */
 Value current_globals_peek(void);
 Value current_builtins_peek(void);

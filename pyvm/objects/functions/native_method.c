@@ -129,6 +129,7 @@ DEFINE_TYPE(slot_wrapper_type) = {
 };
 
 static Value bound_call(Value self, const Call *call) {
+    if (!stack_has_room(" while calling a Python object")) return FAILURE;
     return native_method_call_on(as_method(self)->function, as_method(self)->self, call);
 }
 

@@ -90,10 +90,11 @@ static void break_cycles(const Garbage *garbage) {
         Value object = as_value(each.object);
         if (collector.report_flags & REPORT_COLLECTABLE)
             report_steal(str_printf("gc: collectable <%T %p>\n", object, object));
-        if (!saves)
-            object_clear(object);
-        else if (!list_append(collector.saved, object))
-            error_clear();
+        if (saves && !list_append(collector.saved, object)) error_clear();
+        if (saves) continue;
+        /* A finalizer may have given its class a __del__, which must not see it emptied. */
+        *collector_state(object) |= STATE_FINALIZED;
+        object_clear(object);
     }
 }
 
@@ -108,6 +109,12 @@ static void release_garbage(const Garbage *garbage) {
     release_object(previous);
 }
 
+bool collector_may_have_emptied(Value value) {
+    return collector.is_clearing && has_type_flag(value, TYPE_COLLECTED) &&
+           !is_immortal(as_object(value)) &&
+           (*collector_state(value) & (STATE_GARBAGE | STATE_FINALIZED));
+}
+
 static void dispose_of(Garbage *garbage) {
     if (is_watched(garbage)) {
         clear_weak_references(garbage);
@@ -116,8 +123,10 @@ static void dispose_of(Garbage *garbage) {
             clear_weak_references(garbage);
         }
     }
+    collector.is_clearing = true;
     break_cycles(garbage);
     release_garbage(garbage);
+    collector.is_clearing = false;
 }
 
 static void record_promotion(Generation oldest, size_t survivors, size_t dead) {

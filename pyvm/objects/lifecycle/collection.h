@@ -23,10 +23,13 @@ typedef struct GenerationRecord {
 
 typedef struct Collector {
     bool is_enabled; /* call `collector_enable` after changing the young threshold */
-    bool is_running;
+    bool is_running, is_clearing;
     int report_flags;
     GenerationRecord records[COLLECTED_GENERATIONS];
     Value callbacks, saved; /* the lists gc.callbacks and gc.garbage, or NULL */
 } Collector;
 
 extern Collector collector;
+
+/* Whether a value belongs to the cycles being broken, so that none of its methods may be called. */
+bool collector_may_have_emptied(Value value);

@@ -34,6 +34,16 @@ static ALWAYS_INLINE Value *declared_references(Value object, const Type *type, 
     return (Value *)((char *)object + type->references.start);
 }
 
+static ALWAYS_INLINE void visit_native_part(Value object, const Type *type, Visit visit,
+                                            void *context) {
+    for (type = type->native_base; type != &object_type; type = type->base) {
+        size_t count;
+        const Value *references = declared_references(object, type, &count);
+        visit_run(references, count, visit, context);
+        if (type->traverse) type->traverse(object, visit, context);
+    }
+}
+
 static ALWAYS_INLINE void visit_contents(Value object, Visit visit, void *context) {
     const Type *type = as_object(object)->type;
     if (type == &tuple_type) {
@@ -49,12 +59,7 @@ static ALWAYS_INLINE void visit_contents(Value object, Visit visit, void *contex
         return;
     }
     visit_extra_part(object, type, visit, context);
-    for (type = type->native_base; type != &object_type; type = type->base) {
-        size_t count;
-        const Value *references = declared_references(object, type, &count);
-        visit_run(references, count, visit, context);
-        if (type->traverse) type->traverse(object, visit, context);
-    }
+    visit_native_part(object, type, visit, context);
 }
 
 static ALWAYS_INLINE void visit_class(Value object, Visit visit, void *context) {

@@ -175,6 +175,7 @@ static Value copy_to_bytes(Value self, char order) {
 static bool check_hashable(Value self) {
     const BufferView *view = memoryview_view(self);
     if (!view) return false;
+    if (!stack_has_room(" while hashing")) return false;
     if (!view->read_only) return raise_error(ValueError, "cannot hash writable memoryview object");
     const ItemFormat *format = item_format_find(view->format);
     if (!format || !strchr("Bbc", format->code))

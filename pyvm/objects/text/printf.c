@@ -132,9 +132,45 @@ static bool append_directive(Builder *out, const Directive *directive, va_list *
     }
 }
 
+/* A value whose repr or str is yet to be put at a place in the text. */
+typedef struct Gap {
+    Directive directive;
+    Value value;
+    ssize_t place;
+} Gap;
+
+typedef struct Gaps {
+    Gap items[8];
+    size_t count;
+} Gaps;
+
+static void gaps_release(const Gaps *gaps) {
+    for (size_t index = 0; index < gaps->count; index++)
+        release(gaps->items[index].value);
+}
+
+static bool fill_gaps(Builder *builder, const Gaps *gaps) {
+    ssize_t start = gaps->items[0].place, done = start;
+    Span written = span_slice(builder_span(builder), start, builder->length);
+    OWNED Value tail = span_value(written);
+    if (!tail) return false;
+    builder->length = start;
+    for (const Gap *gap = gaps->items; gap < gaps->items + gaps->count; done = gap++->place) {
+        builder_append_span(builder, span_slice(str_span(tail), done - start, gap->place - start));
+        if (!append_string_steal(builder, &gap->directive,
+                                 shown_value(gap->directive.letter, gap->value)))
+            return false;
+    }
+    builder_append_span(builder, span_slice(str_span(tail), done - start, str_length(tail)));
+    return true;
+}
+
+/* Python code could free what the other arguments point to, so it runs once they have been read. */
 static bool builder_vprintf(Builder *builder, const char *format, va_list arguments) {
     va_list rest;
     va_copy(rest, arguments);
+    __attribute__((cleanup(gaps_release))) Gaps gaps;
+    gaps.count = 0;
     bool succeeded = true;
     while (succeeded && *format) {
         const char *percent = strchrnul(format, '%');
@@ -142,9 +178,16 @@ static bool builder_vprintf(Builder *builder, const char *format, va_list argume
         if (!*percent) break;
         format = percent + 1;
         Directive directive = read_directive(&format, &rest);
-        succeeded = append_directive(builder, &directive, &rest);
+        if (directive.letter == 'R' || directive.letter == 'S' || directive.letter == 'A') {
+            assert(gaps.count < COUNT_OF(gaps.items));
+            gaps.items[gaps.count++] =
+                (Gap){directive, retain_optional(va_arg(rest, Value)), builder->length};
+        } else {
+            succeeded = append_directive(builder, &directive, &rest);
+        }
     }
     va_end(rest);
+    if (succeeded && gaps.count && !builder->failed) succeeded = fill_gaps(builder, &gaps);
     builder->failed |= !succeeded && error_matches(MemoryError);
     return succeeded;
 }

@@ -38,6 +38,13 @@ Thread *thread_new(void) {
     return thread;
 }
 
+Thread *thread_find(uint64_t identifier) {
+    Thread *thread = all_threads;
+    while (thread && thread->identifier != identifier)
+        thread = thread->next;
+    return thread;
+}
+
 void thread_enter(Thread *thread) {
     interpreter_lock(thread);
     adopt_calling_thread(thread);

@@ -12,6 +12,8 @@ Thread *thread_new(void);
 void thread_enter(Thread *thread);
 /* Frees the state, and gives up the lock for good. */
 void thread_leave(Thread *thread);
+/* NULL if no thread has this identifier, which the C library would then take for an address. */
+Thread *thread_find(uint64_t identifier);
 /* Drops the references that a thread holds. */
 void thread_clear(Thread *thread);
 /* Frees the state of a thread that never started or no longer runs. */

@@ -9,12 +9,13 @@ bool future_check_initialized(const Future *self) {
 }
 
 bool future_initialize(Future *self, Value loop) {
-    for (Value *field = &self->loop; field <= &self->source_traceback; field++)
+    /* Once there is a loop there always is one, as a method in progress may count on it. */
+    for (Value *field = &self->loop + 1; field <= &self->source_traceback; field++)
         release(take(field));
     self->state = FUTURE_PENDING;
     self->is_blocking = self->logs_exception = false;
     OWNED Value chosen = loop ? retain(loop) : loop_current();
-    replace(&self->loop, chosen);
+    if (chosen) replace(&self->loop, chosen);
     int is_debug =
         chosen ? value_truth_steal(value_call_method(chosen, NAME(get_debug), NO_ARGUMENTS)) : -1;
     if (is_debug <= 0) return is_debug == 0;

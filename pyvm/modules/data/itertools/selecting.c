@@ -86,9 +86,11 @@ DEFINE_TOOL(filterfalse, Selection, iterator, criterion,
             .doc = "Yield the items for which a function is false, or for None the false items.");
 
 static Value compress_create(Value type, const Arg *args) {
-    OWNED Selection *selection = tool_new(type, args[0].value);
-    if (!selection || !(selection->criterion = value_iter(args[1].value))) return FAILURE;
-    return as_value(take(&selection));
+    OWNED Value data = value_iter(args[0].value);
+    OWNED Value selectors = data ? value_iter(args[1].value) : FAILURE;
+    Selection *selection = selectors ? object_new(as_type(type)) : NULL;
+    if (selection) *selection = (Selection){selection->header, take(&data), take(&selectors)};
+    return as_value(selection);
 }
 
 static Value compress_next(Value self) {

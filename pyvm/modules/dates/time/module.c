@@ -6,6 +6,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/namespace.h"
 #include "pyvm/runtime/threads/lock.h"
+#include "pyvm/runtime/threads/threads.h"
 
 #define NAMED_CLOCKS(X)                                                                            \
     X(time, CLOCK_REALTIME, "the time since the epoch")                                            \
@@ -68,8 +69,9 @@ static Value time_clock_getres(Value module, const Arg *args) {
 }
 
 static Value time_thread_clock(Value module, const Arg *args) {
-    clockid_t clock;
-    errno = pthread_getcpuclockid((pthread_t)int_low_bits(args[0].value), &clock);
+    clockid_t clock = 0;
+    uint64_t identifier = int_low_bits(args[0].value);
+    errno = thread_find(identifier) ? pthread_getcpuclockid((pthread_t)identifier, &clock) : ESRCH;
     return errno ? raise_os_error(NULL, NULL) : int_from(clock);
 }
 

@@ -3,6 +3,7 @@
 #include "pyvm/modules/language/builtins/builtins.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
+#include "pyvm/objects/containers/walk.h"
 
 typedef struct DefaultingAwaitable {
     Object header;
@@ -26,7 +27,7 @@ static Value apply_default(Value self, Value result) {
 
 static Value defaulting_next(Value self) {
     OWNED Value iterator = driven_iterator(self);
-    return iterator ? apply_default(self, type_of(iterator)->next(iterator)) : FAILURE;
+    return iterator ? apply_default(self, iterator_step(iterator)) : FAILURE;
 }
 
 static Value forward(Value self, Value name, const Call *call) {

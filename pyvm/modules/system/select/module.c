@@ -90,7 +90,6 @@ static Value select_select(Value module, const Arg *args) {
     Selection selection = {0};
     OWNED Value lists = tuple_new(SET_COUNT);
     if (!lists) return FAILURE;
-    collector_untrack(as_object(lists));
     Value *items = tuple_items(lists);
     for (int i = 0; i < SET_COUNT; i++)
         if (!(items[i] = fill_set(&selection, &selection.sets[i], args[i].value))) return FAILURE;

@@ -2,11 +2,19 @@
  * last, once the dict is whole again. */
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/containers/dict/dict_table.h"
+#include "pyvm/objects/core/classes/hierarchy.h"
 
 void (*dict_watcher)(Dict *dict, Value key);
 
+static COLD void tell_watcher(Dict *dict, Value key) {
+    if (dict->role != DICT_OF_CLASS) return dict_watcher(dict, key);
+    /* It may be serving as globals, which are stored unannounced while their version holds. */
+    dict->version = 0;
+    types_modified_all();
+}
+
 static ALWAYS_INLINE void announce(Dict *dict, Value key) {
-    if (UNLIKELY(dict->is_watched)) dict_watcher(dict, key);
+    if (UNLIKELY(dict->is_watched)) tell_watcher(dict, key);
 }
 
 /* For a change to which keys there are, or where. */
@@ -169,17 +177,21 @@ Value dict_peek(Value dict, Value key) {
     return entry ? entry->value : NULL;
 }
 
-/* Keys of other types may run code when they are compared with the name. */
-static NOINLINE DictEntry *find_quietly(Value dict, Value name) {
-    Value pending = error_take();
-    DictEntry *entry = dict_locate(dict, name).entry;
-    error_restore_steal(pending);
-    return entry;
+static NOINLINE DictEntry *find_by_text(Value dict, Value name) {
+    DictTable *table = as_dict(dict)->table;
+    for (Probe probe = probe_start(table, str_hash(name)); *probe.slot;
+         probe_advance(&probe, table)) {
+        uint32_t position = *probe.slot ^ probe.tag;
+        if (position > table->index_mask) continue;
+        DictEntry *entry = &table->entries[position];
+        if (is_str(entry->key) && str_equal(entry->key, name)) return entry;
+    }
+    return NULL;
 }
 
 static ALWAYS_INLINE DictEntry *find_name(Value dict, Value name) {
     DictEntry *entry;
-    return dict_glance(dict, name, &entry) ? entry : find_quietly(dict, name);
+    return dict_glance(dict, name, &entry) ? entry : find_by_text(dict, name);
 }
 
 DictEntry *dict_find_name(Value dict, Value name) {

@@ -20,6 +20,13 @@ typedef struct DictTable {
     DictEntry entries[];
 } DictTable;
 
+/* Caches borrow from the dicts of classes, which a program can get hold of in roundabout ways. */
+typedef enum {
+    DICT_ORDINARY,
+    DICT_OF_CLASS, /* always watched: a change that is not by `type_store` empties all caches */
+    DICT_OF_BUILTIN_TYPE, /* must never be handed to a program */
+} DictRole;
+
 typedef struct Dict {
     Object header;
     ssize_t length;
@@ -28,6 +35,7 @@ typedef struct Dict {
      * goes back to 0 when a key is added, removed or moved, and no number is given out twice. */
     uint32_t version;
     bool is_watched; /* compiled code depends on the values: see `dict_watcher` */
+    uint8_t role;
 } Dict;
 
 extern Type dict_type;
@@ -41,6 +49,10 @@ static inline bool is_dict(Value value) {
 
 static ALWAYS_INLINE Dict *as_dict(Value value) {
     return (Dict *)value;
+}
+
+static inline bool is_builtin_type_dict(Value value) {
+    return has_type(value, &dict_type) && as_dict(value)->role == DICT_OF_BUILTIN_TYPE;
 }
 
 static ALWAYS_INLINE ssize_t dict_length(Value dict) {
@@ -57,9 +69,9 @@ Value dict_copy(Value dict);
 
 /* NULL if the key is absent, or on failure: ask `error_pending`. Stale once Python code runs. */
 Value dict_peek(Value dict, Value key);
-/* The same for a str key; never raises. */
+/* The same for a str key, which only another str can equal: never raises or runs Python code. */
 Value dict_peek_name(Value dict, Value name);
-/* The entry of a str key, or NULL; never raises. It stays in place while `version` holds. */
+/* The entry of such a key, or NULL. It stays in place while `version` holds. */
 DictEntry *dict_find_name(Value dict, Value name);
 /* 1, 0, or -1 on failure. */
 int dict_contains(Value dict, Value key);

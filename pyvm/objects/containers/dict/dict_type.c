@@ -9,9 +9,15 @@ static void dict_traverse(Value self, Visit visit, void *context) {
     dict_visit_entries(self, visit, context);
 }
 
+/* A class holds its dict, so it is garbage too, and no cache needs to hear of this. */
+static void dict_clear_garbage(Value self) {
+    if (as_dict(self)->role == DICT_OF_CLASS) as_dict(self)->is_watched = false;
+    dict_clear(self);
+}
+
 static void dict_destroy(Object *self) {
     Dict *dict = (Dict *)self;
-    if (UNLIKELY(dict->is_watched)) dict_watcher(dict, NULL);
+    if (UNLIKELY(dict->is_watched) && dict->role != DICT_OF_CLASS) dict_watcher(dict, NULL);
     table_free(dict->table);
     collector_free(self);
 }
@@ -191,7 +197,7 @@ DEFINE_TYPE(dict_type) = {
              TYPE_MATCH_SELF | TYPE_MATCH_MAPPING,
     .size = sizeof(Dict),
     .traverse = dict_traverse,
-    .clear = dict_clear,
+    .clear = dict_clear_garbage,
     .destroy = dict_destroy,
     .repr = dict_repr,
     .compare = dict_compare,

@@ -31,8 +31,15 @@ static int64_t proxy_hash(Value self) {
     return can_descend() ? value_hash(mapping_of(self)) : -1;
 }
 
+/* What stands for a value in an operator, whose other operand gets to see it. */
+static Value operand_for(Value value) {
+    if (has_type(value, &mapping_proxy_type)) value = mapping_of(value);
+    return is_builtin_type_dict(value) ? dict_copy(value) : retain(value);
+}
+
 static Value proxy_compare(Value self, Value other, Relation relation) {
-    return can_descend() ? value_compare(mapping_of(self), other, relation) : FAILURE;
+    OWNED Value mapping = can_descend() ? operand_for(self) : FAILURE;
+    return mapping ? value_compare(mapping, other, relation) : FAILURE;
 }
 
 static Value proxy_iter(Value self) {
@@ -51,12 +58,10 @@ static int proxy_contains(Value self, Value key) {
     return can_descend() ? value_contains(mapping_of(self), key) : -1;
 }
 
-static Value unwrapped(Value value) {
-    return has_type(value, &mapping_proxy_type) ? mapping_of(value) : value;
-}
-
 static Value proxy_or(Value left, Value right) {
-    return can_descend() ? value_binary(OPERATOR_OR, unwrapped(left), unwrapped(right)) : FAILURE;
+    OWNED Value first = can_descend() ? operand_for(left) : FAILURE;
+    OWNED Value second = first ? operand_for(right) : FAILURE;
+    return second ? value_binary(OPERATOR_OR, first, second) : FAILURE;
 }
 
 static Value proxy_or_in_place(Value self, Value other) {

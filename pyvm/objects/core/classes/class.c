@@ -157,6 +157,8 @@ static Value build_with_metaclass(Type *metaclass, Value name, Value bases, Valu
         return FAILURE;
     /* Its layout is settled, so now it may have instances and subclasses. */
     type->flags |= TYPE_BASE;
+    as_dict(type->dict)->role = DICT_OF_CLASS;
+    as_dict(type->dict)->is_watched = true;
     if (!enter_hierarchy(type) || !announce_names(type) || !announce_subclass(type, keywords))
         return FAILURE;
     return as_value(take(&type));

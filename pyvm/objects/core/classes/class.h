@@ -17,6 +17,9 @@ typedef struct HeapType {
     Value variables;     /* a dict whose keys are its class variables, or NULL; see below */
     SubclassLink *links; /* one for each base */
     ssize_t link_count;
+    /* For `type_walk_family`: the last walk that came here, and how. */
+    uint64_t last_walk;
+    SubclassLink *entered_by;
 } HeapType;
 
 static inline HeapType *as_heap_type(Type *type) {

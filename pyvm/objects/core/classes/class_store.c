@@ -43,17 +43,26 @@ DictEntry *class_variable_entry(Type *type, Value name, Value found) {
     return NULL;
 }
 
+/* Unannounced, since the caller sees to the caches. Only comparing keys could run Python code. */
+static int change_entry(Value dict, Value name, Value value) {
+    bool was_watched = as_dict(dict)->is_watched;
+    as_dict(dict)->is_watched &= dict_length(dict) && !as_dict(dict)->table->only_str_keys;
+    int outcome = dict_set_or_delete(dict, name, value);
+    as_dict(dict)->is_watched = was_watched;
+    return outcome;
+}
+
 int type_store(Type *type, Value name, Value value) {
     Value dict = type_dict_peek(type);
     if (!dict) return -1;
     /* The old value's finalizer must find the class in step again. */
     OWNED Value old = retain_optional(dict_peek_name(dict, name));
     if (is_plain_value(old) && is_plain_value(value)) {
-        if (is_class_variable(type, name)) return dict_set_or_delete(dict, name, value);
+        if (is_class_variable(type, name)) return change_entry(dict, name, value);
         if (!mark_class_variable(type, name)) return -1;
     }
     type_modified(type);
-    int outcome = dict_set_or_delete(dict, name, value);
+    int outcome = change_entry(dict, name, value);
     type_modified(type);
     if (outcome > 0) special_update(type, name);
     return outcome;

@@ -3,9 +3,9 @@
 
 #include "pyvm/objects/core/classes/class.h"
 
-/* `type_lookup_peek` without the cache. */
+/* `type_lookup_peek` without the cache, and blind to keys that are not str: no Python code runs. */
 Value type_search_peek(Type *type, Value name);
-/* The same from a place in an MRO onwards. */
+/* From a place in an MRO onwards. Here a key of any type may claim to equal the name. */
 Value mro_search_peek(Value mro, ssize_t start, Value name);
 /* Whether a type is the ancestor or takes its layout from it, whatever its MRO says. */
 static inline bool type_extends(const Type *type, const Type *ancestor) {
@@ -50,6 +50,9 @@ MUST_USE bool layout_choose_capacity(Type *type);
 /* Enters a heap type in the lists of its present bases, and in no others. */
 MUST_USE bool subclass_link(Type *type);
 void subclass_unlink(Type *type);
+/* Calls `enter` once for the class and for each subclass of those for which it returns true, with
+ * no recursion and no memory. It must not run Python code, or start another walk. */
+void type_walk_family(Type *root, bool (*enter)(Type *, void *), void *context);
 MUST_USE bool type_set_bases(Value self, Value bases);
 
 /* The `call` slot of classes, and the __new__ in the dict of a built-in type. */

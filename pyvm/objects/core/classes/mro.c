@@ -125,10 +125,7 @@ int mro_install(Type *type) {
     type_modified(type);
     replace(&type->mro, mro);
     type->flags &= ~TYPE_UNVERSIONED;
-    /* Comparing any other key with a name could run Python code, which a cache does not expect. */
-    bool has_odd_keys =
-        type->dict && dict_length(type->dict) && !as_dict(type->dict)->table->only_str_keys;
-    if (has_odd_keys || (is_custom && !mro_follows_bases(type))) type->flags |= TYPE_UNVERSIONED;
+    if (is_custom && !mro_follows_bases(type)) type->flags |= TYPE_UNVERSIONED;
     return 1;
 }
 
@@ -179,11 +176,34 @@ Value type_subclasses(Type *type) {
     return list_extend(result, newest_first) ? take(&result) : FAILURE;
 }
 
-void type_set_match_kind(Type *type, uint32_t kind) {
-    if (!(type->flags & TYPE_HEAP) || (type->flags & TYPE_MATCH_KINDS) == kind) return;
+void type_walk_family(Type *root, bool (*enter)(Type *, void *), void *context) {
+    static uint64_t walk;
+    walk++;
+    if (root->flags & TYPE_HEAP) as_heap_type(root)->last_walk = walk;
+    for (SubclassLink *link = enter(root, context) ? root->newest_subclass : NULL; link;) {
+        HeapType *heap = as_heap_type(link->subclass);
+        bool is_new = heap->last_walk != walk;
+        heap->last_walk = walk;
+        if (is_new && enter(&heap->type, context) && heap->type.newest_subclass) {
+            heap->entered_by = link;
+            link = heap->type.newest_subclass;
+            continue;
+        }
+        while (!link->older && link->base != root)
+            link = as_heap_type(link->base)->entered_by;
+        link = link->older;
+    }
+}
+
+static bool set_match_kind(Type *type, void *context) {
+    uint32_t kind = *(uint32_t *)context;
+    if (!(type->flags & TYPE_HEAP) || (type->flags & TYPE_MATCH_KINDS) == kind) return false;
     type->flags = (type->flags & ~TYPE_MATCH_KINDS) | kind;
-    for (SubclassLink *link = type->newest_subclass; link; link = link->older)
-        type_set_match_kind(link->subclass, kind);
+    return true;
+}
+
+void type_set_match_kind(Type *type, uint32_t kind) {
+    type_walk_family(type, set_match_kind, &kind);
 }
 
 /* Gives a class and its subclasses new MROs, noting (class, new, old) for each in `journal`. */
@@ -214,6 +234,8 @@ static bool descends_from(const Type *type, const Type *ancestor) {
 }
 
 static bool check_new_bases(const Type *type, Value bases) {
+    if (!(type->flags & TYPE_BASE))
+        return raise_error(TypeError, "class '%s' is not complete yet", type->name);
     if (!is_tuple(bases))
         return raise_error(TypeError, "can only assign tuple to %s.__bases__, not %T", type->name,
                            bases);

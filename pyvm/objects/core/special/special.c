@@ -191,12 +191,25 @@ bool special_resolve_additions(Type *type) {
     return true;
 }
 
-void special_update(Type *type, Value name) {
+typedef struct Update {
+    const Type *origin;
+    Value name;
+    bool changes_descriptor_kind;
+} Update;
+
+static bool update_class(Type *type, void *context) {
+    Update *update = context;
+    if (type != update->origin && (!type->dict || dict_peek_name(type->dict, update->name)))
+        return false;
     int old_kind = descriptor_kind(type);
-    if (!update_slots_named(type, name)) return;
-    if (descriptor_kind(type) != old_kind) types_modified_all();
+    if (!update_slots_named(type, update->name)) return false;
+    update->changes_descriptor_kind |= descriptor_kind(type) != old_kind;
     update_what_follows(type);
-    for (SubclassLink *link = type->newest_subclass; link; link = link->older)
-        if (link->subclass->dict && !dict_peek_name(link->subclass->dict, name))
-            special_update(link->subclass, name);
+    return true;
+}
+
+void special_update(Type *type, Value name) {
+    Update update = {type, name};
+    type_walk_family(type, update_class, &update);
+    if (update.changes_descriptor_kind) types_modified_all();
 }

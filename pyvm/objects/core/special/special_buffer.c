@@ -2,6 +2,7 @@
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/core/special/dispatch.h"
 #include "pyvm/objects/core/special/special.h"
+#include "pyvm/objects/lifecycle/collection.h"
 #include "pyvm/objects/memoryview/memoryview.h"
 
 /* Owns a view that came from a Python __buffer__, until its __release_buffer__ is due. */
@@ -11,6 +12,7 @@ typedef struct BufferLoan {
 } BufferLoan;
 
 static void call_release_method(Value self, Value memoryview) {
+    if (collector_may_have_emptied(self)) return;
     Value method = type_lookup_peek(type_of(self), NAME(__release_buffer__));
     if (method && memoryview) release(descriptor_call(method, self, ARGUMENTS(memoryview)));
     if (error_pending())
