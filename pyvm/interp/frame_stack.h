@@ -45,12 +45,18 @@ static ALWAYS_INLINE Step *frame_enter(Frame *frame, Frame *caller) {
     return frame->step;
 }
 
-static ALWAYS_INLINE void frame_release_contents(Frame *frame) {
+/* `count` is the number of its variables. */
+static ALWAYS_INLINE void frame_release_counted(Frame *frame, int count) {
     Code *code = frame->routine->code;
-    for (int index = 0, count = frame->routine->local_count; index < count; index++)
+#pragma GCC unroll 4
+    for (int index = 0; index < count; index++)
         release_present(frame->registers[index]);
     release_present(as_value(frame->function));
     release_present(as_value(code));
+}
+
+static ALWAYS_INLINE void frame_release_contents(Frame *frame) {
+    frame_release_counted(frame, frame->routine->local_count);
 }
 
 /* A frame with every variable unbound. Raises RecursionError or MemoryError, or SystemError for

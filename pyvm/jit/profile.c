@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "pyvm/interp/handlers/handler.h"
+#include "pyvm/interp/handlers/entry.h"
 #include "pyvm/jit/tiers.h"
 #include "pyvm/jit/watch.h"
 #include "pyvm/objects/containers/iterators/iterators.h"
@@ -12,7 +12,7 @@
 
 /* Observing is slow, so a step gets its quick handlers back after a while, until compiled code
  * finds that too little was seen. A callee is observed only for a call that is not rare. */
-enum { RUNS_BEFORE_LOOSENING = 128, RUNS_BEFORE_FOLLOWING_CALLS = 4 };
+enum { RUNS_BEFORE_LOOSENING = 64, RUNS_BEFORE_FOLLOWING_CALLS = 4 };
 
 Profile *all_profiles;
 
@@ -298,7 +298,21 @@ static NOINLINE Step *run_entry(Frame *frame, Step *step) {
     return is_known ? STEP_INFO[step->kind].run(frame, step) : run_observed(frame, step);
 }
 
-ENCLOSE(profile_entry_handler, run_entry)
+static ENCLOSE(observe_entry, run_entry)
+
+    /* Most runs only count towards compiling. */
+    Step *profile_entry_handler(Frame *frame, Step *step) {
+    Profile *profile = frame->routine->profile;
+    Observation *observation = observation_of(frame->routine, step);
+    if (!observation || observation->runs < RUNS_BEFORE_LOOSENING || !profile->globals ||
+        (int)observation->ticks >= jit_warmth || safe_point_is_wanted())
+        return observe_entry(frame, step);
+    observation->ticks++;
+    profile->clock++;
+    if (step->kind == STEP_LOOP) return dispatch(frame, step_destination(step));
+    return step->kind == STEP_ENTER ? dispatch(frame, step_after(step))
+                                    : STEP_INFO[step->kind].general(frame, step);
+}
 
 /* A generator's code is entered only once it has been made. */
 void profile_pin(Profile *profile) {

@@ -115,10 +115,6 @@ bool watch_namespace(Value dict) {
     return as_dict(dict)->is_watched;
 }
 
-bool is_watched_namespace(Value dict) {
-    return dict && address_table_get(&namespaces, dict);
-}
-
 bool depend_on_namespace(Unit *unit, Value namespace) {
     NamespaceWatch *watch = namespace ? address_table_get(&namespaces, namespace) : NULL;
     return watch && add_dependent(&watch->dependents, unit);

@@ -10,9 +10,8 @@ void watch_start(void);
 /* The class's version, by which it can be found until it changes or dies; 0 if it has none. */
 uint32_t watch_type(Type *type);
 Type *watched_type(uint32_t version);
-/* Whether this is an exact dict, which can now be asked about until it dies. */
+/* Whether this is an exact dict, on which units can now depend until it dies. */
 bool watch_namespace(Value dict);
-bool is_watched_namespace(Value dict);
 
 /* These are false if the assumption cannot be made. */
 bool depend_on_type(Unit *unit, Type *type);

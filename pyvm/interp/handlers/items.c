@@ -64,7 +64,8 @@ static NOINLINE Step *search_dict(Frame *frame, Step *step) {
 
 HANDLER_WITH_FORMS(get_dict_item, ITEM_FORMS) {
     Value dict = source_peek(frame, operands.left), key = source_peek(frame, operands.right);
-    if (UNLIKELY(!has_type(dict, &dict_type))) return handle_get_item(frame, step);
+    if (UNLIKELY(!is_object(dict) || as_object(dict)->type->get_item != dict_get_item))
+        return handle_get_item(frame, step);
     DictEntry *entry;
     if (!dict_glance(dict, key, &entry) || !entry) return search_dict(frame, step);
     /* The dict holds this very key. */
@@ -83,14 +84,14 @@ static Step *get_item_in_python(Frame *frame, Step *step) {
 Step *run_get_item(Frame *frame, Step *step) {
     Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
     const Type *type = type_of(container);
-    if (type->flags & TYPE_HEAP) {
+    if (type->get_item == dict_get_item) {
+        specialise(step, get_dict_item_for(step));
+    } else if (type->flags & TYPE_HEAP) {
         Step *next = special_method_start(frame, step);
         if (next) {
             specialise(step, get_item_in_python);
             return next;
         }
-    } else if (type == &dict_type) {
-        specialise(step, get_dict_item_for(step));
     } else if (is_small_int(key)) {
         if (type == &list_type) specialise(step, get_list_item_for(step));
         if (type == &tuple_type) specialise(step, get_tuple_item_for(step));
@@ -114,15 +115,28 @@ HANDLER_WITH_FORMS(set_list_item, LEFT_FORMS) {
     return release_and_dispatch(frame, step, NEXT(Step, step), spent);
 }
 
+static ALWAYS_INLINE bool stores_as_dict(Value container) {
+    return is_object(container) && as_object(container)->type->set_item == dict_type.set_item;
+}
+
+static Step *set_dict_item(Frame *frame, Step *step) {
+    Value dict = source_peek(frame, step->left);
+    if (UNLIKELY(!stores_as_dict(dict))) return handle_set_item(frame, step);
+    frame->step = step;
+    bool stored =
+        dict_set_steal(dict, source_peek(frame, step->right), source_take(frame, step->target));
+    return dispatch(frame, conclude_effect(frame, step, stored));
+}
+
 Step *run_set_item(Frame *frame, Step *step) {
     Value container = source_peek(frame, step->left), key = source_peek(frame, step->right);
     Value item = source_peek(frame, step->target);
     if (has_type(container, &list_type) && is_small_int(key))
         specialise(step, set_list_item_for(step));
+    if (stores_as_dict(container)) specialise(step, set_dict_item);
     Step *next = special_method_for(frame, step, container);
     if (next) return next;
-    bool stored = has_type(container, &dict_type) ? dict_set(container, key, item)
-                                                  : value_set_item(container, key, item);
+    bool stored = value_set_item(container, key, item);
     source_consume(frame, step->target);
     return conclude_effect(frame, step, stored);
 }

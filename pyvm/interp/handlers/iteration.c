@@ -5,8 +5,23 @@
 #include "pyvm/objects/containers/dict/dict_iterator.h"
 #include "pyvm/objects/containers/walk.h"
 
+static Step *iterate_over_sequence(Frame *frame, Step *step) {
+    Value sequence = source_peek(frame, step->left);
+    bool is_list = has_type(sequence, &list_type);
+    if (UNLIKELY(!is_list && !has_type(sequence, &tuple_type))) return handle_get_iter(frame, step);
+    frame->step = step;
+    SequenceIterator *iterator = collector_allocate(sizeof(SequenceIterator));
+    if (UNLIKELY(!iterator)) return dispatch(frame, conclude(frame, step, FAILURE));
+    *iterator = (SequenceIterator){{1, is_list ? &list_iterator_type : &tuple_iterator_type},
+                                   source_take(frame, step->left)};
+    return deliver(frame, step, NEXT(Step, step), step->target, as_value(iterator));
+}
+
 Step *run_get_iter(Frame *frame, Step *step) {
-    return conclude(frame, step, value_iter(source_peek(frame, step->left)));
+    Value iterable = source_peek(frame, step->left);
+    if (has_type(iterable, &list_type) || has_type(iterable, &tuple_type))
+        specialise(step, iterate_over_sequence);
+    return conclude(frame, step, value_iter(iterable));
 }
 
 static ALWAYS_INLINE Value iterator_of(const Frame *frame, const Step *step) {

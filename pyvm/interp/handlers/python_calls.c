@@ -78,6 +78,30 @@ static Step *call_bound_method(Frame *frame, Step *step) {
     return dispatch_into(callee, routine, frame);
 }
 
+/* Functions that get fewer, and have defaults for the rest */
+static Step *call_with_defaults(Frame *frame, Step *step) {
+    const ListStep *call = (ListStep *)step;
+    Value callable = source_peek(frame, step->left);
+    if (UNLIKELY(!is_function(callable))) return handle_call(frame, step);
+    Routine *routine = as_function(callable)->code->routine;
+    Value defaults = as_function(callable)->defaults;
+    bool has_self = self_peek(frame, step) != UNBOUND;
+    int given = call->count + has_self;
+    if (UNLIKELY(!routine || !defaults || !frame_fits(current_thread, routine) ||
+                 (size_t)(ssize_t)(routine->plain_count - given) > (size_t)tuple_length(defaults)))
+        return handle_call(frame, step);
+    frame->step = step;
+    Frame *callee =
+        frame_claim_steal(current_thread, routine, as_function(source_take(frame, step->left)));
+    if (has_self) callee->registers[0] = source_take(frame, step->right);
+    move_arguments(callee->registers + has_self, frame, call->items, call->count);
+    const Value *end = tuple_items(defaults) + tuple_length(defaults);
+    for (int index = given; index < routine->plain_count; index++)
+        callee->registers[index] = retain(end[index - routine->plain_count]);
+    unbind_on_stack(callee, routine, routine->plain_count);
+    return dispatch_into(callee, routine, frame);
+}
+
 /* Functions that get keywords or defaults, but have no *args or **kwargs */
 
 static ALWAYS_INLINE bool has_only_named_parameters(const Code *code) {
@@ -232,7 +256,10 @@ void specialise_python_call(Step *step, Value callable, const Routine *routine, 
     if (is_function(callable)) {
         FormChooser choose =
             call->count < (int)COUNT_OF(by_count) ? by_count[call->count] : call_with_more_for;
-        specialise(step, is_plain ? choose(step) : call_by_name);
+        bool lacks_only_defaults = !call->keywords && routine->plain_count >= 0;
+        specialise(step, is_plain              ? choose(step)
+                         : lacks_only_defaults ? call_with_defaults
+                                               : call_by_name);
     } else if (is_type(callable)) {
         specialise(step, is_plain ? call_plain_class : call_class_by_name);
     } else if (is_plain && has_type(callable, &method_type)) {

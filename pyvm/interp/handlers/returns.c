@@ -89,15 +89,36 @@ NOINLINE Step *return_quickly_with(Frame *frame, Step *step, Value result) {
     return dispatch(current_thread->frame, step);
 }
 
-#define RETURN_FORMS(X, name) X(name, constant, any, any) LEFT_FORMS(X, name)
-
-HANDLER_WITH_FORMS(return_quickly, RETURN_FORMS) {
-    Value result = source_take(frame, operands.left);
-    return frame->flags ? return_quickly_with(frame, step, result) : return_to_step(frame, result);
+/* A loop over the variables would be hard to predict, so the usual numbers of them get their own
+ * handlers. `count` is -1 for any. A variable that is returned moves out of the frame. */
+static ALWAYS_INLINE Step *return_from(Frame *frame, Step *step, Operands operands, int count) {
+    if (frame->flags) return return_quickly_with(frame, step, source_take(frame, operands.left));
+    Value result = source_peek(frame, operands.left);
+    if (operands.left & SOURCE_CONSTANT) retain(result);
+    if (has_mode(operands.left, MODE_lent)) *frame_place(frame, operands.left) = UNBOUND;
+    Frame *caller = current_thread->frame = frame->previous;
+    frame_release_counted(frame, count < 0 ? frame->routine->local_count : count);
+    current_thread->stack_top = (char *)frame;
+    current_thread->calls_left++;
+    return deliver(caller, caller->step, step_after(caller->step), caller->step->target, result);
 }
 
+#define RETURN_FORMS(X, name) X(name, constant, any, any) LEFT_FORMS(X, name)
+#define VARIABLE_COUNTS(X) X(any, -1) X(one, 1) X(two, 2) X(three, 3) X(four, 4)
+
+#define X(name, count)                                                                             \
+    HANDLER_WITH_FORMS(return_from_##name, RETURN_FORMS) {                                         \
+        return return_from(frame, step, operands, count);                                          \
+    }
+VARIABLE_COUNTS(X)
+#undef X
+
 Step *run_return(Frame *frame, Step *step) {
-    specialise(step, return_quickly_for(step));
+#define X(name, count) return_from_##name##_for,
+    static const FormChooser by_count[] = {VARIABLE_COUNTS(X)};
+#undef X
+    size_t count = (size_t)frame->routine->local_count;
+    specialise(step, by_count[count < COUNT_OF(by_count) ? count : 0](step));
     return leave_frame(frame, source_take(frame, step->left));
 }
 

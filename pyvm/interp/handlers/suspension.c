@@ -42,10 +42,22 @@ Step *run_yield(Frame *frame, Step *step) {
     return &exit_step;
 }
 
+static Step *send_none_quickly(Frame *frame, Step *step) {
+    Value receiver = source_peek(frame, step->left);
+    if (UNLIKELY((!has_type(receiver, &coroutine_type) && !has_type(receiver, &generator_type)) ||
+                 source_peek(frame, step->right) != NONE ||
+                 !generator_can_resume(as_generator(receiver))))
+        return handle_send(frame, step);
+    frame->step = step;
+    Step *next = generator_resume_steal(as_generator(receiver), frame, NONE);
+    return dispatch(&as_generator(receiver)->frame, next);
+}
+
 Step *run_send(Frame *frame, Step *step) {
     Value receiver = source_peek(frame, step->left), sent = source_peek(frame, step->right);
     if (has_type(receiver, &generator_type) || has_type(receiver, &coroutine_type)) {
         Generator *generator = as_generator(receiver);
+        if (sent == NONE) specialise(step, send_none_quickly);
         if (generator_can_resume(generator) &&
             (sent == NONE || generator->state != GENERATOR_CREATED))
             return generator_resume_steal(generator, frame, source_take(frame, step->right));

@@ -2,6 +2,7 @@
 #include "lib/code/operands.h"
 #include "pyvm/interp/operations/operations.h"
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/sequence.h"
 
 void *raise_bad_operand(const char *expected, Value found) {
     return raise_error(SystemError, "malformed bytecode: expected %s, found %T", expected, found);
@@ -126,7 +127,15 @@ OPERATION(get_slice) {
     return slice ? value_get_item(sequence, slice) : FAILURE;
 }
 
+/* The items of a list or a tuple come with no code that could change the list's length. */
 OPERATION(set_slice) {
+    Value list = operands[1];
+    if (has_type(list, &list_type) && is_exact_sequence(operands[0])) {
+        ssize_t length = list_length(list), start = 0, end = length;
+        if (plain_bound(operands[2], length, &start) && plain_bound(operands[3], length, &end))
+            return none_or_failure(
+                list_replace_range(list, start, end < start ? start : end, operands[0]));
+    }
     OWNED Value slice = slice_new(operands[2], operands[3], NONE);
     return none_or_failure(slice && value_set_item(operands[1], slice, operands[0]));
 }
