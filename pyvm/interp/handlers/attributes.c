@@ -75,6 +75,12 @@ static Value load_by(const AttributeCache *cache, Value owner, Value name) {
     return found ? retain(found) : value_get_attribute(owner, name);
 }
 
+Value attribute_load(Value owner, Value name) {
+    const AttributeCache *cache = shared_cache_find(shared_loads, owner, name);
+    Value found = cache ? cached_value_peek(cache, owner) : NULL;
+    return found ? retain(found) : load_by(attribute_cache_for_load(owner, name), owner, name);
+}
+
 /* LOAD_ATTRIBUTE */
 
 static ALWAYS_INLINE Step *deliver_attribute(Frame *frame, Step *step, Operands operands,
@@ -381,24 +387,32 @@ HANDLER_WITH_FORMS(store_shared, LEFT_FORMS) {
                         store_in_place_steal(cache, owner, source_take(frame, operands.right)));
 }
 
+static ALWAYS_INLINE bool store_by(const AttributeCache *cache, Value owner, Value name,
+                                   Value value) {
+    if (stores_in_place(cache)) {
+        release(store_in_place_steal(cache, owner, retain(value)));
+        return true;
+    }
+    if (cache->access == ACCESS_PROPERTY) {
+        OWNED Value property = retain(cache->value);
+        return property_type.descriptor_set(property, owner, value);
+    }
+    OWNED Value dict =
+        cache->access == ACCESS_DICT ? retain_optional(instance_dict_peek(owner)) : NULL;
+    return dict ? dict_set(dict, name, value) : value_set_attribute(owner, name, value);
+}
+
+bool attribute_store(Value owner, Value name, Value value) {
+    const AttributeCache *cache = shared_cache_find(shared_stores, owner, name);
+    return store_by(cache ? cache : attribute_cache_for_store(owner, name), owner, name, value);
+}
+
 Step *run_store_attribute(Frame *frame, Step *step) {
     static const FormChooser choosers[] = {[ACCESS_SLOT] = store_slot_for,
                                            [ACCESS_NEW_SLOT] = store_new_slot_for,
                                            [ACCESS_MEMBER] = store_member_for};
     Value owner = source_peek(frame, step->left), value = source_peek(frame, step->right);
     const AttributeCache *cache = attribute_cache_for_store(owner, name_of(step));
-    if (stores_in_place(cache)) {
-        adopt(step, cache, choosers[cache->access](step), store_shared_for);
-        release(store_in_place_steal(cache, owner, retain(value)));
-        return conclude_effect(frame, step, true);
-    }
-    if (cache->access == ACCESS_PROPERTY) {
-        OWNED Value property = retain(cache->value);
-        return conclude_effect(frame, step, property_type.descriptor_set(property, owner, value));
-    }
-    OWNED Value dict =
-        cache->access == ACCESS_DICT ? retain_optional(instance_dict_peek(owner)) : NULL;
-    return conclude_effect(frame, step,
-                           dict ? dict_set(dict, name_of(step), value)
-                                : value_set_attribute(owner, name_of(step), value));
+    if (stores_in_place(cache)) adopt(step, cache, choosers[cache->access](step), store_shared_for);
+    return conclude_effect(frame, step, store_by(cache, owner, name_of(step), value));
 }

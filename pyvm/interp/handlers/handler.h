@@ -121,6 +121,10 @@ Operator binary_operator(const Step *step);
 Step *finish_test(Frame *frame, Step *step, int truth);
 Step *finish_unpack_steal(Frame *frame, Step *step, Value sequence);
 Value unpack_to_tuple(Step *step, Value iterable);
+/* As `value_get_attribute` and `value_set_attribute`, for an interned name, by the shared tables.
+ */
+Value attribute_load(Value owner, Value name);
+MUST_USE bool attribute_store(Value owner, Value name, Value value);
 /* As `value_call`, by the same short cuts as the CALL step. */
 Value call_from_c(Value callable, const Call *call);
 /* `callable(*positional, **keywords)`, where the keywords may be NULL. */

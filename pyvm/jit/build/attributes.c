@@ -172,7 +172,7 @@ static void load_generally(Builder *builder) {
     Node *owner = tagged(builder, source_node(builder, step->left)),
          *name = pointer(builder, name_of(builder));
     if (step->kind == STEP_LOAD_ATTRIBUTE)
-        return finish_by(builder, CALLING(value_get_attribute), NODES(owner, name));
+        return finish_by(builder, CALLING(attribute_load), NODES(owner, name));
     if (observed(builder)->items[0] != SEEN_ABSENT) {
         Node *method = ask(builder, jit_method_peek, KIND_VALUE, NODES(owner, name));
         Path *other = fork_path(builder, IF_NOT_EQUAL, method, constant(builder, UNBOUND));
@@ -180,7 +180,7 @@ static void load_generally(Builder *builder) {
         path_follow(builder, other);
     }
     finish_load(builder,
-                call_out(builder, (Callee){value_get_attribute, RESUME_METHOD}, NODES(owner, name)),
+                call_out(builder, (Callee){attribute_load, RESUME_METHOD}, NODES(owner, name)),
                 NULL);
 }
 
@@ -274,7 +274,7 @@ void build_load_super(Builder *builder, Step *step) {
 
 static void store_generally(Builder *builder) {
     const Step *step = builder->context->step;
-    finish_by(builder, DOING(value_set_attribute),
+    finish_by(builder, DOING(attribute_store),
               NODES(source_node(builder, step->left), pointer(builder, name_of(builder)),
                     source_node(builder, step->right)));
 }

@@ -20,13 +20,14 @@ enum { EAGER_GROWTH_PERCENT = 25, PATIENT_GROWTH_PERCENT = 200, WORTHWHILE_FRACT
 
 /* Most programs make few cycles. Once this many objects in a row have been searched in vain, only
  * one young or middle collection in so many searches, and the others just promote. A search that
- * finds a worthwhile fraction dead ends this, as does a threshold below the usual one. */
+ * finds a worthwhile fraction dead ends this, as does a threshold below the usual one. But objects
+ * that are found dead in a later generation do not make the young one worth searching. */
 enum { FRUITLESS_OBJECTS = 100000, SAMPLING_PERIOD = 8, USUAL_THRESHOLD = 2000 };
 
 Collector collector = {
     .records = {{.threshold = USUAL_THRESHOLD}, {.threshold = 10}, {.threshold = 10}}};
 
-static size_t old_newcomers, old_newcomer_limit, searched_in_vain;
+static size_t old_newcomers, old_newcomer_limit, searched_in_vain[GENERATION_OLD];
 
 void collector_enable(bool enabled) {
     int threshold = collector.records[GENERATION_YOUNG].threshold;
@@ -141,6 +142,16 @@ static void record_promotion(Generation oldest, size_t survivors, size_t dead) {
     old_newcomers = 0;
 }
 
+static void record_yield(Generation oldest, size_t survivors, size_t dead) {
+    bool was_worthwhile = dead > survivors / WORTHWHILE_FRACTION;
+    for (Generation generation = GENERATION_YOUNG; generation < GENERATION_OLD; generation++) {
+        if (!was_worthwhile)
+            searched_in_vain[generation] += survivors;
+        else if (generation == GENERATION_MIDDLE || oldest == GENERATION_YOUNG)
+            searched_in_vain[generation] = 0;
+    }
+}
+
 static void record_pause(GenerationRecord *record, int64_t start) {
     int64_t pause = clock_nanoseconds(CLOCK_MONOTONIC) - start;
     record->total_pause += pause;
@@ -154,8 +165,7 @@ static size_t collect(Generation oldest) {
     Garbage garbage = {0};
     size_t survivors = garbage_find(oldest, oldest + (oldest < GENERATION_OLD), &garbage);
     record_promotion(oldest, survivors, garbage.count);
-    searched_in_vain =
-        garbage.count > survivors / WORTHWHILE_FRACTION ? 0 : searched_in_vain + survivors;
+    record_yield(oldest, survivors, garbage.count);
     dispose_of(&garbage);
     size_t collected = garbage.count;
     record_pause(&collector.records[oldest], start);
@@ -181,7 +191,7 @@ static ssize_t collect_with_callbacks(Generation oldest) {
 /* A program that asks for collections cares when they happen, so it gets all of them again. */
 ssize_t collector_collect(Generation oldest) {
     ssize_t collected = collect_with_callbacks(oldest);
-    searched_in_vain = 0;
+    memset(searched_in_vain, 0, sizeof searched_in_vain);
     return collected;
 }
 
@@ -197,7 +207,7 @@ static Generation due_generation(void) {
 
 static bool can_skip_search(Generation oldest) {
     static unsigned turns[GENERATION_OLD];
-    return oldest < GENERATION_OLD && searched_in_vain > FRUITLESS_OBJECTS &&
+    return oldest < GENERATION_OLD && searched_in_vain[oldest] > FRUITLESS_OBJECTS &&
            collector.records[GENERATION_YOUNG].threshold >= USUAL_THRESHOLD &&
            ++turns[oldest] % SAMPLING_PERIOD;
 }
