@@ -163,7 +163,7 @@ static void put_any_value(Editor *editor) {
                            OP_LOAD_FAST, OP_LOAD_GLOBAL, OP_PUSH_NULL, OP_COPY);
     if (opcode == OP_LOAD_FAST && !editor->code->local_count) opcode = OP_PUSH_NULL;
     if (opcode == OP_LOAD_GLOBAL && !editor->code->name_count) opcode = OP_PUSH_NULL;
-    uint32_t argument = opcode == OP_COPY ? 1 + below(editor, 2) : any_argument(editor, opcode);
+    uint32_t argument = opcode == OP_COPY ? 1U + below(editor, 2) : any_argument(editor, opcode);
     put(editor, opcode, opcode == OP_LOAD_GLOBAL ? argument & ~1U : argument);
 }
 
