@@ -3,12 +3,14 @@
 
 #if DEBUG_BUILD
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A sanitizer allocates before it is ready to check anything. */
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
@@ -47,15 +49,27 @@ __attribute__((constructor)) static void read_switches(void) {
     is_on = failure || list;
 }
 
+static const char *first_library(void *const *callers, int count) {
+    Dl_info own, other;
+    dladdr(callers[0], &own);
+    for (int index = 1; index < count; index++)
+        if (dladdr(callers[index], &other) && other.dli_fbase != own.dli_fbase)
+            return basename(other.dli_fname);
+    return "-";
+}
+
 static void list_if_new(uint64_t number) {
     static uint64_t seen[CHAIN_SLOTS];
     is_listing = true;
     void *callers[CHAIN_LENGTH];
     uint64_t chain = 0;
-    for (int index = backtrace(callers, CHAIN_LENGTH); index-- > 0;)
+    int count = backtrace(callers, CHAIN_LENGTH);
+    for (int index = 0; index < count; index++)
         chain = (chain + (uintptr_t)callers[index]) * UINT64_C(0x9E3779B97F4A7C15);
     uint64_t *slot = &seen[(chain >> 32) % CHAIN_SLOTS];
-    if (*slot != chain) dprintf(listing, "%" PRIu64 " %" PRIx64 "\n", number, chain);
+    if (*slot != chain)
+        dprintf(listing, "%" PRIu64 " %" PRIx64 " %s\n", number, chain,
+                first_library(callers, count));
     *slot = chain;
     is_listing = false;
 }

@@ -3,8 +3,9 @@
  * one starts do not get them.
  *
  *   PYVM_FAIL_ALLOCATION=N[,COUNT]   the Nth allocation fails, or COUNT of them from there on
- *   PYVM_LIST_ALLOCATIONS=FD         writes "N CALLERS" to that descriptor for the first allocation
- *                                    from each chain of C functions; CALLERS is a hash of the chain
+ *   PYVM_LIST_ALLOCATIONS=FD         writes "N HASH LIBRARY" to that descriptor for the first
+ *                                    allocation from each chain of C callers; LIBRARY is the
+ *                                    nearest shared object in the chain, or "-"
  */
 #pragma once
 

@@ -11,6 +11,7 @@
 #include "pyvm/jit/helpers.h"
 #include "pyvm/jit/profile.h"
 #include "pyvm/jit/tiers.h"
+#include "pyvm/memory/safe_point.h"
 #include "pyvm/memory/vital.h"
 #include "pyvm/objects/exceptions/owed.h"
 
@@ -197,10 +198,21 @@ static Step *finish_call(Frame *frame, Step *step, Resume resume, uint64_t resul
     return produce(frame, step, value);
 }
 
+/* The reserve has supplied what compiled code could not allocate, so the step may not fail again.
+ * The program has to hear of it before that is used up too. */
+static COLD void raise_memory_error_soon(void) {
+    if (!current_thread->async_exception)
+        current_thread->async_exception = retain_object(MemoryError);
+    safe_point_request(SAFE_POINT_SIGNAL);
+}
+
 static void *carry_on(Resumption *resumption, uint64_t result) {
     Resumption plan = *resumption;
     Frame *frame = current_thread->frame = plan.top;
-    if (plan.resume == RESUME_RETRY) error_clear();
+    if (plan.resume == RESUME_RETRY) {
+        if (error_matches(MemoryError)) raise_memory_error_soon();
+        error_clear();
+    }
     for (int index = 0; index < plan.count; index++)
         release(resumption->references[index]);
     reserve_free(resumption);

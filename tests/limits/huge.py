@@ -16,10 +16,10 @@ from itertools import batched, combinations_with_replacement, product, repeat, t
 
 assert resource.getrlimit(resource.RLIMIT_AS)[0] in range(200_000_000), "this needs ulimit -v"
 T = 10**12
+sys.setrecursionlimit(2**31 - 1)
 
 
 def descend():
-    sys.setrecursionlimit(2**31 - 1)
     descend()
 
 

@@ -19,6 +19,8 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 EXPLANATION = re.compile(rb"MemoryError|out of memory|allocate memory|start new thread")
+# OpenSSL, and the C library's look-up of users, crash on some failures of their own.
+FRAGILE = ("libcrypto.", "libssl.", "libc.")
 SECONDS = 20
 
 
@@ -28,6 +30,10 @@ class Case:
     command: list
     switches: dict = field(default_factory=dict)
     stdin: bytes = b""
+
+    @property
+    def uses_libraries(self):
+        return self.script.parent.name in ("library", "system")
 
     def run(self, **switches):
         """The status is None for a run that did not end."""
@@ -85,7 +91,9 @@ def survey(case, seen):
             f"{case.script}: {case.command[0]} failed, or is no debug build\n{errors.decode()}"
         )
     numbers = []
-    for number, callers in map(str.split, lines):
+    for number, callers, library in map(str.split, lines):
+        if case.uses_libraries and library.startswith(FRAGILE):
+            continue
         if (case.command[0], callers) not in seen:
             seen.add((case.command[0], callers))
             numbers.append(number)
@@ -143,7 +151,8 @@ if options.sample:
 runs = faults = 0
 for case, expected, number in chosen:
     runs += 1
-    failure = f"{number},{chance.choice(options.counts.split(','))}"
+    count = 1 if case.uses_libraries else chance.choice(options.counts.split(","))
+    failure = f"{number},{count}"
     status, output, errors = case.run(PYVM_FAIL_ALLOCATION=failure)
     if fault := fault_in(case, expected, status, output, errors):
         faults += 1

@@ -95,6 +95,8 @@ void *raise_memory_error(void) {
         replace(&as_exception(spare_memory_error)->traceback, NULL);
         return raise_exception_steal(retain(spare_memory_error));
     }
+    if (current_thread->async_exception == as_value(MemoryError)) /* once is enough */
+        release(take(&current_thread->async_exception));
     is_allocating = true;
     vital_begin();
     Value error = exception_new_steal(MemoryError, retain(EMPTY_TUPLE));

@@ -25,13 +25,17 @@ static bool display_by_library(Value exception, Value stream) {
     return result != NULL;
 }
 
+static void report_without_memory(Value exception) {
+    fprintf(stderr, "%s (out of memory for its report)\n", type_of(exception)->name);
+}
+
 void exception_display(Value exception, Value chosen) {
     OWNED Value stream = retain_optional(chosen ? chosen : sys_attribute_peek(NAME(stderr)));
     if (stream == NONE) return;
     if (!stream || !display_by_library(exception, stream)) {
         OWNED Value report = exception_report(exception);
         if (!report)
-            fprintf(stderr, "%s (out of memory for its report)\n", type_of(exception)->name);
+            report_without_memory(exception);
         else if (!(stream && stream_printf(stream, "%U", report)))
             error_stream_printf("%Ulost sys.stderr\n", report);
     }
@@ -152,5 +156,6 @@ void report_unraisable(Value culprit, const char *format, ...) {
     OWNED Value details = describe_unraisable(exception, message, culprit);
     OWNED Value unhandled = details ? pass_to_hook(details) : NULL;
     if (unhandled) write_unraisable(unhandled);
+    if (error_matches(MemoryError)) report_without_memory(exception);
     error_clear();
 }
