@@ -22,7 +22,12 @@ enum { EAGER_GROWTH_PERCENT = 25, PATIENT_GROWTH_PERCENT = 200, WORTHWHILE_FRACT
  * one young or middle collection in so many searches, and the others just promote. A search that
  * finds a worthwhile fraction dead ends this, as does a threshold below the usual one. But objects
  * that are found dead in a later generation do not make the young one worth searching. */
-enum { FRUITLESS_OBJECTS = 100000, SAMPLING_PERIOD = 8, USUAL_THRESHOLD = 2000 };
+enum {
+    FRUITLESS_OBJECTS = 100000,
+    FRUITLESS_OBJECTS_IN_IMPORT = 1000,
+    SAMPLING_PERIOD = 8,
+    USUAL_THRESHOLD = 2000,
+};
 
 Collector collector = {
     .records = {{.threshold = USUAL_THRESHOLD}, {.threshold = 10}, {.threshold = 10}}};
@@ -207,7 +212,8 @@ static Generation due_generation(void) {
 
 static bool can_skip_search(Generation oldest) {
     static unsigned turns[GENERATION_OLD];
-    return oldest < GENERATION_OLD && searched_in_vain[oldest] > FRUITLESS_OBJECTS &&
+    size_t enough = collector.imports_running ? FRUITLESS_OBJECTS_IN_IMPORT : FRUITLESS_OBJECTS;
+    return oldest < GENERATION_OLD && searched_in_vain[oldest] > enough &&
            collector.records[GENERATION_YOUNG].threshold >= USUAL_THRESHOLD &&
            ++turns[oldest] % SAMPLING_PERIOD;
 }

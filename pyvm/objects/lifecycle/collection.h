@@ -25,6 +25,7 @@ typedef struct Collector {
     bool is_enabled; /* call `collector_enable` after changing the young threshold */
     bool is_running, is_clearing;
     int report_flags;
+    int imports_running; /* what these make nearly all lives on */
     GenerationRecord records[COLLECTED_GENERATIONS];
     Value callbacks, saved; /* the lists gc.callbacks and gc.garbage, or NULL */
 } Collector;

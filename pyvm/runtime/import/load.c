@@ -5,6 +5,7 @@
 #include "lib/base/clock.h"
 #include "pyvm/objects/api.h"
 #include "pyvm/objects/exceptions/details.h"
+#include "pyvm/objects/lifecycle/collection.h"
 #include "pyvm/runtime/import/machinery.h"
 #include "pyvm/runtime/program/site.h"
 #include "pyvm/runtime/reports/sources.h"
@@ -92,5 +93,8 @@ Value import_load(Value name) {
         !audit("import", "vvvvv", name, NONE, sys_attribute_peek(NAME(path)),
                sys_attribute_peek(NAME(meta_path)), sys_attribute_peek(NAME(path_hooks))))
         return FAILURE;
-    return config.import_time ? load_timed(name) : load_and_catch_up(name);
+    collector.imports_running++;
+    Value module = config.import_time ? load_timed(name) : load_and_catch_up(name);
+    collector.imports_running--;
+    return module;
 }
