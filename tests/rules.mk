@@ -1,5 +1,5 @@
-# Tests, benchmarks and linters. An optimized build has no stress switches, so the tests build a
-# second pyvm beside it for those.
+# Tests, benchmarks and linters. An optimized build has no stress switches, so the tests build the
+# tools again beside it for those.
 
 STRESS_BUILD := $(if $(IS_OPTIMIZED),$(BUILD)/quick,$(BUILD))
 
@@ -7,7 +7,7 @@ STRESS_BUILD := $(if $(IS_OPTIMIZED),$(BUILD)/quick,$(BUILD))
 
 test:
 	+@$(call set_up,build modules test)
-	+@$(if $(IS_OPTIMIZED),$(MAKE) $(JOBS) MODE=quick BUILD=$(STRESS_BUILD) CFLAGS=-g0 pyvm)
+	+@$(if $(IS_OPTIMIZED),$(MAKE) $(JOBS) MODE=quick BUILD=$(STRESS_BUILD) CFLAGS=-g0 all)
 	@BUILD=$(BUILD) STRESS_BUILD=$(STRESS_BUILD) tests/run $(TESTS)
 
 # These build the project again, from an archive and from a clone.
