@@ -8,6 +8,8 @@
 #include "pyvm/memory/vital.h"
 #include "pyvm/objects/api.h"
 
+enum { MOST_KEPT_SCRATCH = 512 << 10 };
+
 typedef struct Compilation {
     Unit *unit;
     Arena *scratch;
@@ -48,9 +50,11 @@ Unit *unit_compile(Routine *routine, Step *entry) {
     Unit *unit = calloc(1, sizeof(Unit));
     if (!unit) return NULL;
     *unit = (Unit){routine, entry};
-    Arena scratch = {0};
+    static Arena scratch;
     bool finished = arena_try(&scratch, compile, &(Compilation){unit, &scratch});
-    arena_free(&scratch);
+    /* Fresh pages cost more than a small unit does. */
+    arena_reset(&scratch);
+    if (scratch.reserved > MOST_KEPT_SCRATCH) arena_free(&scratch);
     error_clear();
     if (finished && unit->code) return unit;
     report_event(JIT_NOT_COMPILED, routine, entry);

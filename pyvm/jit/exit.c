@@ -36,14 +36,17 @@ static void *must_have(void *block) {
     return block;
 }
 
-static uint64_t read_word(const Activation *activation, Recipe recipe) {
-    if (recipe.kind == KIND_VIRTUAL) return 0;
-    switch (recipe.where) {
-    case IN_REGISTER: return activation->registers[recipe.number];
-    case IN_SLOT: return ((const uint64_t *)activation)[-1 - recipe.number];
-    case IN_FRAME: return value_bits(*frame_place(activation->frame, recipe.number));
-    default: return activation->unit->constants.items[recipe.number];
-    }
+/* Without a branch, since no pattern in a table could be predicted. */
+static void read_words(const Activation *activation, const Exit *exit, uint64_t *words) {
+    const uint64_t *const bases[] = {
+        [IN_REGISTER] = activation->registers,
+        [IN_SLOT] = (const uint64_t *)activation,
+        [IN_FRAME] = (const uint64_t *)activation->frame,
+        [IN_CODE] = activation->unit->constants.items,
+        [NOWHERE] = (const uint64_t *)exit->holders, /* any word will do */
+    };
+    for (int index = 0; index < exit->recipe_count; index++)
+        words[index] = bases[exit->recipes[index].where][exit->recipes[index].number];
 }
 
 static Value make_value(Rebuilding *rebuilding, int index);
@@ -152,8 +155,7 @@ static void add_owed_entry(const Rebuilding *rebuilding, int index) {
 static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thread) {
     uint64_t words[exit->recipe_count + 1];
     void *holders[exit->holder_count];
-    for (int index = 0; index < exit->recipe_count; index++)
-        words[index] = read_word(activation, exit->recipes[index]);
+    read_words(activation, exit, words);
     Resumption *resumption = must_have(reserve_allocate(sizeof(Resumption) + sizeof words));
     Rebuilding rebuilding = {exit, words, holders};
     Value pending = error_take();
@@ -165,7 +167,9 @@ static Resumption *rebuild(Activation *activation, const Exit *exit, Thread *thr
     for (int index = 0; index < exit->recipe_count; index++) {
         Recipe recipe = exit->recipes[index];
         Value word = value_from_bits(words[index]);
-        if (recipe.holder < 0)
+        if (recipe.is_plain)
+            *(Value *)((char *)holders[recipe.holder] + recipe.offset) = retain(word);
+        else if (recipe.holder < 0)
             resumption->references[resumption->count++] =
                 recipe.holder == HELD_BY_CODE ? word : retain(word);
         else if (recipe.offset == PLACE_OF_OWED_EXCEPTION)

@@ -10,13 +10,26 @@ static int32_t constant_index(Unit *unit, uint64_t bits) {
     return (int32_t)count;
 }
 
+static int32_t holder_of(const State *state, const Node *object) {
+    int32_t index = state->frame_count;
+    while (state->holders[index].object != object)
+        index++;
+    return index;
+}
+
 static Recipe recipe_for(Unit *unit, const State *state, const Node *value, Location location) {
-    Recipe recipe = {value->kind, location.where, .number = location.number};
+    Recipe recipe = {.kind = value->kind, .where = location.where, .number = location.number};
+    if (location.where == IN_SLOT) recipe.number = -1 - location.number;
+    if (location.where == IN_FRAME) recipe.number /= (int32_t)sizeof(Value);
     if (is_constant(value)) recipe.number = constant_index(unit, (uint64_t)value->immediate);
-    if (value->kind == KIND_VIRTUAL)
-        for (recipe.number = state->frame_count; state->holders[recipe.number].object != value;)
-            recipe.number++;
+    if (value->kind == KIND_VIRTUAL) recipe.where = NOWHERE, recipe.number = holder_of(state, value);
     return recipe;
+}
+
+static bool is_plain(const State *state, Binding binding) {
+    const Node *object = state->holders[binding.holder].object;
+    return binding.value->kind >= KIND_INT && binding.value->kind <= KIND_VALUE && binding.offset >= 0 &&
+           (!object || object->virtual->size);
 }
 
 static ExitHolder *describe_holders(Unit *unit, const State *state) {
@@ -50,7 +63,9 @@ Exit *exit_describe(Unit *unit, const Node *node) {
                              node->exit_locations[count]);
         recipe->holder =
             (int16_t)(count < state->binding_count ? state->bindings[count].holder : HELD_BY_CODE);
-        if (count < state->binding_count) recipe->offset = state->bindings[count].offset;
+        if (count >= state->binding_count) continue;
+        recipe->offset = state->bindings[count].offset;
+        recipe->is_plain = is_plain(state, state->bindings[count]);
     }
     for (int input = 0; input < node->input_count; input++) {
         if (!pins(node, input)) continue;
@@ -73,9 +88,11 @@ void unit_note_call(Unit *unit, Exit *exit, size_t return_offset) {
     VECTOR_PUSH(&unit->arena, &unit->calls, exit);
 }
 
-const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address) {
+const Exit *exit_of_running_call(Unit *unit, const uint8_t *return_address) {
+    uintptr_t offset = (uintptr_t)return_address - (uintptr_t)unit->code;
+    if (unit->last_call && unit->last_call->return_offset == offset) return unit->last_call;
     Exit *const *first = unit->calls.items;
     for (size_t count = unit->calls.count; count > 1; count -= count / 2)
-        if (unit->code + first[count / 2]->return_offset <= return_address) first += count / 2;
-    return first && unit->code + (*first)->return_offset == return_address ? *first : NULL;
+        if (first[count / 2]->return_offset <= offset) first += count / 2;
+    return unit->last_call = first && (*first)->return_offset == offset ? *first : NULL;
 }

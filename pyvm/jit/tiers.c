@@ -8,8 +8,8 @@
 
 #include <limits.h>
 #include <stdlib.h>
-#include <time.h>
 
+#include "lib/base/clock.h"
 #include "pyvm/interp/frame_object.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/jit/build/build.h"
@@ -99,15 +99,10 @@ static void reject(Profile *profile, const Step *step, JitEvent reason) {
     profile_stop(profile);
 }
 
-static int64_t nanoseconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 static void note_disruption(Profile *profile, const Step *step) {
     if (++profile->disruptions < DISRUPTIONS_PER_CHECK) return;
-    int64_t now = nanoseconds_now(), elapsed = now - profile->disruptions_since;
+    int64_t now = clock_nanoseconds(CLOCK_MONOTONIC), elapsed = now - profile->disruptions_since;
     profile->disruptions = 0;
     profile->disruptions_since = now;
     if (elapsed < (int64_t)DISRUPTIONS_PER_CHECK * NANOSECONDS_BETWEEN_DISRUPTIONS)

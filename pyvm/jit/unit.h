@@ -9,9 +9,13 @@
 
 /* How to find one value, and where in the interpreter's state it goes. */
 typedef struct Recipe {
-    uint8_t kind, where;
+    uint8_t kind : 7;
+    bool is_plain : 1; /* a Value that is stored at the offset in its holder */
+    uint8_t where;
     int16_t holder; /* or one of the two below */
-    int32_t number; /* as in a Location; for IN_CODE an index of `constants`, or of a holder */
+    /* In words: from the registers, the Activation, the frame or `constants`. For a virtual object,
+     * which is NOWHERE, the index of its holder. */
+    int32_t number;
     int32_t offset;
 } Recipe;
 
@@ -54,6 +58,7 @@ typedef struct Unit {
     size_t stack_size;    /* from the Activation down to the stack pointer */
     Arena arena;          /* holds the rest */
     VECTOR(Exit *) calls; /* the exits that have a return offset, in its order */
+    const Exit *last_call; /* that was looked for */
     VECTOR(uint64_t) constants;
     VECTOR(Code *) codes; /* owned: of the functions that it inlines or recognises */
     VECTOR(struct Dependents *) dependencies;
@@ -80,7 +85,7 @@ Exit *exit_describe(Unit *unit, const Node *node);
 /* The exit also describes the state during a call. The back end notes calls in order. */
 void unit_note_call(Unit *unit, Exit *exit, size_t return_offset);
 /* NULL for a call that has no state. */
-const Exit *exit_of_running_call(const Unit *unit, const uint8_t *return_address);
+const Exit *exit_of_running_call(Unit *unit, const uint8_t *return_address);
 
 /* Machine code calls these two in order to leave. They return the interpreter's next step to a
  * handler's caller. For the caller of a CallEntry they run the frame to its end, and return its
