@@ -61,3 +61,14 @@ sys.setrecursionlimit(10**7)
 print(depth(10**6))'
     [ "$output" = $'refused\n1000000' ]
 }
+
+@test "faulthandler shows the calls that compiled code has inlined" {
+    run pyvm -c '
+import faulthandler
+def inner(n):
+    actions[n == 99999]()
+def outer(n): inner(n)
+actions = [int, lambda: faulthandler.dump_traceback(all_threads=False)]
+for n in range(100000): outer(n)'
+    [[ $output == *'line 4 in inner'*'line 5 in outer'*'line 7 in <module>'* ]]
+}

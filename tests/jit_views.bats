@@ -40,7 +40,7 @@ END
     cat >t.py <<'END'
 class Box: size = 1
 def add(a, b): return a + b + Box.size
-for n in range(30000): add(n, n)
+sum(map(add, range(30000), range(30000)))
 for n in range(7): add(0.5, n)
 Box.size = 2
 END

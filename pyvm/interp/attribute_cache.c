@@ -2,6 +2,7 @@
 #include "pyvm/interp/attribute_cache.h"
 
 #include "pyvm/objects/api.h"
+#include "pyvm/objects/containers/tuple/tuple_getter.h"
 #include "pyvm/objects/core/attributes/attribute.h"
 #include "pyvm/objects/core/classes/class.h"
 #include "pyvm/objects/functions/descriptors.h"
@@ -52,6 +53,8 @@ static bool is_foreign_field(Value descriptor, const Type *type) {
 static void resolve_data_descriptor(AttributeCache *cache, const Type *type, Value descriptor) {
     if (is_plain_member(descriptor, type))
         return use_offset(cache, ACCESS_MEMBER, ((MemberDescriptor *)descriptor)->member.offset);
+    if (has_type(descriptor, &tuple_getter_type) && type->flags & TYPE_IS_TUPLE)
+        return use_offset(cache, ACCESS_TUPLE_ITEM, (size_t)((TupleGetter *)descriptor)->index);
     if (type->get_attribute == object_get_attribute_or_hook ||
         !type_of(descriptor)->descriptor_get || is_foreign_field(descriptor, type))
         return;
@@ -99,8 +102,8 @@ static void resolve_instance_load(AttributeCache *cache, Type *type, Value name)
     if (found && type_of(found)->descriptor_set) return resolve_data_descriptor(cache, type, found);
     const Shape *shape = shape_of(cache);
     if (shape && shape->is_dict) {
-        if (!found || !has_type_flag(found, TYPE_METHOD_DESCRIPTOR)) cache->access = ACCESS_DICT;
-        return;
+        bool is_method = found && has_type_flag(found, TYPE_METHOD_DESCRIPTOR);
+        return use_value(cache, is_method ? ACCESS_DICT_OR_METHOD : ACCESS_DICT, found);
     }
     int slot = shape ? shape_find(shape, name) : -1;
     if (slot < 0 && found) resolve_class_attribute(cache, type, name, found, true);

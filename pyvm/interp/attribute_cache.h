@@ -19,6 +19,8 @@ typedef enum {
     ACCESS_DESCRIPTOR,     /* by the built-in data descriptor `value`, which applies to the owner */
     ACCESS_CLASS_VARIABLE, /* in `entry`, of a class's dict */
     ACCESS_PYTHON_DESCRIPTOR, /* by the __get__ of `value`, whose class is a heap type */
+    ACCESS_TUPLE_ITEM,        /* the one whose index is `offset`, if the tuple has so many */
+    ACCESS_DICT_OR_METHOD,    /* as ACCESS_METHOD, unless the instance's dict has the name */
 } Access;
 
 /* What it points to is lent by the class, and lasts while the version does. */

@@ -85,3 +85,7 @@ const Catch *routine_catch(const Routine *routine, const Site *site);
 int site_height(const Routine *routine, const Site *site);
 /* Whether the slots that the handler keeps are all there, each owned by its own temporary. */
 bool site_suits_catch(const Routine *routine, const Site *site, const Catch *catch);
+
+static inline int line_of_step(const Routine *routine, const Step *step) {
+    return code_line_at(routine->code, 2 * routine_site(routine, step)->offset);
+}

@@ -6,7 +6,14 @@
 /* While suspended, all code runs in the interpreter with its usual handlers. Calls nest. */
 void jit_suspend(bool suspended);
 
-/* How often a loop or the start of a routine runs before `jit_consider` hears of it. */
+/* A loop that has gone round often is likelier to go on than a function is to be called again. */
+enum { TICKS_OF_A_LOOP = 2 };
+
+static inline int step_ticks(const Step *step) {
+    return step->kind == STEP_LOOP ? TICKS_OF_A_LOOP : 1;
+}
+
+/* How many ticks a loop or the start of a routine gathers before `jit_consider` hears of it. */
 extern int jit_warmth;
 void jit_consider(Frame *frame, JumpStep *step);
 /* For a routine that has a profile, before it is freed. */

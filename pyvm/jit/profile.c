@@ -307,7 +307,7 @@ static ENCLOSE(observe_entry, run_entry)
     if (!observation || observation->runs < RUNS_BEFORE_LOOSENING || !profile->globals ||
         (int)observation->ticks >= jit_warmth || safe_point_is_wanted())
         return observe_entry(frame, step);
-    observation->ticks++;
+    observation->ticks += (uint32_t)step_ticks(step);
     profile->clock++;
     if (step->kind == STEP_LOOP) return dispatch(frame, step_destination(step));
     return step->kind == STEP_ENTER ? dispatch(frame, step_after(step))

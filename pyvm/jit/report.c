@@ -50,6 +50,15 @@ static const Origin *origin_at(const Unit *unit, const uint8_t *address) {
     return low ? unit->spans.items[low - 1].origin : NULL;
 }
 
+/* Without spans, all that is known is the state during a call. */
+static int locate_call(Activation *activation, FramePlace *places, int room) {
+    const Exit *exit = exit_of_running_call(activation->unit, *machine_return_address(activation));
+    int count = 0;
+    for (int index = exit ? exit->frame_count : 0; index-- > 0 && count < room;)
+        places[count++] = (FramePlace){exit->holders[index].routine, exit->holders[index].step};
+    return count;
+}
+
 int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, int room) {
     Activation *activation = frame->activation;
     const Unit *unit = activation->unit;
@@ -59,6 +68,7 @@ int jit_locate(const Frame *frame, const uint8_t *running, FramePlace *places, i
     int count = 0;
     for (; origin && count < room; origin = origin->caller)
         places[count++] = (FramePlace){origin->routine, origin->step};
+    if (!count && is_in_call) count = locate_call(activation, places, room);
     if (!count) places[count++] = (FramePlace){frame->routine, unit->entry};
     return count;
 }

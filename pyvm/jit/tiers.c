@@ -1,7 +1,7 @@
 /* Decides what is compiled, and when.
  *
  * Compiling takes about as long as running the same steps WARM times, so an entry is compiled after
- * that many runs, and the routine is observed for the last HOT of them. A way out that is taken
+ * that many ticks, and the routine is observed for the last HOT of them. A way out that is taken
  * often has the unit compiled again from what has been seen since, and each such failure makes the
  * step's code more general. */
 #include "pyvm/jit/tiers.h"
@@ -18,7 +18,7 @@
 #include "pyvm/objects/exceptions/owed.h"
 
 enum {
-    NEVER = INT_MAX - 1,
+    NEVER = INT_MAX - TICKS_OF_A_LOOP,
     WARM = 8000,
     HOT = 256,
     EXITS_BEFORE_RECOMPILING = 100,
@@ -65,15 +65,29 @@ static bool observe(Routine *routine) {
     return routine->profile;
 }
 
+/* Its other loops are part of the way there already. */
+static void carry_runs_over(Routine *routine, const JumpStep *warm) {
+    EACH_ROUTINE_STEP (step, routine) {
+        const JumpStep *counted = (JumpStep *)step;
+        if ((step->kind != STEP_LOOP && step->kind != STEP_ENTER) ||
+            (counted != warm && counted->runs <= HOT))
+            continue;
+        Observation *observation =
+            observation_for(routine, step->kind == STEP_LOOP ? step : routine->steps);
+        if (observation)
+            observation->ticks = counted == warm || counted->runs > WARM - HOT
+                                     ? WARM - HOT
+                                     : (uint32_t)counted->runs;
+    }
+}
+
 void jit_consider(Frame *frame, JumpStep *step) {
     bool is_wanted = jit_warmth != NEVER && !frame->routine->profile;
     step->runs = is_wanted ? -WARM : INT_MIN;
     while (unreleased.count)
         release_object(unreleased.items[--unreleased.count]);
-    if (!is_wanted || !observe(frame->routine)) return;
-    Step *entry = step->step.kind == STEP_LOOP ? &step->step : frame->routine->steps;
-    Observation *observation = entry->is_pinned ? observation_for(frame->routine, entry) : NULL;
-    if (observation && !jit_options.is_eager) observation->ticks = WARM - HOT;
+    if (is_wanted && observe(frame->routine) && !jit_options.is_eager)
+        carry_runs_over(frame->routine, step);
 }
 
 void tiers_note_call(const Frame *frame) {
@@ -99,7 +113,6 @@ static void reject(Profile *profile, const Step *step, JitEvent reason) {
     profile_stop(profile);
 }
 
-
 static void note_disruption(Profile *profile, const Step *step) {
     if (++profile->disruptions < DISRUPTIONS_PER_CHECK) return;
     int64_t now = clock_nanoseconds(CLOCK_MONOTONIC), elapsed = now - profile->disruptions_since;
@@ -122,7 +135,8 @@ static bool is_worth_entering(const Frame *frame, const Step *step) {
 bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
     Routine *routine = frame->routine;
     if (!is_worth_entering(frame, step)) return false;
-    if (++observation->ticks <= (jit_options.is_eager ? 1 : WARM) || !observation->runs)
+    if ((observation->ticks += step_ticks(step)) <= (jit_options.is_eager ? 1 : WARM) ||
+        !observation->runs)
         return false;
     observation->ticks = 0;
     Unit *unit = observation->compilations++ < MOST_COMPILATIONS && has_stack_room()

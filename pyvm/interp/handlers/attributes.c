@@ -2,6 +2,7 @@
  * uses the shared table instead. */
 #include "pyvm/interp/handlers/entry.h"
 #include "pyvm/interp/handlers/forms.h"
+#include "pyvm/objects/containers/dict/dict_table.h"
 #include "pyvm/objects/functions/descriptors.h"
 
 enum { MOST_MISSES = 4, DICT_ACCESSES_BEFORE_INLINING = 64 };
@@ -53,6 +54,10 @@ static ALWAYS_INLINE Value cached_value_peek(const AttributeCache *cache, Value 
     if (LIKELY(cache->access == ACCESS_SLOT || cache->access == ACCESS_MEMBER))
         return *field(owner, cache);
     if (cache->access == ACCESS_MODULE) return cache->entry->value;
+    if (cache->access == ACCESS_TUPLE_ITEM)
+        return cache->offset < (size_t)tuple_length(owner)
+                   ? tuple_peek(owner, (ssize_t)cache->offset)
+                   : NULL;
     if (cache->access != ACCESS_CONSTANT)
         return cache->access == ACCESS_CLASS_VARIABLE ? cache->entry->value : NULL;
     const Type *type = type_of(cache->value);
@@ -122,7 +127,16 @@ static Step *load_property(Frame *frame, Step *step) {
     return enter_getter(frame, step, cache_of(step));
 }
 
+/* A site that met several classes while a program started may meet only one from then on. So now
+ * and then it gets one more chance with a cache of its own. */
+static ALWAYS_INLINE bool gets_another_chance(Step *step) {
+    if (LIKELY(++cache_of(step)->misses)) return false;
+    cache_of(step)->misses = MOST_MISSES - 1;
+    return true;
+}
+
 HANDLER_WITH_FORMS(load_shared, LEFT_FORMS) {
+    if (gets_another_chance(step)) return handle_load_attribute(frame, step);
     Value owner = source_peek(frame, operands.left);
     const AttributeCache *cache =
         is_object(owner) ? shared_cache_find(shared_loads, owner, name_of(step)) : NULL;
@@ -161,6 +175,7 @@ static Handler load_handler(const Step *step, Access access) {
     case ACCESS_MEMBER: return load_member_for(step);
     case ACCESS_CLASS_VARIABLE:
     case ACCESS_MODULE:
+    case ACCESS_TUPLE_ITEM:
     case ACCESS_CONSTANT: return load_cached_for(step);
     case ACCESS_PROPERTY: return load_property;
     case ACCESS_DICT:
@@ -197,9 +212,18 @@ static ALWAYS_INLINE Step *deliver_own_method(Frame *frame, Step *step, Operands
     return dispatch(frame, NEXT(AttributeStep, step));
 }
 
+static ALWAYS_INLINE bool lacks_own_attribute(Value owner, const AttributeCache *cache,
+                                              Value name) {
+    DictEntry *entry;
+    return dict_glance(attributes_at(owner, cache->attributes_offset)->slots[0], name, &entry) &&
+           !entry;
+}
+
 static ALWAYS_INLINE Step *deliver_method(Frame *frame, Step *step, Operands operands,
                                           const AttributeCache *cache, Value owner) {
-    if (cache->access == ACCESS_METHOD) return deliver_own_method(frame, step, operands, cache);
+    if (cache->access == ACCESS_METHOD || (cache->access == ACCESS_DICT_OR_METHOD &&
+                                           lacks_own_attribute(owner, cache, name_of(step))))
+        return deliver_own_method(frame, step, operands, cache);
     Value found = cached_value_peek(cache, owner), self = UNBOUND;
     if (!found) {
         if (!(found = class_method_function_peek(cache))) return handle_load_method(frame, step);
@@ -238,6 +262,7 @@ static Handler method_handler(const Step *step, const AttributeCache *cache, Val
 }
 
 HANDLER_WITH_FORMS(load_shared_method, LEFT_FORMS) {
+    if (gets_another_chance(step)) return handle_load_method(frame, step);
     Value owner = source_peek(frame, operands.left);
     const AttributeCache *cache = shared_cache_find(shared_loads, owner, name_of(step));
     if (UNLIKELY(!cache)) return handle_load_method(frame, step);
@@ -248,7 +273,8 @@ Step *run_load_method(Frame *frame, Step *step) {
     Value owner = source_peek(frame, step->left), self = UNBOUND;
     const AttributeCache *cache = attribute_cache_for_load(owner, name_of(step));
     Value callable = class_method_function_peek(cache);
-    if (callable || cache->access == ACCESS_METHOD || cached_value_peek(cache, owner))
+    if (callable || cache->access == ACCESS_METHOD || cache->access == ACCESS_DICT_OR_METHOD ||
+        cached_value_peek(cache, owner))
         adopt(step, cache, method_handler(step, cache, owner), load_shared_method_for);
     if (callable) {
         retain(callable);
@@ -380,6 +406,7 @@ static ALWAYS_INLINE Value store_in_place_steal(const AttributeCache *cache, Val
 }
 
 HANDLER_WITH_FORMS(store_shared, LEFT_FORMS) {
+    if (gets_another_chance(step)) return handle_store_attribute(frame, step);
     Value owner = source_peek(frame, operands.left);
     const AttributeCache *cache = shared_cache_find(shared_stores, owner, name_of(step));
     if (UNLIKELY(!cache || !stores_in_place(cache))) return handle_store_attribute(frame, step);

@@ -21,7 +21,7 @@ Step *run_jump(Frame *frame, Step *step) {
 }
 
 static Step *loop_quickly(Frame *frame, Step *step) {
-    if (needs_attention(step)) return handle_loop(frame, step);
+    if (needs_attention(step, TICKS_OF_A_LOOP)) return handle_loop(frame, step);
     return dispatch(frame, step_destination(step));
 }
 

@@ -138,9 +138,10 @@ Value call_from_c(Value callable, const Call *call) {
         target, target.self ? frame_for_usual_call(target.function, target.self, call) : NULL));
 }
 
-Value call_unpacked_from_c(Value callable, Value positional, Value keywords) {
-    if (keywords && !is_dict(keywords)) return raise_bad_operand("a dict", keywords);
-    OWNED Value tuple = positional_tuple(callable, positional);
+Value call_unpacked_from_c_steal(Value positional, Value callable, Value keywords) {
+    OWNED Value tuple = keywords && !is_dict(keywords) ? raise_bad_operand("a dict", keywords)
+                                                       : positional_tuple(callable, positional);
+    release(positional);
     if (!tuple) return FAILURE;
     PythonCallee target =
         !keywords || has_only_str_keys(keywords) ? python_callee(callable) : (PythonCallee){NULL};

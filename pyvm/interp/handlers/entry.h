@@ -11,14 +11,14 @@ static ALWAYS_INLINE bool safe_point_is_wanted(void) {
     return atomic_load_explicit(&safe_point_requests, memory_order_relaxed);
 }
 
-static ALWAYS_INLINE bool needs_attention(Step *step) {
-    return UNLIKELY(++((JumpStep *)step)->runs > jit_warmth || safe_point_is_wanted());
+static ALWAYS_INLINE bool needs_attention(Step *step, int ticks) {
+    return UNLIKELY((((JumpStep *)step)->runs += ticks) > jit_warmth || safe_point_is_wanted());
 }
 
 Step *enter_quickly(Frame *frame, Step *step);
 
 static ALWAYS_INLINE Step *pass_entry(Frame *frame, Step *step) {
-    if (needs_attention(step)) return handle_enter(frame, step);
+    if (needs_attention(step, 1)) return handle_enter(frame, step);
     return dispatch(frame, NEXT(JumpStep, step));
 }
 

@@ -127,8 +127,8 @@ Value attribute_load(Value owner, Value name);
 MUST_USE bool attribute_store(Value owner, Value name, Value value);
 /* As `value_call`, by the same short cuts as the CALL step. */
 Value call_from_c(Value callable, const Call *call);
-/* `callable(*positional, **keywords)`, where the keywords may be NULL. */
-Value call_unpacked_from_c(Value callable, Value positional, Value keywords);
+/* `callable(*positional, **keywords)`, where the keywords may be NULL. Consumes `positional`. */
+Value call_unpacked_from_c_steal(Value positional, Value callable, Value keywords);
 /* The instance, if what its __init__ returned is None. Consumes both. */
 Value initialized_instance_steal(Value instance, Value result);
 Step *return_quickly_with(Frame *frame, Step *step, Value result);

@@ -45,7 +45,7 @@ static Value descriptor_method(Builder *builder, Value descriptor, Value name) {
 /* A data descriptor goes before the instance's own attributes, whatever its shape. */
 static bool depends_on_shape(const AttributeCache *cache, const Type *type) {
     return type->attributes_offset && cache->access != ACCESS_MEMBER &&
-           cache->access != ACCESS_PROPERTY;
+           cache->access != ACCESS_PROPERTY && cache->access != ACCESS_TUPLE_ITEM;
 }
 
 static bool access_instance(Builder *builder, Node *owner, Type *type, Shape *shape, bool stores,
@@ -120,12 +120,31 @@ static Node *dict_attribute(Builder *builder, Node *owner, const AttributeCache 
     return found;
 }
 
+static Node *tuple_field(Builder *builder, Node *owner, size_t index) {
+    if (index > INT16_MAX || is_wary(builder)) return NULL;
+    Node *position = word(builder, (int64_t)index);
+    Node *length = untag_int(builder, length_of(builder, owner, &tuple_type));
+    if (!decide(builder, IF_GREATER, length, position)) return NULL;
+    guard(builder, IF_GREATER, length, position);
+    return element_at(builder, owner, &tuple_type, position);
+}
+
+static bool is_method(Builder *builder, Node *owner, const AttributeCache *cache) {
+    if (cache->access != ACCESS_DICT_OR_METHOD || is_wary(builder))
+        return cache->access == ACCESS_METHOD;
+    Node *own = dict_lookup(builder, instance_dict(builder, owner, cache),
+                            constant(builder, name_of(builder)), SEEN_STR);
+    if (own) guard(builder, IF_EQUAL, own, constant(builder, UNBOUND));
+    return own;
+}
+
 static Node *cached_value(Builder *builder, Node *owner, const AttributeCache *cache) {
     switch (cache->access) {
     case ACCESS_SLOT: return load_field(builder, owner, cache->offset, 0);
     case ACCESS_MEMBER:
         return is_wary(builder) ? NULL : load_field(builder, owner, cache->offset, FIELD_REQUIRED);
     case ACCESS_DICT: return dict_attribute(builder, owner, cache);
+    case ACCESS_TUPLE_ITEM: return tuple_field(builder, owner, cache->offset);
     case ACCESS_CONSTANT: return class_constant(builder, cache->value);
     case ACCESS_CLASS_VARIABLE:
         return load_field(builder, pointer(builder, cache->entry), offsetof(DictEntry, value), 0);
@@ -143,7 +162,7 @@ static bool build_load(Builder *builder, Node *owner, const AttributeCache *cach
     Node *found = cached_value(builder, owner, cache);
     if (found) {
         finish_load(builder, speculate(builder, found, observed(builder)->result), NULL);
-    } else if (cache->access == ACCESS_METHOD && (for_call || is_function(cache->value))) {
+    } else if (is_method(builder, owner, cache) && (for_call || is_function(cache->value))) {
         finish_bound(builder, constant(builder, cache->value), owner);
     } else if (cache->access == ACCESS_CLASS_METHOD &&
                (found = unwrapped_function(builder, ((MethodWrapper *)cache->value)->callable))) {

@@ -191,8 +191,8 @@ static bool call_case(Builder *builder, Node *callee, Type *type, const Case *se
 static void call_unpacked_generally(Builder *builder) {
     const ListStep *list = list_of(builder);
     Node **items = item_nodes(builder, list, 0);
-    finish_by(builder, CALLING(call_unpacked_from_c),
-              NODES(source_node(builder, list->step.left), items[0],
+    finish_by(builder, (Callee){call_unpacked_from_c_steal, RESUME_VALUE, .consumes_first = true},
+              NODES(items[0], source_node(builder, list->step.left),
                     list->count > 1 ? items[1] : word(builder, 0)));
 }
 

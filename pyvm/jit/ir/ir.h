@@ -286,9 +286,5 @@ static inline Node *use_at(const Node *node, int index) {
     return index < bindings ? node->state->bindings[index].value : node->held[index - bindings];
 }
 
-static inline int line_of_step(const Routine *routine, const Step *step) {
-    return code_line_at(routine->code, 2 * routine_site(routine, step)->offset);
-}
-
 /* NULL, or what is wrong. */
 const char *graph_check(Graph *graph);

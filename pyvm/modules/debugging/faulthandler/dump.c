@@ -5,7 +5,7 @@
 
 #include "lib/base/ascii.h"
 #include "lib/base/file.h"
-#include "pyvm/interp/frame.h"
+#include "pyvm/interp/tiers.h"
 #include "pyvm/objects/lifecycle/collection.h"
 #include "pyvm/objects/text/str.h"
 
@@ -41,18 +41,27 @@ static void dump_name(int descriptor, Value name) {
     if (str_length(name) > LONGEST_NAME) dump_text(descriptor, "...");
 }
 
-static void dump_frame(int descriptor, const Frame *frame) {
+static void dump_place(int descriptor, const Code *code, int line) {
     dump_text(descriptor, "  File \"");
-    dump_name(descriptor, frame_code(frame)->filename);
+    dump_name(descriptor, code->filename);
     dump_text(descriptor, "\", line ");
-    int line = frame_line(frame);
     if (line >= 0)
         dump_number(descriptor, (uint64_t)line, 10, 1);
     else
         dump_text(descriptor, "???");
     dump_text(descriptor, " in ");
-    dump_name(descriptor, frame_code(frame)->name);
+    dump_name(descriptor, code->name);
     dump_text(descriptor, "\n");
+}
+
+static void dump_frame(int descriptor, const Frame *frame) {
+    if (!(frame->flags & FRAME_COMPILED))
+        return dump_place(descriptor, frame_code(frame), frame_line(frame));
+    FramePlace places[MOST_FRAMES];
+    for (int index = 0, count = jit_locate(frame, NULL, places, MOST_FRAMES); index < count;
+         index++)
+        dump_place(descriptor, places[index].routine->code,
+                   line_of_step(places[index].routine, places[index].step));
 }
 
 static void dump_frames(int descriptor, const Thread *thread) {
