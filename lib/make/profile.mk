@@ -2,7 +2,7 @@
 # runs tests/training, once. After an edit the counts still serve every function that has kept its
 # shape; remove $(PROFILE) to count again.
 #
-# It is worth 7%. Link-time optimization added only 1 to 4% more, for 45 seconds on every link.
+# It is worth 7%. Link-time optimization adds no more than 4%, and 20 to 45 seconds to every link.
 
 PROFILE ?= $(BUILD)/profile
 TRAINING_BUILD := $(BUILD)/training

@@ -7,7 +7,7 @@
 typedef struct Code {
     Object header;
     Value name, qualified_name, filename;
-    Value doc; /* what a function made from this code starts with as __doc__; NULL for None */
+    Value doc; /* a new function's __doc__; NULL for None, and until `code_decode_doc` */
 
     /* The body. Code from marshal data leaves these NULL until `code_load`. */
     Value bytecode, line_table, exception_table; /* bytes */

@@ -6,7 +6,7 @@
  * compare shapes by address. Dict shapes, and the first shapes of built-in types, are shared by all
  * classes and are never freed.
  *
- * An instance that outgrows its slots, loses an attribute or has its __dict__ taken changes to a
+ * An instance that outgrows its slots or its class's shapes, or has its __dict__ taken, gets a
  * dict shape: slot 0 then holds an ordinary dict. A class whose instances overflow starts later
  * ones with more slots. Once nothing else holds the dict, a slow access moves the values back. */
 #pragma once
