@@ -1,7 +1,4 @@
-"""Bytecode that no compiler writes. Each case must end in the stated way, and never in a crash.
-
-usage: pyvm malformed.py [CASE...]
-"""
+"""Bytecode that no compiler writes. Each case must end in the stated way, and never in a crash."""
 
 import dis
 import marshal
@@ -196,7 +193,7 @@ def docstring_in_a_tuple_that_is_also_names():
     expect("NameError", eval, second, {})
 
 
-for check in CASES:
-    if check.__name__ in sys.argv or len(sys.argv) == 1:
+if __name__ == "__main__":
+    for check in CASES:
+        print(check.__name__, flush=True)
         check()
-        print(check.__name__)
