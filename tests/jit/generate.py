@@ -202,6 +202,7 @@ c = tame(peek("a"))
 ring[i % 3] = tame(N)
 spot = (tame(N), spot[0])
 spot = pair(a, b) if T else (c, 1)
+bound = (lambda: a) if T else (lambda u=1: b); log.append(bound())
 kept = [spot, lambda: spot] if T else kept
 log.append(N)""".splitlines()
 UPSETS = """LIMIT = C

@@ -162,13 +162,15 @@ void go_on(Builder *builder, Path *path, Step *step);
 void finish_with(Builder *builder, Node *result);
 void finish(Builder *builder);
 
+enum { MOST_FAILURES = 2 };
+
 /* Whether guesses beyond the observed types have failed here, and whether even those have. */
 static inline bool is_wary(const Builder *builder) {
     return observed(builder)->failures > 0 || observed(builder)->raises;
 }
 
 static inline bool is_unpredictable(const Builder *builder) {
-    return observed(builder)->failures > 2;
+    return observed(builder)->failures > MOST_FAILURES;
 }
 
 /* merges.c */
@@ -292,6 +294,8 @@ Node *create_from_array(Builder *builder, const void *function, Type *type, int 
 
 /* control.c */
 Context *context_new(Builder *builder, Routine *routine, uint64_t flags);
+/* For a step that the current one leads to. */
+bool is_built(const Context *context, const Step *step);
 /* Builds everything that the path reaches from a step of the current context. */
 void build_from(Builder *builder, Step *start);
 /* Gives the unit's frame its variables back, and has the interpreter run this YIELD. */
@@ -302,7 +306,10 @@ bool is_interpreted(const Step *step, bool is_inlined, uint64_t flags);
 
 /* catching.c. Follows a handler step by step, from where the exception is put on the stack. */
 bool would_expose(const Step *step, bool *is_on_stack);
-bool owes_traceback(const Builder *builder);
+bool owes_traceback(const Builder *builder, const Path *path);
+/* Code that starts inside a handler owes nothing there, so it cannot meet a path that does. Returns
+ * the paths that are left once those have been ended. */
+Path *without_lone_debtors(Builder *builder, Path *paths);
 /* Whether a failure of the step's call is to be passed to `catch_failure`, which ends the path. */
 bool catches_here(const Builder *builder);
 void catch_failure(Builder *builder);

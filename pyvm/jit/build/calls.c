@@ -109,21 +109,21 @@ static Arguments arguments_of_method(Builder *builder, Node *method, Arguments a
         builder, load_field(builder, method, offsetof(Method, self), FIELD_CONSTANT), arguments);
 }
 
-static Code *virtual_code(Builder *builder, Node *function) {
-    if (function->kind != KIND_VIRTUAL) return NULL;
-    return as_code(load_field(builder, function, offsetof(Function, code), 0)->value);
+/* It has to be known which code a virtual one has, and paths that meet can differ in that. */
+static bool try_function(Builder *builder, Node *function, Arguments arguments) {
+    if (is_constant(function)) return try_python_call(builder, (PythonCall){function, arguments});
+    if (function->kind != KIND_VIRTUAL) return false;
+    const Node *code = load_field(builder, function, offsetof(Function, code), 0);
+    return is_constant(code) &&
+           try_python_call(builder, (PythonCall){function, arguments, as_code(code->value)});
 }
 
 static bool try_known(Builder *builder, Node *callee, Arguments arguments) {
     callee = present_form(builder, callee);
     Type *type = known_type(builder, callee);
-    bool is_transparent = is_constant(callee) || callee->kind == KIND_VIRTUAL;
     if (!type || !type->call) return false;
-    if (type == &function_type)
-        return is_transparent &&
-               try_python_call(builder,
-                               (PythonCall){callee, arguments, virtual_code(builder, callee)});
-    if (type == &method_type && is_transparent) {
+    if (type == &function_type) return try_function(builder, callee, arguments);
+    if (type == &method_type && (is_constant(callee) || callee->kind == KIND_VIRTUAL)) {
         Node *function = load_field(builder, callee, offsetof(Method, function), FIELD_CONSTANT);
         return function->type == &function_type &&
                try_known(builder, function, arguments_of_method(builder, callee, arguments));

@@ -45,13 +45,29 @@ Step *compiled_handler(const Routine *routine, const Step *step) {
     return applies(handler, operation_begin_handling) ? handler : NULL;
 }
 
-bool owes_traceback(const Builder *builder) {
-    return variable_get(builder->path, special_variable(builder->context, OWED_EXCEPTION));
+bool owes_traceback(const Builder *builder, const Path *path) {
+    return variable_get(path, special_variable(builder->context, OWED_EXCEPTION));
+}
+
+Path *without_lone_debtors(Builder *builder, Path *paths) {
+    bool all_owe = true;
+    for (const Path *path = paths; path; path = path->next)
+        all_owe &= owes_traceback(builder, path);
+    for (Path **link = &paths; !all_owe && *link;) {
+        if (!owes_traceback(builder, *link)) {
+            link = &(*link)->next;
+            continue;
+        }
+        path_follow(builder, *link);
+        *link = (*link)->next;
+        leave(builder, RESUME_RUN);
+    }
+    return paths;
 }
 
 bool catches_here(const Builder *builder) {
     const Context *context = builder->context;
-    return observed(builder)->raises && !owes_traceback(builder) &&
+    return observed(builder)->raises && !owes_traceback(builder, builder->path) &&
            compiled_handler(context->routine, context->step);
 }
 
@@ -95,7 +111,7 @@ static bool names_exception_classes(Value classes) {
 
 Node *handle_in_line(Builder *builder, const ListStep *step) {
     const Context *context = builder->context;
-    if (!owes_traceback(builder) || !step->count) return NULL;
+    if (!owes_traceback(builder, builder->path) || !step->count) return NULL;
     Node *first = source_as_is(builder, step->items[0]);
     if (step->operation == operation_begin_handling)
         return owned_answer(builder, jit_begin_handling,

@@ -43,6 +43,10 @@ static Junction *junction_at(const Context *context, const Step *step) {
     return &context->junctions[(size_t)routine_position(context->routine, step) / sizeof(Value)];
 }
 
+bool is_built(const Context *context, const Step *step) {
+    return !junction_at(context, step)->is_left;
+}
+
 void go_to(Builder *builder, Step *step) {
     Context *context = builder->context;
     Junction *junction = junction_at(context, step);
@@ -108,7 +112,7 @@ static void build_step(Builder *builder, Step *step) {
     context->step = step;
     builder->case_number = 0;
     builder->case_share = 1;
-    merge_paths(builder, take(&junction->waiting));
+    merge_paths(builder, without_lone_debtors(builder, take(&junction->waiting)));
     if (junction->heads_loop) junction->loop = open_loop(builder);
     if (builder->path->has_dropped) checkpoint(builder);
     if (!observation_of(context->routine, step)) return leave(builder, RESUME_LEARN);
@@ -176,7 +180,7 @@ void hand_over_yield(Builder *builder) {
 }
 
 void build_yield(Builder *builder, Step *step) {
-    if (owes_traceback(builder)) return leave(builder, RESUME_RUN);
+    if (owes_traceback(builder, builder->path)) return leave(builder, RESUME_RUN);
     if (builder->context->flags & FRAME_FEEDS) return build_feeding(builder, step);
     hand_over_yield(builder);
 }
@@ -185,7 +189,7 @@ void build_yield(Builder *builder, Step *step) {
 void build_return(Builder *builder, Step *step) {
     Context *context = builder->context;
     Node *result = source_as_is(builder, step->left);
-    if (owes_traceback(builder)) return leave(builder, RESUME_RUN);
+    if (owes_traceback(builder, builder->path)) return leave(builder, RESUME_RUN);
     if (context->caller) return return_to_caller(builder, result);
     result = tagged(builder, result);
     for (int variable = 0; variable < context->routine->local_count; variable++)

@@ -18,6 +18,12 @@ enum {
     OWN_HEAT_FACTOR = 8,
 };
 
+/* What a caller assumes of a result has no more general form. */
+static bool ends_badly(const Step *step, const Observation *observation) {
+    return (step->kind == STEP_YIELD || step->kind == STEP_RETURN) &&
+           observation->failures > MOST_FAILURES;
+}
+
 /* How many of its steps would be built; -1 if the routine should not be inlined at all. */
 static int inlined_size(const Routine *routine, uint64_t flags) {
     const Code *code = routine->code;
@@ -33,6 +39,7 @@ static int inlined_size(const Routine *routine, uint64_t flags) {
         const Observation *observation = observation_of(routine, step);
         if (observation && is_interpreted(step, true, flags) && observation->runs > calls / 16)
             return -1;
+        if (observation && ends_badly(step, observation)) return -1;
         size += observation != NULL;
     }
     return size;
@@ -159,7 +166,7 @@ void return_to_caller(Builder *builder, Node *result) {
         result = builder->path->values[special_variable(callee, INSTANCE)];
     } else if (callee->flags & FRAME_OPERATES &&
                !guard_special_result(builder, callee->caller->step, result)) {
-        return leave(builder, RESUME_RUN);
+        return leave(builder, RESUME_RETRY);
     }
     switch_to_caller(builder);
     (callee->flags & FRAME_OPERATES ? finish_special : finish_with)(builder, result);

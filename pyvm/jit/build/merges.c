@@ -378,6 +378,8 @@ static void allocate_parameters(Builder *builder, const Loop *loop) {
 }
 
 void close_loop(Builder *builder, Loop *loop) {
+    if (owes_traceback(builder, builder->path) != owes_traceback(builder, loop->head))
+        return leave(builder, RESUME_RUN);
     variables_visit(builder, loop->head, carry_virtual, loop);
     allocate_parameters(builder, loop);
     Retention needed = retention_needed(loop, builder->path);

@@ -36,8 +36,8 @@ bool try_reduction(Builder *builder, Step *step) {
     Node *function = source_node(builder, step->left),
          *iterator = source_node(builder, step->right);
     const Type *self_type = known_type(builder, self);
-    if (outer->variant & CALL_NEEDS_GENERATOR || !is_constant(consumer) ||
-        (outer->right && !self_type) || function->type != &function_type)
+    if (outer->variant & CALL_NEEDS_GENERATOR || !is_built(builder->context, outer) ||
+        !is_constant(consumer) || (outer->right && !self_type) || function->type != &function_type)
         return false;
     ReductionKind kind = reduction_kind(consumer->value, self_type);
     Node *code = load_field(builder, function, offsetof(Function, code), 0);
@@ -124,7 +124,7 @@ static void add_to_reals(Builder *builder, Node *number) {
 
 static void add_to_ints(Builder *builder, Node *number) {
     Node *total = as_int(builder, part(builder, FIELD(value)));
-    if (!total) return leave(builder, RESUME_RUN);
+    if (!total) return leave(builder, RESUME_RETRY);
     if (number->kind == KIND_FLOAT)
         return keep_sum(builder,
                         real_op(builder, IR_FLOAT_ADD, int_as_real(builder, total, false), number),
@@ -136,7 +136,7 @@ static void add_to_ints(Builder *builder, Node *number) {
 
 static void add_number(Builder *builder, Node *item, unsigned kinds, bool meets_floats) {
     Node *number = as_number(builder, item, kinds);
-    if (!number) return leave(builder, RESUME_RUN);
+    if (!number) return leave(builder, RESUME_RETRY);
     Path *in_reals = meets_floats ? fork_path(builder, IF_NOT_EQUAL, part(builder, FIELD(value)),
                                               constant(builder, NONE))
                                   : NULL;
@@ -149,7 +149,7 @@ static void feed_sum(Builder *builder, Node *item) {
     static const unsigned number_kinds[] = {SEEN_INT, SEEN_BOOL, SEEN_FLOAT};
     unsigned kinds =
         kinds_of(builder, item, observed(builder)->left) & (SEEN_INT | SEEN_BOOL | SEEN_FLOAT);
-    bool meets_floats = (kinds | observed(builder)->left) & SEEN_FLOAT;
+    bool meets_floats = (kinds | observed(builder)->left) & SEEN_FLOAT || is_wary(builder);
     for (size_t index = 0; index < COUNT_OF(number_kinds) && builder->path; index++) {
         unsigned kind = number_kinds[index];
         if (!(kinds & kind)) continue;
@@ -157,7 +157,7 @@ static void feed_sum(Builder *builder, Node *item) {
         if (builder->path) add_number(builder, item, kind, meets_floats);
         path_follow(builder, rest);
     }
-    if (builder->path) leave(builder, RESUME_RUN);
+    if (builder->path) leave(builder, RESUME_RETRY);
 }
 
 static Node *ask_plainly(Builder *builder, const void *question, int count, Node **arguments) {
@@ -249,7 +249,8 @@ static void feed_truth(Builder *builder, Node *item, bool decisive) {
 void build_feeding(Builder *builder, Step *step) {
     ReductionKind kind = builder->context->reduction_kind;
     Node *item = source_node(builder, step->left);
-    if (step->variant != YIELD_UNGUARDED || step->right) return leave(builder, RESUME_RUN);
+    if (step->variant != YIELD_UNGUARDED || step->right) return leave(builder, RESUME_RETRY);
+    if (is_unpredictable(builder) && !builder->context->caller) return hand_over_yield(builder);
     if (kind == REDUCTION_SUM) return feed_sum(builder, item);
     if (kind == REDUCTION_MIN || kind == REDUCTION_MAX) return feed_extreme(builder, item, kind);
     if (kind != REDUCTION_LIST) return feed_truth(builder, item, kind == REDUCTION_ANY);

@@ -94,6 +94,26 @@ def caught_exceptions_have_tracebacks():
         print(repr(error.__context__), error.__context__.__traceback__.tb_lineno)
 
 
+def loop_starts_inside_a_handler():
+    total = 0
+    for key in range(600):
+        try:
+            total += {}[key]
+        except KeyError:
+            for index in range(ROUNDS if key == 1 else 2):
+                total += index
+            if key == 599:
+                print(total, sys.exception().__traceback__.tb_lineno)
+
+
+def closures_meet():
+    total = 0
+    for index in range(ROUNDS):
+        step = (lambda: total + 1) if index % 2 else (lambda: total + 3)
+        total = step()
+    print(total)
+
+
 def forward(*args, **options):
     return show(0, *args, **options, last=1)
 
@@ -135,6 +155,8 @@ def loop_is_entered_from_the_side(limit):
 finalizers_keep_their_order()
 inlined_calls_keep_to_the_recursion_limit()
 caught_exceptions_have_tracebacks()
+loop_starts_inside_a_handler()
+closures_meet()
 forwarded_arguments_are_real()
 one_object_escapes_once()
 print(loop_is_entered_from_the_side(5), loop_is_entered_from_the_side(0.5))
