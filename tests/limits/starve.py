@@ -21,6 +21,7 @@ TESTS = Path(__file__).resolve().parent.parent
 EXPLANATION = re.compile(rb"MemoryError|out of memory|allocate memory|start new thread")
 # OpenSSL, and the C library's look-up of users, crash on some failures of their own.
 FRAGILE = ("libcrypto.", "libssl.", "libc.")
+LOST_THREAD = b" in thread "
 SECONDS = 20
 
 
@@ -36,8 +37,9 @@ class Case:
         return self.script.parent.name in ("library", "system")
 
     def run(self, **switches):
-        """The status is None for a run that did not end."""
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stdin:
+            stdin.write(self.stdin)
+            stdin.seek(0)
             shutil.copy(self.script, folder)
             environment = {
                 "PATH": options.tools,
@@ -50,19 +52,30 @@ class Case:
                 "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1",
                 "UBSAN_OPTIONS": "abort_on_error=1",
             }
-            try:
-                result = subprocess.run(
-                    self.command,
-                    input=self.stdin,
-                    capture_output=True,
-                    cwd=folder,
-                    env=environment | self.switches | switches,
-                    pass_fds=[listing.fileno()],
-                    timeout=SECONDS,
-                )
-            except subprocess.TimeoutExpired as late:
-                return None, late.stdout or b"", late.stderr or b""
-            return result.returncode, result.stdout, result.stderr
+            with subprocess.Popen(
+                self.command,
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env=environment | self.switches | switches,
+                pass_fds=[listing.fileno()],
+            ) as process:
+                return outcome_of(process)
+
+
+def outcome_of(process):
+    """The status is None for a run that did not end."""
+    for _ in range(SECONDS):
+        try:
+            output, errors = process.communicate(timeout=1)
+            return process.returncode, output, errors
+        except subprocess.TimeoutExpired as late:
+            output, errors = late.stdout or b"", late.stderr or b""
+            if LOST_THREAD in errors:
+                break
+    process.kill()
+    return None, output, errors
 
 
 def cases_for(script):
@@ -104,7 +117,7 @@ def fault_in(case, expected, status, output, errors):
     is_explained = EXPLANATION.search(output + errors)
     if status is None:
         # A program can wait for ever for a thread that MemoryError has ended.
-        return None if is_explained else "hangs"
+        return None if is_explained or LOST_THREAD in errors else "hangs"
     if status < 0:
         return f"dies of signal {-status}"
     if b"without exception set" in output + errors:
