@@ -1,21 +1,19 @@
-/* _contextvars. A context's values are in a dict that copies, views and iterators share; it is
- * copied before a write if anything else holds it. So copying a context, which each task and
- * callback does, is one small allocation. */
+/* _contextvars. A context's values are in a trie that its copies share. So copying a context, which
+ * each task and callback does, is one small allocation. Views and iterators are of a snapshot. */
 #include "pyvm/modules/concurrency/contextvars.h"
 
+#include "pyvm/modules/concurrency/trie.h"
 #include "pyvm/objects/api.h"
-#include "pyvm/objects/containers/dict/dict_table.h"
 
 typedef struct Context {
     Object header;
-    Value values;
+    Value values; /* a trie */
     bool is_entered;
 } Context;
 
 typedef struct Variable {
-    Object header;
+    TrieKey key;
     Value name, fallback;
-    size_t last_place; /* the entry where a context had it last; only a guess for the next */
 } Variable;
 
 typedef struct Token {
@@ -32,12 +30,10 @@ static Context *as_context(Value value) {
     return (Context *)value;
 }
 
-/* `values` may be NULL. */
 static Value context_new(Value values) {
-    OWNED Context *context = object_new(&context_type);
-    if (!context) return FAILURE;
-    context->values = values ? retain(values) : dict_new();
-    return context->values ? as_value(take(&context)) : FAILURE;
+    Context *context = object_new(&context_type);
+    if (context) context->values = retain_optional(values);
+    return as_value(context);
 }
 
 static Context *current_context_peek(void) {
@@ -62,19 +58,6 @@ Value context_run(Value context, Value callable, const Call *call) {
     return result;
 }
 
-/* A NULL value removes the variable. */
-static bool context_store(Context *context, Value variable, Value value) {
-    if (as_object(context->values)->count > 1) {
-        Value copy = dict_copy(context->values);
-        if (!copy) return false;
-        replace_steal(&context->values, copy);
-    }
-    /* Held, so that no finalizer runs inside the dict's own code. */
-    OWNED Value old = retain_optional(dict_peek(context->values, variable));
-    if (value) return dict_set(context->values, variable, value);
-    return old ? dict_delete(context->values, variable) : raise_with(LookupError, variable) != NULL;
-}
-
 static Value context_create(Value type, const Arg *args) {
     if (args[0].rest->count > 0 || args[0].rest->keywords)
         return raise_error(TypeError, "Context() does not accept any arguments");
@@ -87,44 +70,52 @@ static bool check_key(Value key) {
 }
 
 static Value context_get_item(Value self, Value key) {
-    return check_key(key) ? dict_get_item(as_context(self)->values, key) : FAILURE;
+    if (!check_key(key)) return FAILURE;
+    Value value = trie_peek(as_context(self)->values, key);
+    return value ? retain(value) : raise_with(KeyError, key);
 }
 
 static int context_contains(Value self, Value key) {
-    return check_key(key) ? dict_contains(as_context(self)->values, key) : -1;
+    return check_key(key) ? trie_peek(as_context(self)->values, key) != NULL : -1;
 }
 
 static ssize_t context_length(Value self) {
-    return dict_length(as_context(self)->values);
+    return trie_length(as_context(self)->values);
 }
 
 static Value context_iter(Value self) {
-    return value_iter(as_context(self)->values);
+    OWNED Value snapshot = trie_to_dict(as_context(self)->values);
+    return snapshot ? value_iter(snapshot) : FAILURE;
 }
 
 static Value context_compare(Value self, Value other, Relation relation) {
     if (!has_type(other, &context_type) || !relation_is_equality(relation)) return NOT_IMPLEMENTED;
-    OWNED Value left = retain(as_context(self)->values);
-    OWNED Value right = retain(as_context(other)->values);
-    return value_compare(left, right, relation);
+    OWNED Value left = trie_to_dict(as_context(self)->values);
+    OWNED Value right = left ? trie_to_dict(as_context(other)->values) : FAILURE;
+    return right ? value_compare(left, right, relation) : FAILURE;
 }
 
 static Value context_get(Value self, const Arg *args) {
     if (!check_key(args[0].value)) return FAILURE;
-    Value value = dict_peek(as_context(self)->values, args[0].value);
+    Value value = trie_peek(as_context(self)->values, args[0].value);
     return retain(value ? value : args[1].value);
 }
 
+static Value context_view(Value self, Value kind) {
+    OWNED Value snapshot = trie_to_dict(as_context(self)->values);
+    return snapshot ? value_call_method(snapshot, kind, NO_ARGUMENTS) : FAILURE;
+}
+
 static Value context_keys(Value self, const Arg *args) {
-    return value_call_method(as_context(self)->values, NAME(keys), NO_ARGUMENTS);
+    return context_view(self, NAME(keys));
 }
 
 static Value context_values(Value self, const Arg *args) {
-    return value_call_method(as_context(self)->values, NAME(values), NO_ARGUMENTS);
+    return context_view(self, NAME(values));
 }
 
 static Value context_items(Value self, const Arg *args) {
-    return value_call_method(as_context(self)->values, NAME(items), NO_ARGUMENTS);
+    return context_view(self, NAME(items));
 }
 
 static Value context_copy(Value self, const Arg *args) {
@@ -164,27 +155,22 @@ DEFINE_TYPE(context_type) = {
 };
 
 Value context_variable_new(Value name) {
+    static uint64_t next_serial;
     Variable *variable = object_new(&context_variable_type);
-    if (variable) variable->name = retain(name);
+    if (!variable) return FAILURE;
+    variable->key.serial = next_serial++;
+    variable->name = retain(name);
     return as_value(variable);
 }
 
 Value context_variable_peek(Value variable) {
     const Context *context = as_context(current_thread->context);
-    if (!context) return NULL;
-    const DictTable *table = as_dict(context->values)->table;
-    size_t *place = &((Variable *)variable)->last_place;
-    if (*place >= table->entry_count || table->entries[*place].key != variable) {
-        const DictEntry *entry = dict_locate(context->values, variable).entry;
-        if (!entry) return NULL;
-        *place = (size_t)(entry - table->entries);
-    }
-    return table->entries[*place].value;
+    return context ? trie_peek(context->values, variable) : NULL;
 }
 
 bool context_variable_store(Value variable, Value value) {
     Context *context = current_context_peek();
-    return context && context_store(context, variable, value);
+    return context && trie_store(&context->values, variable, value);
 }
 
 static Value variable_create(Value type, const Arg *args) {
@@ -216,7 +202,7 @@ static Value variable_set(Value self, const Arg *args) {
     token->context = retain_object(context);
     token->variable = retain(self);
     token->old_value = retain_optional(context_variable_peek(self));
-    return context_store(context, self, args[0].value) ? as_value(take(&token)) : FAILURE;
+    return trie_store(&context->values, self, args[0].value) ? as_value(take(&token)) : FAILURE;
 }
 
 static Value variable_reset(Value self, const Arg *args) {
@@ -229,7 +215,8 @@ static Value variable_reset(Value self, const Arg *args) {
     if (token->context != current_thread->context)
         return raise_error(ValueError, "%R was created in a different Context", token);
     token->is_used = true;
-    return none_or_failure(context_store(as_context(token->context), self, token->old_value));
+    if (!token->old_value && !context_variable_peek(self)) return raise_with(LookupError, self);
+    return none_or_failure(context_variable_store(self, token->old_value));
 }
 
 static const NativeDef variable_methods[] = {
