@@ -1,4 +1,4 @@
-/* The lists of pools by generation. A current pool is always on the young list. */
+/* The lists of pools by generation. A current pool is on the young list unless it is resting. */
 #include "pyvm/memory/generations.h"
 
 #include <limits.h>
@@ -77,7 +77,7 @@ void generations_promote_pools(Generation oldest, Generation target) {
             Pool *pool = POOL_OF_LINK(link, peers);
             next = link->next;
             pool->granted = 0;
-            if (pool->role != POOL_CURRENT) move_pool(pool, target);
+            if (pool->role != POOL_CURRENT || pool_rest(pool)) move_pool(pool, target);
         }
     }
     generations.young_count = 0;

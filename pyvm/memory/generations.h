@@ -38,6 +38,10 @@ void generations_grant(Pool *pool, int blocks);
 void generations_refund(Pool *pool, int blocks);
 void generations_remove(Pool *pool);
 
+/* Has the next allocation from a current pool grant it again, which makes it young. False if that
+ * cannot be arranged. */
+bool pool_rest(Pool *pool);
+
 /* Whether the limit is passed even without the blocks that current pools have yet to give. */
 bool generations_young_is_full(void);
 

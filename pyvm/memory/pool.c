@@ -1,6 +1,7 @@
 /* The life of a pool: current until it runs out, then full, then waiting once enough of its blocks
  * are free, and back to its arena when all are. `countdown` reaches zero exactly at the last two
- * changes; a current pool's never does. */
+ * changes; a current pool's never does. A collection lays a current pool to rest until its class
+ * next allocates, so that later collections need not read it. */
 #include "pyvm/memory/pool.h"
 
 #include <limits.h>
@@ -26,6 +27,8 @@ Heap heap = {.current = {[0 ... SPACE_COUNT - 1] = {[0 ... POOL_CLASSES - 1] = &
 
 const MemoryWatcher *memory_watcher;
 static Pool *parked[SPACE_COUNT][POOL_CLASSES]; /* the current pools, while there is a watcher */
+
+static Pool *resting[SPACE_COUNT][POOL_CLASSES]; /* current pools that `heap` does not show */
 
 static PoolLink waiting_pools[SPACE_COUNT][POOL_CLASSES];
 
@@ -109,12 +112,33 @@ static Pool *replace_current(Space space, size_t size_class) {
     return heap.current[space][size_class] = pool;
 }
 
-static void *refill(Space space, size_t size_class) {
+bool pool_rest(Pool *pool) {
+    if (memory_watcher) return false;
+    resting[pool->space][pool->size_class] = pool;
+    heap.current[pool->space][pool->size_class] = &no_pool;
+    return true;
+}
+
+static Pool *wake_current(Space space, size_t size_class) {
+    Pool *pool = take(&resting[space][size_class]);
+    if (!pool) return heap.current[space][size_class];
+    generations_grant(pool, 0);
+    return heap.current[space][size_class] = pool;
+}
+
+static Pool *restock(Space space, size_t size_class) {
     Pool *pool = heap.current[space][size_class];
     if (pool->carved == pool->capacity) pool = replace_current(space, size_class);
-    if (!pool) return raise_memory_error();
+    if (!pool) return NULL;
     if (!pool->free) carve(pool);
     if (space == SPACE_COLLECTED) generations_grant(pool, pool->carved - pool_blocks_in_use(pool));
+    return pool;
+}
+
+static void *refill(Space space, size_t size_class) {
+    Pool *pool = wake_current(space, size_class);
+    if (!pool->free) pool = restock(space, size_class);
+    if (!pool) return raise_memory_error();
     FreeBlock *block = pool->free;
     sanitizer_allow(block, sizeof *block);
     pool->free = block->next;

@@ -107,6 +107,9 @@ static ALWAYS_INLINE bool is_weakly_referenced(const Object *object) {
 /* Runs the finalizer and the callbacks of weak references. False if the object lives on. */
 static NOINLINE bool retire(Object *object) {
     object->count = 1;
+    /* While it was put off, a collection may have promoted its pool without it. */
+    if (deferred.has_drain && has_collector_state(object) && collector_is_tracked(object))
+        collector_make_young(object);
     object_finalize(as_value(object));
     if (--object->count > 0) return false;
     if (is_weakly_referenced(object)) {
