@@ -9,6 +9,8 @@ Routine *all_routines;
 void (*routine_start_watcher)(Routine *routine);
 void (*routine_end_watcher)(const Routine *routine);
 
+static bool has_global_listeners; /* as of the last `monitors_update` */
+
 static Step *handle_crossing(Frame *frame, Step *step);
 
 void step_divert(Step *step, bool diverts) {
@@ -32,10 +34,14 @@ void monitors_release_plain(Code *code) {
 }
 
 /* RAISE counts, because a loop over an iterator hides its StopIteration unless it is watched. */
-static bool has_listeners(const Code *code) {
+static bool is_heard(const Monitors *monitors) {
     for (EventKind kind = 0; kind <= EVENT_RAISE; kind++)
-        if (tools_for(code->monitors, kind)) return true;
+        if (tools_for(monitors, kind)) return true;
     return false;
+}
+
+static bool has_listeners(const Code *code) {
+    return has_global_listeners || (code->monitors && is_heard(code->monitors));
 }
 
 static bool is_generator(const Code *code) {
@@ -71,6 +77,7 @@ static void update_routine(Routine *routine, const ToolSet revived[LOCAL_EVENT_C
 }
 
 void monitors_update(Code *code, const ToolSet revived[LOCAL_EVENT_COUNT]) {
+    has_global_listeners = is_heard(NULL);
     if (code) {
         if (!code->routine) return;
         update_routine(code->routine, revived);

@@ -251,17 +251,22 @@ static Value date_from_timestamp(Value type, const Arg *args) {
 }
 
 static bool is_system_clock(Value function) {
-    return has_type(function, &native_function_type) &&
-           strcmp(((NativeFunction *)function)->native->definition->signature, "time()") == 0;
+    static const NativeDef *known;
+    if (!function || !has_type(function, &native_function_type)) return false;
+    const NativeDef *definition = ((NativeFunction *)function)->native->definition;
+    if (!known && strcmp(definition->signature, "time()") == 0) known = definition;
+    return definition == known;
 }
 
 /* By way of time.time(), which programs replace in their tests. */
 static Value date_today(Value type, const Arg *args) {
     Value loaded = imported_module_peek(NAME(time));
+    if (as_type(type) == &date_type && loaded && has_type(loaded, &module_type) &&
+        is_system_clock(dict_peek_name(module_dict_peek(loaded), NAME(time))))
+        return date_at(type, instant_now());
     OWNED Value module = loaded && loaded != NONE ? retain(loaded) : import_module("time");
     OWNED Value clock = module ? value_get_attribute(module, NAME(time)) : FAILURE;
     if (!clock) return FAILURE;
-    if (as_type(type) == &date_type && is_system_clock(clock)) return date_at(type, instant_now());
     OWNED Value now = value_call(clock, NO_ARGUMENTS);
     return now ? value_call_method(type, NAME(fromtimestamp), ARGUMENTS(now)) : FAILURE;
 }

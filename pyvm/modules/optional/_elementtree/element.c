@@ -161,15 +161,18 @@ static bool child_index(Value self, Value key, const char *use, ssize_t *index) 
            raise_error(IndexError, "child %sindex out of range", use);
 }
 
-static Value element_get_item(Value self, Value key) {
-    Value listed = as_element(self)->children;
-    if (listed && is_small_int(key) && (size_t)small_int_value(key) < (size_t)list_length(listed))
-        return retain(list_peek(listed, small_int_value(key)));
+static NOINLINE Value children_at(Value self, Value key) {
     ssize_t index;
     if (!is_slice(key))
         return child_index(self, key, "", &index) ? element_child(self, index) : NULL;
     OWNED Value children = children_of(self);
     return children ? value_get_item(children, key) : FAILURE;
+}
+
+static Value element_get_item(Value self, Value key) {
+    if (is_small_int(key) && (size_t)small_int_value(key) < (size_t)element_length(self))
+        return element_child(self, small_int_value(key));
+    return children_at(self, key);
 }
 
 static bool element_set_item(Value self, Value key, Value value) {

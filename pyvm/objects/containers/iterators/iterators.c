@@ -41,7 +41,8 @@ static Value subscripted_next(Value self) {
     if (!sequence) return NULL;
     if (iterator->index == SSIZE_MAX) return raise_error(OverflowError, "iter index too large");
     OWNED Value index = int_from(iterator->index);
-    Value item = index ? value_get_item(sequence, index) : FAILURE;
+    BinarySlot get_item = type_of(sequence)->get_item ?: value_get_item;
+    Value item = index ? get_item(sequence, index) : FAILURE;
     if (item)
         iterator->index += iterator->index < SSIZE_MAX;
     else if (error_catch(IndexError) || error_catch(StopIteration))
