@@ -7,7 +7,7 @@
 void jit_suspend(bool suspended);
 
 /* A loop that has gone round often is likelier to go on than a function is to be called again. */
-enum { TICKS_OF_A_LOOP = 2 };
+enum { TICKS_OF_A_LOOP = 4 };
 
 static inline int step_ticks(const Step *step) {
     return step->kind == STEP_LOOP ? TICKS_OF_A_LOOP : 1;

@@ -19,11 +19,11 @@
 
 enum {
     NEVER = INT_MAX - TICKS_OF_A_LOOP,
-    WARM = 8000,
-    HOT = 256,
+    WARM = 16000,
+    HOT = 512,
     EXITS_BEFORE_RECOMPILING = 100,
     MOST_COMPILATIONS = 14,
-    MOST_FOLLOWED_BYTES = 6000, /* of the steps of a callee, which might be inlined */
+    MOST_FOLLOWED_BYTES = 5000, /* of the steps of a callee, which might be inlined */
     /* Leaving and coming back costs about 400 ns, so a routine that does so more often than this
      * is better off in the interpreter. */
     DISRUPTIONS_PER_CHECK = 2000,
