@@ -22,13 +22,31 @@ static ALWAYS_INLINE Step *pass_entry(Frame *frame, Step *step) {
     return dispatch(frame, NEXT(JumpStep, step));
 }
 
-/* Ends a quick handler that has filled a new frame. The usual first step takes no dispatch. */
-static ALWAYS_INLINE Step *dispatch_into(Frame *callee, const Routine *routine, Frame *caller) {
-    /* All that follows waits for this address, so it is not read back from the frame. */
-    Step *first = routine->steps;
+/* The usual first step takes no dispatch. */
+static ALWAYS_INLINE Step *dispatch_first(Frame *callee, Step *first, Frame *caller) {
     frame_enter(callee, caller);
     if (first->handler == enter_quickly) return pass_entry(callee, first);
     return dispatch(callee, first);
+}
+
+/* Ends a quick handler that has filled a new frame. All that follows waits for the address of its
+ * first step, so that is not read back from the frame. */
+static ALWAYS_INLINE Step *dispatch_into(Frame *callee, const Routine *routine, Frame *caller) {
+    return dispatch_first(callee, routine->steps, caller);
+}
+
+/* The same for a CALL, whose `argument` is the distance to the first step of its last callee. That
+ * takes one load and not four, which is worth 3% on programs that mostly call. */
+static ALWAYS_INLINE Step *dispatch_call_into(Frame *callee, const Routine *routine, Frame *caller,
+                                              Step *step) {
+    uintptr_t guess = (uintptr_t)step + (uintptr_t)(int32_t)((ListStep *)step)->argument,
+              first = guess;
+    __asm__("" : "+r"(first)); /* or else the compiler would use the routine's copy */
+    if (UNLIKELY(guess != (uintptr_t)routine->steps)) {
+        first = (uintptr_t)routine->steps;
+        ((ListStep *)step)->argument = (uint32_t)(first - (uintptr_t)step);
+    }
+    return dispatch_first(callee, (Step *)first, caller);
 }
 
 /* Ends a quick handler by starting a plain routine that takes one argument. Consumes the source. */

@@ -38,7 +38,7 @@ static ALWAYS_INLINE Step *call_plain(Frame *frame, Step *step, Operands operand
     if (has_self) callee->registers[0] = source_take(frame, operands.right);
     move_arguments(callee->registers + has_self, frame, ((ListStep *)step)->items, count);
     unbind_on_stack(callee, routine, count + has_self);
-    return dispatch_into(callee, routine, frame);
+    return dispatch_call_into(callee, routine, frame, step);
 }
 
 #define CALL_FORMS(X, name)                                                                        \
@@ -75,7 +75,7 @@ static Step *call_bound_method(Frame *frame, Step *step) {
     move_arguments(callee->registers + 1, frame, call->items, call->count);
     unbind_on_stack(callee, routine, call->count + 1);
     source_consume(frame, step->left);
-    return dispatch_into(callee, routine, frame);
+    return dispatch_call_into(callee, routine, frame, step);
 }
 
 /* Functions that get fewer, and have defaults for the rest */
@@ -99,7 +99,7 @@ static Step *call_with_defaults(Frame *frame, Step *step) {
     for (int index = given; index < routine->plain_count; index++)
         callee->registers[index] = retain(end[index - routine->plain_count]);
     unbind_on_stack(callee, routine, routine->plain_count);
-    return dispatch_into(callee, routine, frame);
+    return dispatch_call_into(callee, routine, frame, step);
 }
 
 /* Functions that get keywords or defaults, but have no *args or **kwargs */
@@ -186,7 +186,7 @@ static Step *call_by_name(Frame *frame, Step *step) {
     if (has_self) callee->registers[0] = source_take(frame, step->right);
     move_arguments(callee->registers + has_self, frame, call->items, count);
     keep_lent(callee, count + has_self, frame, call);
-    return dispatch_into(callee, routine, frame);
+    return dispatch_call_into(callee, routine, frame, step);
 }
 
 /* Classes */
@@ -236,7 +236,7 @@ static ALWAYS_INLINE Step *call_class(Frame *frame, Step *step, bool is_plain) {
         keep_lent(callee, count + 1, frame, call);
     /* The instance keeps its class alive. */
     as_object(class)->count -= step->left & SOURCE_OWNED;
-    return dispatch_into(callee, routine, frame);
+    return dispatch_call_into(callee, routine, frame, step);
 }
 
 static Step *call_plain_class(Frame *frame, Step *step) {
