@@ -42,7 +42,7 @@ class Case:
             stdin.seek(0)
             shutil.copy(self.script, folder)
             environment = {
-                "PATH": options.tools,
+                "PATH": options.tools + os.pathsep + os.environ["PATH"],
                 "LC_ALL": "C.UTF-8",
                 "TMPDIR": folder,
                 "PYTHONHASHSEED": "0",
