@@ -22,14 +22,15 @@ static Recipe recipe_for(Unit *unit, const State *state, const Node *value, Loca
     if (location.where == IN_SLOT) recipe.number = -1 - location.number;
     if (location.where == IN_FRAME) recipe.number /= (int32_t)sizeof(Value);
     if (is_constant(value)) recipe.number = constant_index(unit, (uint64_t)value->immediate);
-    if (value->kind == KIND_VIRTUAL) recipe.where = NOWHERE, recipe.number = holder_of(state, value);
+    if (value->kind == KIND_VIRTUAL)
+        recipe.where = NOWHERE, recipe.number = holder_of(state, value);
     return recipe;
 }
 
 static bool is_plain(const State *state, Binding binding) {
     const Node *object = state->holders[binding.holder].object;
-    return binding.value->kind >= KIND_INT && binding.value->kind <= KIND_VALUE && binding.offset >= 0 &&
-           (!object || object->virtual->size);
+    return binding.value->kind >= KIND_INT && binding.value->kind <= KIND_VALUE &&
+           binding.offset >= 0 && (!object || object->virtual->size);
 }
 
 static ExitHolder *describe_holders(Unit *unit, const State *state) {
@@ -53,9 +54,18 @@ static bool pins(const Node *call, int input) {
            value->kind == KIND_VALUE;
 }
 
+/* The guards of one step mostly find everything in the same places. */
+static const Recipe *keep_recipes(Unit *unit, const Exit *latest, const Recipe *recipes,
+                                  int count) {
+    size_t size = (size_t)count * sizeof(Recipe);
+    bool is_same =
+        latest && latest->recipe_count == count && memcmp(latest->recipes, recipes, size) == 0;
+    return is_same ? latest->recipes : arena_copy(&unit->arena, recipes, size);
+}
+
 Exit *exit_describe(Unit *unit, const Node *node) {
-    const State *state = node->state;
-    Recipe *recipes = arena_allocate(&unit->arena, (size_t)use_count(node) * sizeof(Recipe));
+    State *state = node->state;
+    Recipe recipes[use_count(node) + 1];
     int count = 0;
     for (; count < state->binding_count + node->held_count; count++) {
         Recipe *recipe = &recipes[count];
@@ -73,13 +83,14 @@ Exit *exit_describe(Unit *unit, const Node *node) {
         recipes[count++].holder = PINNED_BY_CALL;
     }
     Exit *exit = ARENA_NEW(&unit->arena, Exit);
-    *exit = (Exit){describe_holders(unit, state),
-                   recipes,
+    *exit = (Exit){state->latest_exit ? state->latest_exit->holders : describe_holders(unit, state),
+                   keep_recipes(unit, state->latest_exit, recipes, count),
                    (int16_t)state->frame_count,
                    (int16_t)state->holder_count,
                    node->resume,
                    (uint8_t)(node->op == IR_CALL ? node->call->inlined_frames : 0),
                    count};
+    state->latest_exit = exit;
     return exit;
 }
 

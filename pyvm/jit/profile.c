@@ -305,9 +305,9 @@ static ENCLOSE(observe_entry, run_entry)
     Profile *profile = frame->routine->profile;
     Observation *observation = observation_of(frame->routine, step);
     if (!observation || observation->runs < RUNS_BEFORE_LOOSENING || !profile->globals ||
-        (int)observation->ticks >= jit_warmth || safe_point_is_wanted())
+        observation->ticks >= jit_warmth || safe_point_is_wanted())
         return observe_entry(frame, step);
-    observation->ticks += (uint32_t)step_ticks(step);
+    observation->ticks += step_ticks(step);
     profile->clock++;
     if (step->kind == STEP_LOOP) return dispatch(frame, step_destination(step));
     return step->kind == STEP_ENTER ? dispatch(frame, step_after(step))

@@ -69,7 +69,8 @@ typedef struct Observation {
     Case cases[MOST_CASES];
 
     /* For a step at which compiled code can be entered. */
-    uint32_t ticks;
+    int32_t ticks;
+    bool has_waited;
     uint8_t compilations;
     struct Unit *unit;
 } Observation;

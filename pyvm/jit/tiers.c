@@ -7,6 +7,7 @@
 #include "pyvm/jit/tiers.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
 #include "lib/base/clock.h"
@@ -21,7 +22,12 @@ enum {
     NEVER = INT_MAX - TICKS_OF_A_LOOP,
     WARM = 16000,
     HOT = 512,
-    EXITS_BEFORE_RECOMPILING = 100,
+    /* Where under a quarter of the steps run each time, the wait is longer, up to so many times. */
+    USUAL_WIDTH = 4,
+    MOST_WAITS = 8,
+    /* A large unit costs more to compile again. It is observed for the last of its exits. */
+    OBSERVED_EXITS = 100,
+    CODE_BYTES_PER_EXIT = 32,
     MOST_COMPILATIONS = 14,
     MOST_FOLLOWED_BYTES = 5000, /* of the steps of a callee, which might be inlined */
     /* Leaving and coming back costs about 400 ns, so a routine that does so more often than this
@@ -75,9 +81,8 @@ static void carry_runs_over(Routine *routine, const JumpStep *warm) {
         Observation *observation =
             observation_for(routine, step->kind == STEP_LOOP ? step : routine->steps);
         if (observation)
-            observation->ticks = counted == warm || counted->runs > WARM - HOT
-                                     ? WARM - HOT
-                                     : (uint32_t)counted->runs;
+            observation->ticks =
+                counted == warm || counted->runs > WARM - HOT ? WARM - HOT : counted->runs;
     }
 }
 
@@ -132,12 +137,32 @@ static bool is_worth_entering(const Frame *frame, const Step *step) {
     return !(frame->flags & FRAME_FEEDS) || step->kind == STEP_LOOP || step[-1].kind != STEP_YIELD;
 }
 
+/* How many steps the routine has that have run, for each that runs between two runs of the entry.
+ */
+static float width_from(const Routine *routine, const Observation *entry) {
+    float steps = 0, rate = 0;
+    EACH_ROUTINE_STEP (step, routine) {
+        const Observation *observation = observation_of(routine, step);
+        if (observation) steps++, rate += step_rate(routine->profile, observation);
+    }
+    return steps * step_rate(routine->profile, entry) / rate;
+}
+
+static bool must_wait_longer(const Routine *routine, Observation *entry) {
+    if (entry->has_waited || jit_options.is_eager) return false;
+    entry->has_waited = true;
+    float waits = fminf(width_from(routine, entry) / USUAL_WIDTH, MOST_WAITS);
+    entry->ticks = (int32_t)((2 - waits) * WARM);
+    return waits > 1;
+}
+
 bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
     Routine *routine = frame->routine;
     if (!is_worth_entering(frame, step)) return false;
     if ((observation->ticks += step_ticks(step)) <= (jit_options.is_eager ? 1 : WARM) ||
         !observation->runs)
         return false;
+    if (must_wait_longer(routine, observation)) return false;
     observation->ticks = 0;
     Unit *unit = observation->compilations++ < MOST_COMPILATIONS && has_stack_room()
                      ? unit_compile(routine, step)
@@ -182,19 +207,28 @@ static bool can_be_avoided(const Exit *exit, const Observation *observation) {
     return observation && !observation->raises && compiled_handler(place->routine, place->step);
 }
 
+static uint32_t exits_before_recompiling(const Unit *unit) {
+    size_t exits =
+        jit_options.is_eager ? 2 : OBSERVED_EXITS + unit->code_size / CODE_BYTES_PER_EXIT;
+    return (uint32_t)exits << observation_of(unit->routine, unit->entry)->compilations / 2;
+}
+
+static void observe_again(const Exit *exit) {
+    for (int index = 0; index < exit->frame_count; index++) {
+        Profile *profile = exit->holders[index].routine->profile;
+        if (profile && profile->has_loose_steps && !profile->is_rejected) profile_pin(profile);
+    }
+}
+
 void tiers_note_exit(Unit *unit, Exit *exit) {
     const ExitHolder *place = &exit->holders[exit->frame_count - 1];
     Observation *observation =
         place->routine->profile ? observation_of(place->routine, place->step) : NULL;
     if (!can_be_avoided(exit, observation))
         return note_disruption(unit->routine->profile, unit->entry);
-    for (int index = 0; index < exit->frame_count; index++) {
-        Profile *wanted = exit->holders[index].routine->profile;
-        if (wanted && wanted->has_loose_steps && !wanted->is_rejected) profile_pin(wanted);
-    }
-    int compilations = observation_of(unit->routine, unit->entry)->compilations;
-    if (++exit->taken < (jit_options.is_eager ? 2U : EXITS_BEFORE_RECOMPILING) << compilations / 2)
-        return;
+    uint32_t limit = exits_before_recompiling(unit);
+    if (++exit->taken + OBSERVED_EXITS >= limit) observe_again(exit);
+    if (exit->taken < limit) return;
     report_event(JIT_LEFT_OFTEN, unit->routine, unit->entry);
     if (observation && exit->resume > RESUME_RUN) observation->raises = true;
     if (observation && exit->resume == RESUME_RETRY && observation->failures < UINT8_MAX)

@@ -167,7 +167,7 @@ helper(N, scale=2); bump(N); add(N); items[i % len(items)]; items[-1]; table[i %
 table.get(i % 5, N); abs(N); min(N, N); max(N, N, 1); int(N); float(N); (N if T else N); (N >> i % 5)
 (N << i % 7); ((N * 0x9E3779B97F4A7C15 + N) & M); ((N << 13) & M ^ i); divmod(N, 7)[i % 2]; pair(N, N)[0]
 math.sqrt(abs(N)); sum(k * N for k in range(i % 4)); ord(text[i % len(text)]); data[i % 4]; (T); N ** 2
-next(numbers); numbers.send(N); len(f"{N}"); len([k for k in items if k > N]); relay("a")
+next(numbers); numbers.send(N); len(f"{ N }"); len([k for k in items if k > N]); relay("a")
 float(C).real; (N).imag; (C * 0x9E3779B97F4A7C15 & M).bit_length(); max(C, 0.5).is_integer(); (N is None)
 forward(N); forward(N, N, scale=N); forward(*items[:i % 4]); forward(N, **extra); widen(N, by=N); widen(N, N, scale=3)
 inspect(N, x=N); (lambda u, w=N: u - w + a)(N); (lambda: N)(); bound(N); ring(N); ring(N, by=N); N * Ring(i % 4)

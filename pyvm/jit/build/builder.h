@@ -96,6 +96,12 @@ typedef struct Table {
     size_t count, capacity;
 } Table;
 
+enum { MOST_INLINE_DEPTH = 6 };
+
+typedef struct VariableRange {
+    int first, count;
+} VariableRange;
+
 typedef struct Builder {
     Unit *unit;
     Graph *graph;
@@ -107,6 +113,7 @@ typedef struct Builder {
     Context *context;
     State *state; /* of the path, unless it has changed since */
     VECTOR(Variable) variables;
+    VariableRange frame_ranges[MOST_INLINE_DEPTH + 1]; /* by depth */
     VECTOR(Check) checks;
     Node **entered; /* the variables at the entry */
     int step_count, inlined_steps;
@@ -129,6 +136,8 @@ Block *block_new(Builder *builder);
 Path *path_copy(Builder *builder, const Path *path, Block *block);
 void path_follow(Builder *builder, Path *path);
 int variables_add(Builder *builder, uint64_t key, int count, int32_t first_offset);
+/* The same for a frame. They are all NULL, and may have been those of another at that depth. */
+int variables_for_frame(Builder *builder, int depth, uint64_t key, int count);
 Node *variable_get(const Path *path, int variable);
 void variable_set(Builder *builder, int variable, Node *value);
 /* The value may die here, if nothing else has it. It may be NULL. */

@@ -17,13 +17,14 @@ Context *context_new(Builder *builder, Routine *routine, uint64_t flags) {
     Context *context = ARENA_NEW(arena_of(builder), Context), *caller = builder->context;
     uint64_t key = key_mix(caller ? site_key(builder) : 0, (uintptr_t)routine);
     int count = place_register(routine->frame_size) + SPECIAL_COUNT;
+    int depth = caller ? caller->depth + 1 : 0;
     *context = (Context){caller,
                          routine,
                          routine->steps,
                          key,
                          flags,
-                         caller ? caller->depth + 1 : 0,
-                         variables_add(builder, key, count, register_place(0)),
+                         depth,
+                         variables_for_frame(builder, depth, key, count),
                          count};
     context->junctions =
         ARENA_ARRAY(arena_of(builder), Junction, (size_t)routine->steps_size / sizeof(Value));

@@ -6,7 +6,6 @@
 #include "pyvm/jit/watch.h"
 
 enum {
-    MOST_INLINE_DEPTH = 6,
     MOST_CALLEE_STEPS = 100,
     ALWAYS_INLINED_STEPS = 12,
     MOST_INLINED_STEPS = 450,

@@ -29,13 +29,32 @@ void path_follow(Builder *builder, Path *path) {
     VECTOR_PUSH(arena_of(builder), &builder->graph->blocks, path->block);
 }
 
+static void describe_variables(Builder *builder, VariableRange range, uint64_t key,
+                               int32_t first_offset) {
+    for (int index = 0; index < range.count; index++)
+        builder->variables.items[range.first + index] = (Variable){
+            key_mix(key, (uint64_t)index), first_offset + index * (int32_t)sizeof(Value)};
+}
+
 int variables_add(Builder *builder, uint64_t key, int count, int32_t first_offset) {
     int first = (int)builder->variables.count;
     for (int index = 0; index < count; index++)
-        VECTOR_PUSH(arena_of(builder), &builder->variables,
-                    (Variable){key_mix(key, (uint64_t)index),
-                               first_offset + index * (int32_t)sizeof(Value)});
+        VECTOR_PUSH(arena_of(builder), &builder->variables, (Variable){0});
+    describe_variables(builder, (VariableRange){first, count}, key, first_offset);
     return first;
+}
+
+/* Each fork copies all the variables, so there should be few. */
+int variables_for_frame(Builder *builder, int depth, uint64_t key, int count) {
+    VariableRange *range = &builder->frame_ranges[depth];
+    if (range->count < count)
+        *range = (VariableRange){variables_add(builder, key, count, 0), count};
+    describe_variables(builder, *range, key, register_place(0));
+    Path *path = builder->path;
+    for (int variable = range->first; variable < range->first + count && variable < path->count;
+         variable++)
+        path->values[variable] = NULL;
+    return range->first;
 }
 
 Node *variable_get(const Path *path, int variable) {

@@ -126,6 +126,7 @@ typedef struct State {
     Holder *holders; /* the frames from the outermost, then the objects */
     Binding *bindings;
     int frame_count, holder_count, binding_count;
+    const struct Exit *latest_exit; /* whose tables the next may share */
 } State;
 
 typedef enum { NOWHERE, IN_REGISTER, IN_SLOT, IN_FRAME, IN_CODE, IN_ARGUMENTS } Where;
