@@ -117,6 +117,14 @@ def attribute(owner):
             continue
     return 0
 
+def classify(subject):
+    match subject:
+        case (first, second):
+            return first - second
+        case [first, *rest]:
+            return first + len(rest[::-2])
+    return 0
+
 def pair(a, b):
     return b, a
 
@@ -175,7 +183,7 @@ inspect(N, x=N); (lambda u, w=N: u - w + a)(N); (lambda: N)(); bound(N); ring(N)
 min((k % 3, N) for k in range(i % 5))[1]; any(k > N for k in items); all(k - N for k in table.values()); get(i % 5, N)
 len(sorted(k * N for k in items)); len("".join(str(k) for k in items if T)); sum(sum(k + m for m in items) for k in (1, N))
 sum(Ring(k) < Ring(N) for k in range(3)); max(Ring(k) for k in items).size; tuple(relay("ab") * k for k in items)[-1]
-lookup(table, i % 7); lookup(items, i % 5); lookup(table, N); attribute(O); text.find("x", i % 3); round(N, ndigits=i % 2); len(text.split("y", maxsplit=1))""".replace(
+lookup(table, i % 7); lookup(items, i % 5); lookup(table, N); attribute(O); classify(items[i % 3 :: 1]); classify(pair(N, N) if T else text); text.find("x", i % 3); round(N, ndigits=i % 2); len(text.split("y", maxsplit=1))""".replace(
     "\n", ";"
 )
 OBJECT_FORMS = (

@@ -74,7 +74,6 @@ static bool has_plain_bound(Builder *builder, int index) {
 static Type *quiet_result(Builder *builder) {
     Operation operation = list_of(builder)->operation;
     if (operation == operation_build_string) return &str_type;
-    if (operation == operation_build_slice) return &slice_type;
     if (operation != operation_format && operation != operation_format_with_spec &&
         operation != operation_get_slice)
         return NULL;
@@ -180,12 +179,30 @@ static Node *forwarded_keywords(Builder *builder) {
     return is_dict && !is_wary(builder) ? with_type(builder, dict, &dict_type) : NULL;
 }
 
+static Node *slice_make(Builder *builder) {
+    Node *step = list_of(builder)->argument == 3 ? operand_at(builder, 2) : constant(builder, NONE);
+    return object_make(builder, &slice_type, sizeof(Slice),
+                       NODES(operand_at(builder, 0), operand_at(builder, 1), step));
+}
+
+/* What a `match` statement asks of a built-in subject. */
+static Node *matched_in_line(Builder *builder) {
+    const Type *type = checked_type(builder, 0);
+    if (!type) return NULL;
+    if (list_of(builder)->operation == operation_get_length)
+        return length_of(builder, operand_at(builder, 0), type);
+    return constant(builder, bool_from(type->flags & list_of(builder)->argument));
+}
+
 /* The result of an operation that takes no call for these operands, or NULL. */
 static Node *applied_in_line(Builder *builder) {
     const ListStep *list = list_of(builder);
     Operation operation = list->operation;
     Node *none = constant(builder, NONE);
     if (operation == operation_set_function_attribute) return with_function_attribute(builder);
+    if (operation == operation_build_slice) return slice_make(builder);
+    if (operation == operation_match_kind || operation == operation_get_length)
+        return matched_in_line(builder);
     if (operation == operation_build_dict) return dict_from_items(builder);
     if (operation == operation_build_dict_with_keys) return dict_with_keys(builder);
     if (operation == operation_forward_keywords) return forwarded_keywords(builder);
