@@ -113,6 +113,10 @@ static inline float step_rate(const Profile *profile, const Observation *observa
 /* Made if need be. NULL if the routine is not being observed, or memory is short. */
 Observation *observation_for(const Routine *routine, const Step *step);
 
+/* observe.c. Before a step runs, and after one that has gone on to the next. */
+void observe_operands(Observation *observation, const Frame *frame, const Step *step);
+void observe_results(Observation *observation, const Frame *frame, const Step *step);
+
 /* The handler of a step that is observed. */
 Step *profile_handler(Frame *frame, Step *step);
 /* The same where compiled code could be entered, which counts towards compiling it. */

@@ -185,6 +185,8 @@ static inline bool is_unpredictable(const Builder *builder) {
 /* merges.c */
 /* Joins the paths that wait at the current step, and follows the result. */
 void merge_paths(Builder *builder, Path *waiting);
+
+/* loop_heads.c */
 struct Loop *open_loop(Builder *builder);
 void close_loop(Builder *builder, struct Loop *loop);
 
@@ -381,6 +383,9 @@ bool spread_keywords(Builder *builder, const ListStep *step, int index, Spread *
 
 /* items.c. A tagged length, or NULL for a type whose length takes a call. */
 Node *length_of(Builder *builder, Node *container, const Type *type);
+/* The same as a word. */
+Node *raw_length(Builder *builder, Node *container, const Type *type);
+Node *list_items(Builder *builder, Node *list);
 Node *element_at(Builder *builder, Node *container, const Type *type, Node *index);
 Node *dict_lookup(Builder *builder, Node *dict, Node *key, unsigned key_kinds);
 /* A dict's table, checked to have a name at a position, and the offset there of its value. */
@@ -392,7 +397,8 @@ bool store_by_position(Builder *builder, Node *dict, Node *name, Node *value);
 void guard_narrow_text(Builder *builder, Node *text);
 /* The str for an untagged code below 256. */
 Node *character_make(Builder *builder, Node *code);
-/* The step's items, in an array with room for some nodes before them. */
+
+/* sequences.c. The step's items, in an array with room for some nodes before them. */
 Node **item_nodes(Builder *builder, const ListStep *list, int before);
 /* NULL if there are too many items. */
 Node *tuple_make(Builder *builder, int count, Node **items);
@@ -401,6 +407,11 @@ Node *list_allocate(Builder *builder, int count, Node **items);
 void append_to_list(Builder *builder, Node *list, Node *item, void (*then)(Builder *));
 /* attributes.c. False if the object is known to have another shape. */
 bool with_shape(Builder *builder, Node *object, Type *type, Shape *shape);
+/* functions.c */
+Node *function_make(Builder *builder, Node *code);
+/* Does SET_FUNCTION_ATTRIBUTE, and returns the function; NULL if that takes a call. */
+Node *with_function_attribute(Builder *builder, Node *function, uint32_t which, Node *value);
+
 /* names.c */
 bool has_usable_namespaces(Unit *unit, const Profile *profile);
 /* That a function has the globals and built-ins with which its code was observed. False if it is

@@ -3,7 +3,6 @@
 #include "lib/code/operands.h"
 #include "pyvm/jit/build/calling.h"
 #include "pyvm/jit/helpers.h"
-#include "pyvm/jit/watch.h"
 
 /* These read the frame, which compiled code does not keep up to date. */
 static bool needs_frame(const ListStep *step) {
@@ -115,42 +114,6 @@ static bool apply_to_manager(Builder *builder, Node *manager, Type *type, const 
     return true;
 }
 
-/* Functions. The two names that a new one reads from its globals are taken to stay. */
-
-static Value steady_global_peek(Builder *builder, Value name) {
-    Value globals = builder->context->globals;
-    return depend_on_name(builder->unit, globals, name) ? dict_peek_name(globals, name) : NULL;
-}
-
-static Node *function_make(Builder *builder, Node *code) {
-    const Context *context = builder->context;
-    Value builtins = steady_global_peek(builder, NAME(__builtins__));
-    Value module = steady_global_peek(builder, NAME(__name__));
-    if (builtins && is_module(builtins)) builtins = module_dict_peek(builtins);
-    if (builtins != context->builtins || !module || !is_constant(code))
-        return create(builder, function_new, &function_type,
-                      NODES(code, pointer(builder, context->globals)));
-    Node *function = instance_make(builder, &function_type);
-    set_field(builder, function, offsetof(Function, code), code);
-    set_field(builder, function, offsetof(Function, globals), constant(builder, context->globals));
-    set_field(builder, function, offsetof(Function, builtins), constant(builder, builtins));
-    set_field(builder, function, offsetof(Function, module), constant(builder, module));
-    return function;
-}
-
-static Node *with_function_attribute(Builder *builder) {
-    uint32_t which = list_of(builder)->argument;
-    Node *value = operand_at(builder, 0), *function = operand_at(builder, 1);
-    if ((which != FUNCTION_CLOSURE && which != FUNCTION_DEFAULTS) || value->type != &tuple_type ||
-        function->type != &function_type)
-        return NULL;
-    size_t offset =
-        which == FUNCTION_CLOSURE ? offsetof(Function, closure) : offsetof(Function, defaults);
-    if (load_field(builder, function, offset, FIELD_WORD) != word(builder, 0)) return NULL;
-    set_field(builder, function, offset, value);
-    return function;
-}
-
 static Node *dict_with_keys(Builder *builder) {
     int count = list_of(builder)->count - 1;
     const Node *keys = operand_at(builder, count);
@@ -199,7 +162,9 @@ static Node *applied_in_line(Builder *builder) {
     const ListStep *list = list_of(builder);
     Operation operation = list->operation;
     Node *none = constant(builder, NONE);
-    if (operation == operation_set_function_attribute) return with_function_attribute(builder);
+    if (operation == operation_set_function_attribute)
+        return with_function_attribute(builder, operand_at(builder, 1), list->argument,
+                                       operand_at(builder, 0));
     if (operation == operation_build_slice) return slice_make(builder);
     if (operation == operation_match_kind || operation == operation_get_length)
         return matched_in_line(builder);
