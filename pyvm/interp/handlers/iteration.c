@@ -39,20 +39,33 @@ HANDLER_WITH_FORMS(next_in_range, TARGET_FORMS) {
     return deliver(frame, step, NEXT(JumpStep, step), operands.target, small_int(item));
 }
 
+/* These two take the type of the sequence's iterator. */
+static ALWAYS_INLINE ssize_t iterated_length(Value sequence, const Type *type) {
+    if (type == &bytes_iterator_type) return as_bytes(sequence)->length;
+    if (type == &str_ascii_iterator_type) return str_length(sequence);
+    return type == &list_iterator_type ? list_length(sequence) : tuple_length(sequence);
+}
+
+static ALWAYS_INLINE Value iterated_item(Value sequence, const Type *type, ssize_t index) {
+    if (type == &bytes_iterator_type) return small_int(as_bytes(sequence)->data[index]);
+    if (type == &str_ascii_iterator_type)
+        return str_from_character(((const uint8_t *)as_str(sequence)->data)[index]);
+    return retain(type == &list_iterator_type ? list_peek(sequence, index)
+                                              : tuple_peek(sequence, index));
+}
+
 static ALWAYS_INLINE Step *next_in_sequence(Frame *frame, Step *step, Operands operands,
                                             const Type *type) {
     SequenceIterator *iterator = (SequenceIterator *)iterator_of(frame, step);
     if (UNLIKELY(!has_type(as_value(iterator), type) || !iterator->sequence))
         return handle_for_iter(frame, step);
     Value sequence = iterator->sequence;
-    bool is_list = type == &list_iterator_type;
-    if (UNLIKELY((size_t)iterator->index >=
-                 (size_t)(is_list ? list_length(sequence) : tuple_length(sequence)))) {
+    if (UNLIKELY((size_t)iterator->index >= (size_t)iterated_length(sequence, type))) {
         iterator->sequence = NULL;
         return release_and_dispatch(frame, step, step_destination(step), sequence);
     }
-    Value item = (is_list ? as_list(sequence)->items : tuple_items(sequence))[iterator->index++];
-    return deliver(frame, step, NEXT(JumpStep, step), operands.target, retain(item));
+    Value item = iterated_item(sequence, type, iterator->index++);
+    return deliver(frame, step, NEXT(JumpStep, step), operands.target, item);
 }
 
 HANDLER_WITH_FORMS(next_in_list, TARGET_FORMS) {
@@ -61,6 +74,14 @@ HANDLER_WITH_FORMS(next_in_list, TARGET_FORMS) {
 
 HANDLER_WITH_FORMS(next_in_tuple, TARGET_FORMS) {
     return next_in_sequence(frame, step, operands, &tuple_iterator_type);
+}
+
+HANDLER_WITH_FORMS(next_in_bytes, TARGET_FORMS) {
+    return next_in_sequence(frame, step, operands, &bytes_iterator_type);
+}
+
+HANDLER_WITH_FORMS(next_in_ascii, TARGET_FORMS) {
+    return next_in_sequence(frame, step, operands, &str_ascii_iterator_type);
 }
 
 static Step *next_in_generator(Frame *frame, Step *step) {
@@ -167,6 +188,8 @@ static Handler loop_handler(Step *step, Value iterator) {
     if (type == &range_iterator_type) return next_in_range_for(step);
     if (type == &list_iterator_type) return next_in_list_for(step);
     if (type == &tuple_iterator_type) return next_in_tuple_for(step);
+    if (type == &bytes_iterator_type) return next_in_bytes_for(step);
+    if (type == &str_ascii_iterator_type) return next_in_ascii_for(step);
     if (type == &dict_key_iterator_type) return next_in_dict_keys_for(step);
     if (type == &generator_type) return next_in_generator;
     if (!yields_pairs(iterator, type) || !pair_unpacker(step)) return next_in_other;
