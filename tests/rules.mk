@@ -2,8 +2,9 @@
 # tools again beside it for those.
 
 STRESS_BUILD := $(if $(IS_OPTIMIZED),$(BUILD)/quick,$(BUILD))
+WITH_SANITIZERS := MODE=debug BUILD=$(if $(filter debug,$(MODE)),$(BUILD),$(BUILD)/debug)
 
-.PHONY: test test-install test-limits conformance bench lint
+.PHONY: test test-install test-limits test-misuse conformance test-sanitizers test-leaks bench lint
 
 test:
 	+@$(call set_up,build modules test)
@@ -19,11 +20,21 @@ test-install:
 test-limits:
 	+@LONG_TESTS=yes $(MAKE) test TESTS=tests/limits.bats
 
+# The long forms of the tests that try to crash pyvm from Python, with sanitizers.
+test-misuse:
+	+@LONG_TESTS=yes $(MAKE) test TESTS=tests/misuse.bats $(WITH_SANITIZERS)
+
 MODULES ?= language
 
 conformance:
 	+@$(call set_up,build modules test)
 	@BUILD=$(BUILD) tests/conformance/run $(MODULES)
+
+test-sanitizers:
+	+@TEST_TIMEOUT=3000 $(MAKE) conformance MODULES='language library' $(WITH_SANITIZERS)
+
+test-leaks:
+	+@FIND_LEAKS=yes $(MAKE) conformance
 
 BENCHMARKS ?= tools programs
 

@@ -1,8 +1,12 @@
 """Runs one of CPython's test modules, and logs each outcome as it comes: run_module.py MODULE LOG
 
-A line of the log is an event, a test and a detail, between tabs.
+A line of the log is an event, a test and a detail, between tabs. With --leaks after the two
+arguments, the tests that passed are repeated, and those that leak are logged as failures.
 """
 
+import copy
+import copyreg
+import gc
 import importlib
 import os
 import re
@@ -13,6 +17,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+
+REPETITIONS = 8
 
 
 class KnownFailures:
@@ -113,7 +119,39 @@ def load(module: str) -> unittest.TestSuite:
         del sys.modules[missing[1]]
 
 
-def main(module: str, path: str) -> None:
+def growth(tests: list[unittest.TestCase]) -> int:
+    """The fewest blocks that a repetition leaves allocated, once any caches have filled."""
+    clear_caches = importlib.import_module("test.libregrtest.utils").clear_caches
+    reducers = copyreg.dispatch_table.copy()
+    least, before = sys.maxsize, 0
+    for _ in range(REPETITIONS):
+        unittest.TestSuite(map(copy.copy, tests)).run(unittest.TestResult())
+        clear_caches()
+        copyreg.dispatch_table.clear()
+        copyreg.dispatch_table.update(reducers)
+        sys.path_importer_cache.clear()
+        vars(importlib.import_module("zipimport"))["_zip_directory_cache"].clear()
+        sys._clear_type_cache()
+        while gc.collect():
+            pass
+        after = sys.getallocatedblocks()
+        least, before = min(least, after - before), after
+        if least <= 0:
+            break
+    return least
+
+
+def find_leaks(tests: list[unittest.TestCase], log: Log) -> None:
+    if not tests or (blocks := growth(tests)) <= 0:
+        return
+    if len(tests) == 1:
+        log.fail(f"leak:{log.name_of(tests[0])}", f"{blocks} blocks each time")
+    else:
+        find_leaks(tests[: len(tests) // 2], log)
+        find_leaks(tests[len(tests) // 2 :], log)
+
+
+def main(module: str, path: str, finds_leaks: bool) -> None:
     known = KnownFailures(Path(__file__).with_name("known-failures.txt").read_text())
     log = Log(module, path, known)
     support: Any = importlib.import_module("test.support")
@@ -129,9 +167,12 @@ def main(module: str, path: str) -> None:
     else:
         chosen = [test for test in cases(loaded) if not matches(log.name_of(test), known.not_run)]
         del loaded
+        unused = [copy.copy(test) for test in chosen if finds_leaks]
         unittest.TestSuite(chosen).run(log)
+        find_leaks([test for test in unused if log.name_of(test) not in log.reported], log)
     log.write("end")
 
 
 if __name__ == "__main__":
-    main(sys.argv.pop(1), sys.argv.pop(1))
+    arguments, sys.argv[1:] = sys.argv[1:], []
+    main(arguments[0], arguments[1], "--leaks" in arguments)

@@ -25,6 +25,7 @@ void location_release(const Location *location) {
 /* From each folder's path to a count of searches, or to (modification time, listing). A listing is
  * a dict from the hash of each stem to the forms in which the folder has it. */
 static Value listings;
+enum { MOST_LISTINGS = 1024 };
 
 static const struct {
     const char *suffix;
@@ -78,6 +79,7 @@ static Value next_record(Value record, const char *folder, const struct stat *st
 
 /* All of them if in doubt. The listings are an economy, so a failure in keeping them is dropped. */
 static unsigned possible_forms(const char *folder, const struct stat *status, const char *stem) {
+    if (listings && dict_length(listings) >= MOST_LISTINGS) dict_clear(listings);
     if (!listings) listings = dict_new();
     OWNED Value key = bytes_from(folder, (ssize_t)strlen(folder));
     Value stamp =

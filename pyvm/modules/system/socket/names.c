@@ -97,7 +97,7 @@ static Value describe_host(const struct hostent *host, int error) {
 typedef struct HostRecord {
     struct hostent entry, *found;
     int error;
-    char strings[16384];
+    _Alignas(char *) char strings[16384]; /* glibc puts arrays of pointers here too */
 } HostRecord;
 
 static Value host_record_by_name(Value module, const Arg *args) {
