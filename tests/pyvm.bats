@@ -176,6 +176,7 @@ import t'
     printf '#a\0b\n6 * 7\n' >typed
     run -0 --separate-stderr pyvm -qi <typed
     [ "$output" = 42 ]
+    # shellcheck disable=SC2154 # set by run
     [[ $stderr == *"cannot contain null bytes"* ]]
 }
 

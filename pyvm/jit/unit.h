@@ -54,10 +54,10 @@ typedef struct Unit {
     Step *entry;
     uint8_t *code;
     size_t code_size;
-    size_t call_offset;   /* of its CallEntry, if it takes calls */
-    size_t stack_size;    /* from the Activation down to the stack pointer */
-    Arena arena;          /* holds the rest */
-    VECTOR(Exit *) calls; /* the exits that have a return offset, in its order */
+    size_t call_offset;    /* of its CallEntry, if it takes calls */
+    size_t stack_size;     /* from the Activation down to the stack pointer */
+    Arena arena;           /* holds the rest */
+    VECTOR(Exit *) calls;  /* the exits that have a return offset, in its order */
     const Exit *last_call; /* that was looked for */
     VECTOR(uint64_t) constants;
     VECTOR(Code *) codes; /* owned: of the functions that it inlines or recognises */
