@@ -220,8 +220,9 @@ static void *carry_on(Resumption *resumption, uint64_t result) {
     for (int index = 0; index < plan.count; index++)
         release(resumption->references[index]);
     reserve_free(resumption);
-    Step *next = plan.resume <= RESUME_RUN ? profile_run(frame, frame->step)
-                                           : finish_call(frame, frame->step, plan.resume, result);
+    Step *next = plan.resume < RESUME_RUN    ? profile_run(frame, frame->step)
+                 : plan.resume == RESUME_RUN ? STEP_INFO[frame->step->kind].run(frame, frame->step)
+                                             : finish_call(frame, frame->step, plan.resume, result);
     return plan.was_called ? (void *)interpreter_run(next) : next;
 }
 

@@ -10,7 +10,7 @@
 
 /* Observing is slow, so a step gets its quick handlers back after a while, until compiled code
  * finds that too little was seen. A callee is observed only for a call that is not rare. */
-enum { RUNS_BEFORE_LOOSENING = 64, RUNS_BEFORE_FOLLOWING_CALLS = 4 };
+enum { RUNS_BEFORE_LOOSENING = 64, RUNS_BEFORE_FOLLOWING_CALLS = 16 };
 
 Profile *all_profiles;
 

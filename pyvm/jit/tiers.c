@@ -30,10 +30,10 @@ enum {
     CODE_BYTES_PER_EXIT = 32,
     MOST_COMPILATIONS = 14,
     MOST_FOLLOWED_BYTES = 5000, /* of the steps of a callee, which might be inlined */
-    /* Leaving and coming back costs about 400 ns, so a routine that does so more often than this
+    /* Leaving and coming back costs about 150 ns, so a routine that does so more often than this
      * is better off in the interpreter. */
     DISRUPTIONS_PER_CHECK = 2000,
-    NANOSECONDS_BETWEEN_DISRUPTIONS = 2000,
+    NANOSECONDS_BETWEEN_DISRUPTIONS = 600,
 };
 
 JitOptions jit_options;
