@@ -17,6 +17,16 @@ print(len(tree.parse("performance.svg").findall("{*}g")))'
     [ "$output" = 12 ]
 }
 
+@test "a program that PyPy cannot run is left out of PyPy's figures alone" {
+    [[ -f $BUILD/library-copied ]] || skip "there is no standard library"
+    cd "$BATS_TEST_TMPDIR"
+    jq -nc '{group: "core", name: "old", seconds: {pyvm: 1, interpreter: 1, cpython: 2, pypy: 3}},
+        {group: "core", name: "new", seconds: {pyvm: 1, interpreter: 1, cpython: 8}} | .megabytes = .seconds' >results.json
+    pyvm -B "$BATS_TEST_DIRNAME/benchmarks/report.py" results.json .
+    [ "$(tail -n 1 summary.md)" = "| \`core\` | 2 | 4.00x | 3.00x | 4.00x | 0.25 | 0.33 |" ]
+    [ "$(tail -n 1 programs.md)" = "| \`core/new\` | 1000 | 1000 | 8000 | - | 1 | 8 | - |" ]
+}
+
 @test "the sweep has a row for every built-in function, method and native module" {
     [[ -f $BUILD/library-copied ]] || skip "there is no standard library"
     run -0 pyvm -B "$BATS_TEST_DIRNAME/benchmarks/sweep.py" --missing

@@ -23,6 +23,7 @@ RUNTIMES = {
     "cpython": [os.environ["PYTHON"]],
     "pypy": [os.environ["PYPY"]],
 }
+NEED_PYTHON_3_10 = {"styles/functional_sessions", "styles/match_markdown"}
 
 
 def environment(group: str) -> dict[str, str]:
@@ -52,15 +53,22 @@ def run_once(command: list[str], program: pathlib.Path) -> tuple[float, float]:
         return seconds, int(peak.read()) / 1024
 
 
+def runtimes_for(program: pathlib.Path) -> dict[str, list[str]]:
+    """PyPy is left out where a program needs a later Python than it implements."""
+    too_new = f"{program.parent.name}/{program.stem}" in NEED_PYTHON_3_10
+    return {name: command for name, command in RUNTIMES.items() if not (too_new and name == "pypy")}
+
+
 def measure(program: pathlib.Path) -> dict[str, object]:
     """The runtimes take turns, so that noise hits all alike, for as many rounds as fit."""
+    runtimes = runtimes_for(program)
     rounds: list[list[tuple[float, float]]] = []
     start = time.perf_counter()
     while len(rounds) < MOST_ROUNDS:
-        rounds.append([run_once(command, program) for command in RUNTIMES.values()])
+        rounds.append([run_once(command, program) for command in runtimes.values()])
         if (time.perf_counter() - start) / len(rounds) * (len(rounds) + 1) > SECONDS_EACH:
             break
-    best = dict(zip(RUNTIMES, map(min, zip(*rounds, strict=True)), strict=True))
+    best = dict(zip(runtimes, map(min, zip(*rounds, strict=True)), strict=True))
     return {
         "group": program.parent.name,
         "name": program.stem,

@@ -25,6 +25,9 @@ class Row(NamedTuple):
     def speed_up(self, runtime: str, peer: str) -> float:
         return self.seconds[peer] / self.seconds[runtime]
 
+    def time_over(self, peer: str) -> float:
+        return self.seconds["pyvm"] / self.seconds[peer]
+
     def memory_over(self, peer: str) -> float:
         return self.megabytes["pyvm"] / self.megabytes[peer]
 
@@ -32,12 +35,19 @@ class Row(NamedTuple):
 Groups = dict[str, list[Row]]
 
 
+def run_by(rows: list[Row], *runtimes: str) -> list[Row]:
+    """PyPy cannot run every program."""
+    return [row for row in rows if row.seconds.keys() >= set(runtimes)]
+
+
 def mean_speed_up(rows: list[Row], runtime: str, peer: str) -> float:
-    return statistics.geometric_mean(row.speed_up(runtime, peer) for row in rows)
+    return statistics.geometric_mean(
+        row.speed_up(runtime, peer) for row in run_by(rows, runtime, peer)
+    )
 
 
 def mean_memory(rows: list[Row], peer: str) -> float:
-    return statistics.geometric_mean(row.memory_over(peer) for row in rows)
+    return statistics.geometric_mean(row.memory_over(peer) for row in run_by(rows, peer))
 
 
 def table(headings: str, lines: Iterable[str]) -> str:
@@ -59,14 +69,18 @@ def summary(groups: Groups) -> str:
     )
 
 
+def cells(figures: dict[str, float], scale: int, *runtimes: str) -> list[str]:
+    return [f"{figures[name] * scale:.0f}" if name in figures else "-" for name in runtimes]
+
+
 def programs(rows: list[Row]) -> str:
     return table(
         "Program | pyvm, ms | `jit=off`, ms | CPython, ms | PyPy, ms | pyvm, MB | CPython, MB | PyPy, MB",
         (
             f"`{row.group}/{row.name}` | "
             + " | ".join(
-                [f"{seconds * 1000:.0f}" for seconds in row.seconds.values()]
-                + [f"{row.megabytes[runtime]:.0f}" for runtime in ("pyvm", "cpython", "pypy")]
+                cells(row.seconds, 1000, "pyvm", "interpreter", "cpython", "pypy")
+                + cells(row.megabytes, 1, "pyvm", "cpython", "pypy")
             )
             for row in rows
         ),
@@ -75,17 +89,18 @@ def programs(rows: list[Row]) -> str:
 
 def losses(rows: list[Row]) -> str:
     """A difference of less than 5% is noise."""
-    ratios = {
-        "Time, over CPython's": lambda row: row.speed_up("cpython", "pyvm"),
-        "Time, over PyPy's": lambda row: row.speed_up("pypy", "pyvm"),
-        "Time, over that with `-X jit=off`": lambda row: row.speed_up("interpreter", "pyvm"),
-        "Peak memory, over CPython's": lambda row: row.memory_over("cpython"),
-        "Peak memory, over PyPy's": lambda row: row.memory_over("pypy"),
-    }
+    measures = [
+        ("Time, over CPython's", Row.time_over, "cpython"),
+        ("Time, over PyPy's", Row.time_over, "pypy"),
+        ("Time, over that with `-X jit=off`", Row.time_over, "interpreter"),
+        ("Peak memory, over CPython's", Row.memory_over, "cpython"),
+        ("Peak memory, over PyPy's", Row.memory_over, "pypy"),
+    ]
     lines = ["| Measure | Programs that take at least 5% more |", "|---|---|"]
-    for measure, ratio in ratios.items():
-        worse = sorted((row for row in rows if ratio(row) >= 1.05), key=ratio, reverse=True)
-        names = ", ".join(f"`{row.group}/{row.name}` {ratio(row):.2f}" for row in worse)
+    for measure, over, peer in measures:
+        ratios = [(over(row, peer), f"{row.group}/{row.name}") for row in run_by(rows, peer)]
+        worse = sorted((pair for pair in ratios if pair[0] >= 1.05), reverse=True)
+        names = ", ".join(f"`{name}` {ratio:.2f}" for ratio, name in worse)
         lines.append(f"| {measure} | {names or 'None'} |")
     return "\n".join(lines) + "\n"
 
@@ -116,7 +131,7 @@ class Chart:
     def __init__(self, groups: Groups) -> None:
         self.groups = groups
         rows = [row for rows in groups.values() for row in rows]
-        powers = [math.log2(row.speed_up(name, "cpython")) for row in rows for name in self.MARKS]
+        powers = [math.log2(row.speed_up(name, "cpython")) for row in rows for name in row.seconds]
         self.powers = range(math.floor(min(0, *powers)), math.ceil(max(1, *powers)) + 1)
         self.bottom = self.TOP + (len(rows) + 2 * len(groups) - 1) * self.LINE
 
@@ -150,7 +165,8 @@ class Chart:
         yield self.text(self.LEFT - 12, y, label, f'text-anchor="end" font-weight="{weight}"')
         yield f'<path d="M{self.LEFT} {y}H{self.RIGHT}" stroke="#eee"/>'
         for runtime in self.MARKS:
-            yield self.mark(runtime, self.x(mean_speed_up(rows, runtime, "cpython")), y)
+            if run_by(rows, runtime):
+                yield self.mark(runtime, self.x(mean_speed_up(rows, runtime, "cpython")), y)
 
     def elements(self) -> Iterator[str]:
         yield '<rect width="100%" height="100%" fill="white"/>'

@@ -354,6 +354,7 @@ def digest(seed):
     return int.from_bytes(repr(results).encode()) % (2**61 - 1)
 
 
+sys.set_int_max_str_digits(0)  # A few programs multiply their way past the limit.
 if sys.argv[1] == "--show":
     print("results = []", Generator(int(sys.argv[2])).program(), "print(results)", sep="\n")
 else:
