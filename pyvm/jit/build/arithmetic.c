@@ -87,11 +87,10 @@ Node *int_as_real(Builder *builder, Node *number, bool exactly) {
     return compute(builder, IR_WORD_TO_FLOAT, KIND_FLOAT, bits, NULL);
 }
 
-/* A power that is not a finite float is left to the interpreter, which knows what to raise. */
+/* A power that is not a finite float is left to the interpreter, which knows what to raise.
+ * Even a square calls `pow`, whose last bit sometimes differs from the product's. */
 static Node *power(Builder *builder, Node *base, Node *exponent) {
-    bool squares = is_constant(exponent) && exponent->real == 2;
-    Node *result = squares ? compute(builder, IR_FLOAT_MULTIPLY, KIND_FLOAT, base, base)
-                           : ask(builder, pow, KIND_FLOAT, NODES(base, exponent));
+    Node *result = ask(builder, pow, KIND_FLOAT, NODES(base, exponent));
     result->type = &float_type;
     guard(builder, IF_LESS, compute(builder, IR_FLOAT_ABSOLUTE, KIND_FLOAT, result, NULL),
           real_constant(builder, INFINITY));

@@ -57,7 +57,8 @@ typedef struct Variable {
 typedef struct Junction {
     Path *waiting;
     bool is_visited, is_open, heads_loop;
-    bool is_left; /* nothing after it is built */
+    bool is_passed; /* its turn to be built has come */
+    bool is_left;   /* nothing after it is built */
     struct Loop *loop;
 } Junction;
 

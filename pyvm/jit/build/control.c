@@ -48,11 +48,12 @@ bool is_built(const Context *context, const Step *step) {
     return !junction_at(context, step)->is_left;
 }
 
+/* A loop that is only entered from the side has no head to go back to. */
 void go_to(Builder *builder, Step *step) {
     Context *context = builder->context;
     Junction *junction = junction_at(context, step);
     if (!builder->path) return;
-    if (!junction->loop) {
+    if (!junction->is_passed) {
         builder->path->next = junction->waiting;
         junction->waiting = take(&builder->path);
         return;
@@ -60,13 +61,16 @@ void go_to(Builder *builder, Step *step) {
     Step *from = context->step;
     context->step = step;
     builder->state = NULL;
-    close_loop(builder, junction->loop);
+    if (junction->loop)
+        close_loop(builder, junction->loop);
+    else
+        leave(builder, RESUME_RUN);
     context->step = from;
 }
 
 void go_on(Builder *builder, Path *path, Step *step) {
     /* A path that only waits is placed later, beside the code that it leads to. */
-    if (junction_at(builder->context, step)->loop)
+    if (junction_at(builder->context, step)->is_passed)
         path_follow(builder, path);
     else
         builder->path = path;
@@ -109,6 +113,7 @@ static void visit_step(Builder *builder, Step *step, bool has_exception, Steps *
 static void build_step(Builder *builder, Step *step) {
     Context *context = builder->context;
     Junction *junction = junction_at(context, step);
+    junction->is_passed = true;
     if (!junction->waiting) return;
     context->step = step;
     builder->case_number = 0;

@@ -43,3 +43,17 @@ def results_after(usual, expression, pairs):
 for expression in EXPRESSIONS.replace("\n", "; ").split("; "):
     results = [list(results_after(usual, expression, pairs)) for usual, pairs in KINDS.items()]
     print(expression, int.from_bytes(repr(results).encode()) % (2**61 - 1))
+
+
+def squares_that_differ_from_pow(count):
+    """A product is not always the same as `pow` in its last bit."""
+    import math
+
+    wrong = 0
+    for index in range(count):
+        number = index / 7
+        wrong += number**2 != math.pow(number, 2)
+    return wrong
+
+
+print(squares_that_differ_from_pow(50000))
