@@ -72,3 +72,9 @@ actions = [int, lambda: faulthandler.dump_traceback(all_threads=False)]
 for n in range(100000): outer(n)'
     [[ $output == *'line 4 in inner'*'line 5 in outer'*'line 7 in <module>'* ]]
 }
+
+@test "the scripts about the JIT print the same when compiled at once" {
+    for script in "$BATS_TEST_DIRNAME"/scripts/jit/{arithmetic_edges,side_entry}.py; do
+        PYVM_JIT=eager "$STRESS_BUILD/bin/pyvm" "$script" | diff - "${script%.py}.out"
+    done
+}
