@@ -74,7 +74,7 @@ for n in range(100000): outer(n)'
 }
 
 @test "the scripts about the JIT print the same when compiled at once" {
-    for script in "$BATS_TEST_DIRNAME"/scripts/jit/{arithmetic_edges,side_entry}.py; do
+    for script in "$BATS_TEST_DIRNAME"/scripts/jit/*.py; do
         PYVM_JIT=eager "$STRESS_BUILD/bin/pyvm" "$script" | diff - "${script%.py}.out"
     done
 }
