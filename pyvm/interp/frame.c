@@ -40,7 +40,6 @@ void running_frames_traverse(Visit visit, void *context) {
     for (const Thread *thread = all_threads; thread; thread = thread->next) {
         for (Frame *frame = thread_frame(thread); frame; frame = frame_caller(frame)) {
             visit(as_value(frame->function), context);
-            visit(as_value(frame->object), context);
             visit(frame->namespace, context);
             for (int index = 0; index < frame->routine->local_count; index++)
                 visit(frame->registers[index], context);

@@ -15,7 +15,8 @@ void interpreter_forget_code(Value code);
 /* Hands the running frame back to the interpreter, if it is in compiled code. */
 void leave_compiled_code(void);
 
-/* Visits the function, namespace, object and variables of each frame on any thread's stack. */
+/* Visits the function, namespace and variables of each frame on any thread's stack. Its frame
+ * object is left out, because entering compiled code can drop one that nothing else holds. */
 void running_frames_traverse(Visit visit, void *context);
 
 /* Of the running Python frame. Without one, the globals are NULL. */
