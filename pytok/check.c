@@ -4,11 +4,13 @@
 #include "lib/unicode/properties.h"
 #include "pytok/tokenizer.h"
 
-static bool tokenizes_as(Symbol type, Text text) {
+static bool tokenizes_as(Symbol type, Text text, const char *sequel) {
     static _Thread_local Arena scratch;
     arena_reset(&scratch);
     Diagnostics diagnostics = {&scratch};
     TokenList list = {.source.text = text};
+    if (sequel)
+        list.source.text = text_format(&scratch, "%.*s%s", (int)text.length, text.data, sequel);
     tokenizer_advance(tokenizer_new(&diagnostics, &list, &(TokenizerOptions){.keep_trivia = true}));
     const Token *first = &list.tokens.items[0];
     return first->symbol == type && first->start == 0 && first->end == text.length;
@@ -38,6 +40,8 @@ bool token_is_well_formed(Symbol type, Text text) {
         return text_is(text, "'") || text_is(text, "\"") || text_is(text, "'''") ||
                text_is(text, "\"\"\"");
     case TOKEN_ERRORTOKEN: return true;
-    default: return tokenizes_as(type, text);
+    /* Python overlooks the leading zero of `02else`. */
+    case TOKEN_NUMBER: return tokenizes_as(type, text, NULL) || tokenizes_as(type, text, "else");
+    default: return tokenizes_as(type, text, NULL);
     }
 }

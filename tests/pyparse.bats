@@ -50,6 +50,11 @@ atom_expr atom NAME" ]
     [ "$output" = '["# a\n\n","  # c","# d"]' ]
 }
 
+@test "a number that is one only before else goes through the pipes" {
+    run -0 --separate-stderr bash -c "pytok -c 'print(1 if 02else 3)' | pyparse | pyast | pycomp | pyvm"
+    [ "$output" = 1 ]
+}
+
 @test "--mode chooses the root, and what is accepted" {
     [ "$(pyparse --mode eval -c 'a, b' | jq -r .type)" = eval_input ]
     run -1 pyparse --check --mode eval -c 'a = 1'
