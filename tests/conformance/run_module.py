@@ -7,7 +7,7 @@ arguments, the tests that passed are repeated, and those that leak are logged as
 import copy
 import copyreg
 import gc
-import importlib
+import importlib.util
 import os
 import re
 import sys
@@ -174,5 +174,7 @@ def main(module: str, path: str, finds_leaks: bool) -> None:
 
 
 if __name__ == "__main__":
+    # Some tests look for the source of every module that is loaded.
+    __spec__ = importlib.util.spec_from_file_location(__name__, __file__)
     arguments, sys.argv[1:] = sys.argv[1:], []
     main(arguments[0], arguments[1], "--leaks" in arguments)

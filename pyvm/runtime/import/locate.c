@@ -77,9 +77,13 @@ static Value next_record(Value record, const char *folder, const struct stat *st
     return listing ? tuple_pair_steal(stamp, listing) : small_int(searches);
 }
 
+void locate_forget_listings(void) {
+    release(take(&listings));
+}
+
 /* All of them if in doubt. The listings are an economy, so a failure in keeping them is dropped. */
 static unsigned possible_forms(const char *folder, const struct stat *status, const char *stem) {
-    if (listings && dict_length(listings) >= MOST_LISTINGS) dict_clear(listings);
+    if (listings && dict_length(listings) >= MOST_LISTINGS) locate_forget_listings();
     if (!listings) listings = dict_new();
     OWNED Value key = bytes_from(folder, (ssize_t)strlen(folder));
     Value stamp =

@@ -34,6 +34,7 @@ Value module_name_tail(Value name);
 
 /* Searches a list of folders for the last part of a module's name. */
 MUST_USE bool locate_in_folders(Value folders, Value name, Location *location);
+void locate_forget_listings(void);
 
 /* The file of a C extension for CPython that has this name, or NULL with nothing raised. */
 Value locate_foreign_extension(Value folders, Value name);

@@ -75,6 +75,7 @@ static Value sys_set_open_flags(Value module, const Arg *args) {
 }
 
 static Value sys_clear_caches(Value module, const Arg *args) {
+    locate_forget_listings();
     lookup_cache_clear();
     return NONE;
 }
