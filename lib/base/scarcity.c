@@ -3,14 +3,12 @@
 
 #if DEBUG_BUILD
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A sanitizer allocates before it is ready to check anything. */
 #define UNCHECKED __attribute__((no_sanitize("address", "undefined")))
@@ -32,6 +30,7 @@ static bool is_on;
 static uint64_t first_failure, failure_count;
 static int listing = -1;
 static _Thread_local bool is_listing; /* what that allocates is not counted */
+static _Thread_local size_t granted;
 static _Atomic uint64_t allocation_count;
 
 __attribute__((constructor)) static void read_switches(void) {
@@ -49,15 +48,6 @@ __attribute__((constructor)) static void read_switches(void) {
     is_on = failure || list;
 }
 
-static const char *first_library(void *const *callers, int count) {
-    Dl_info own, other;
-    dladdr(callers[0], &own);
-    for (int index = 1; index < count; index++)
-        if (dladdr(callers[index], &other) && other.dli_fbase != own.dli_fbase)
-            return basename(other.dli_fname);
-    return "-";
-}
-
 static void list_if_new(uint64_t number) {
     static uint64_t seen[CHAIN_SLOTS];
     is_listing = true;
@@ -67,9 +57,7 @@ static void list_if_new(uint64_t number) {
     for (int index = 0; index < count; index++)
         chain = (chain + (uintptr_t)callers[index]) * UINT64_C(0x9E3779B97F4A7C15);
     uint64_t *slot = &seen[(chain >> 32) % CHAIN_SLOTS];
-    if (*slot != chain)
-        dprintf(listing, "%" PRIu64 " %" PRIx64 " %s\n", number, chain,
-                first_library(callers, count));
+    if (*slot != chain) dprintf(listing, "%" PRIu64 " %" PRIx64 "\n", number, chain);
     *slot = chain;
     is_listing = false;
 }
@@ -83,20 +71,30 @@ UNCHECKED bool scarcity_strikes(void) {
     return true;
 }
 
+void scarcity_grant(size_t size) {
+    granted = size;
+}
+
+static UNCHECKED bool is_refused(size_t size) {
+    bool is_granted = size < granted;
+    granted = is_granted ? granted - size : 0;
+    return !is_granted && scarcity_strikes();
+}
+
 UNCHECKED void *malloc(size_t size) {
-    return scarcity_strikes() ? NULL : real_malloc(size);
+    return is_refused(size) ? NULL : real_malloc(size);
 }
 
 UNCHECKED void *calloc(size_t count, size_t size) {
-    return scarcity_strikes() ? NULL : real_calloc(count, size);
+    return is_refused(count * size) ? NULL : real_calloc(count, size);
 }
 
 UNCHECKED void *realloc(void *block, size_t size) {
-    return scarcity_strikes() ? NULL : real_realloc(block, size);
+    return is_refused(size) ? NULL : real_realloc(block, size);
 }
 
 UNCHECKED int posix_memalign(void **block, size_t alignment, size_t size) {
-    *block = scarcity_strikes() ? NULL : real_memalign(alignment, size);
+    *block = is_refused(size) ? NULL : real_memalign(alignment, size);
     return *block ? 0 : ENOMEM;
 }
 

@@ -3,13 +3,13 @@
  * one starts do not get them.
  *
  *   PYVM_FAIL_ALLOCATION=N[,COUNT]   the Nth allocation fails, or COUNT of them from there on
- *   PYVM_LIST_ALLOCATIONS=FD         writes "N HASH LIBRARY" to that descriptor for the first
- *                                    allocation from each chain of C callers; LIBRARY is the
- *                                    nearest shared object in the chain, or "-"
+ *   PYVM_LIST_ALLOCATIONS=FD         writes "N HASH" to that descriptor for the first allocation
+ *                                    from each chain of C callers
  */
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #include "lib/base/attributes.h"
 
@@ -25,5 +25,7 @@
 #define ADDRESS_SANITIZER 0
 #endif
 
-/* Counts an allocation, and says whether it must fail. Only debug builds have it. */
+/* Only debug builds have these. The first counts an allocation, and says whether it must fail. */
 bool scarcity_strikes(void);
+/* So many bytes have just been freed, so this thread's next calls of malloc get that much. */
+void scarcity_grant(size_t size);

@@ -6,10 +6,11 @@
 #include <malloc.h>
 #include <stdlib.h>
 
+#include "lib/base/scarcity.h"
 #include "pyvm/memory/arena.h"
 #include "pyvm/memory/vital.h"
 
-enum { SMALLEST_DROP = 4 << 20, LARGEST_DROP = 64 << 20 };
+enum { SMALLEST_DROP = 4 << 20, LARGEST_DROP = 64 << 20, LIBRARY_ROOM = 96 << 10 };
 
 typedef enum { PLAIN, ALIGNED, RESIZED } Request;
 
@@ -74,4 +75,12 @@ void system_free(void *block) {
     if (UNLIKELY(!has_dropped && peak - bytes_in_use > SMALLEST_DROP / 8)) teach_patience();
     free(block);
     if (UNLIKELY(peak - bytes_in_use > drop_worth_trimming) && bytes_in_use < peak / 2) trim();
+}
+
+bool system_has_room(void) {
+    void *room = system_allocate(LIBRARY_ROOM);
+    if (!room) return false;
+    system_free(room);
+    if (DEBUG_BUILD) scarcity_grant(LIBRARY_ROOM);
+    return true;
 }

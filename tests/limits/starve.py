@@ -19,8 +19,6 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 EXPLANATION = re.compile(rb"MemoryError|out of memory|allocate memory|start new thread")
-# OpenSSL, and the C library's look-up of users, crash on some failures of their own.
-FRAGILE = ("libcrypto.", "libssl.", "libc.")
 LOST_THREAD = b" in thread "
 SECONDS = 20
 
@@ -104,9 +102,7 @@ def survey(case, seen):
             f"{case.script}: {case.command[0]} failed, or is no debug build\n{errors.decode()}"
         )
     numbers = []
-    for number, callers, library in map(str.split, lines):
-        if case.uses_libraries and library.startswith(FRAGILE):
-            continue
+    for number, callers in map(str.split, lines):
         if (case.command[0], callers) not in seen:
             seen.add((case.command[0], callers))
             numbers.append(number)

@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include "pyvm/memory/system.h"
 #include "pyvm/modules/system/posix/posix.h"
 
 DEFINE_STRUCT_SEQUENCE(user_entry_type, "pwd.struct_passwd",
@@ -37,6 +38,7 @@ static Value user_by_number(Value module, const Arg *args) {
     if (!value_to_identity(args[0].value, "uid", &number))
         return error_catch(OverflowError) ? raise_error(KeyError, "getpwuid(): uid not found")
                                           : FAILURE;
+    if (!system_has_room()) return FAILURE;
     const struct passwd *user = getpwuid(number);
     return user ? user_entry(user)
                 : raise_error(KeyError, "getpwuid(): uid not found: %S", identity_to_int(number));
@@ -44,7 +46,7 @@ static Value user_by_number(Value module, const Arg *args) {
 
 static Value user_by_name(Value module, const Arg *args) {
     OWNED Value name = value_to_path_bytes(args[0].value);
-    if (!name) return FAILURE;
+    if (!name || !system_has_room()) return FAILURE;
     const struct passwd *user = getpwnam(bytes_text(name).data);
     return user ? user_entry(user)
                 : raise_error(KeyError, "getpwnam(): name not found: %R", args[0].value);
@@ -52,6 +54,7 @@ static Value user_by_name(Value module, const Arg *args) {
 
 static Value all_users(Value module, const Arg *args) {
     OWNED Value users = list_new(0);
+    if (!users || !system_has_room()) return FAILURE;
     setpwent();
     for (const struct passwd *user; users && (user = getpwent());)
         if (!list_append_steal(users, user_entry(user))) release(take(&users));
@@ -61,7 +64,7 @@ static Value all_users(Value module, const Arg *args) {
 
 static Value group_by_number(Value module, const Arg *args) {
     id_t number;
-    if (!value_to_identity(args[0].value, "gid", &number)) return FAILURE;
+    if (!value_to_identity(args[0].value, "gid", &number) || !system_has_room()) return FAILURE;
     const struct group *group = getgrgid(number);
     return group ? group_entry(group)
                  : raise_error(KeyError, "getgrgid(): gid not found: %S", identity_to_int(number));
@@ -69,7 +72,7 @@ static Value group_by_number(Value module, const Arg *args) {
 
 static Value group_by_name(Value module, const Arg *args) {
     OWNED Value name = value_to_path_bytes(args[0].value);
-    if (!name) return FAILURE;
+    if (!name || !system_has_room()) return FAILURE;
     const struct group *group = getgrnam(bytes_text(name).data);
     return group ? group_entry(group)
                  : raise_error(KeyError, "getgrnam(): name not found: %R", args[0].value);
@@ -77,6 +80,7 @@ static Value group_by_name(Value module, const Arg *args) {
 
 static Value all_groups(Value module, const Arg *args) {
     OWNED Value groups = list_new(0);
+    if (!groups || !system_has_room()) return FAILURE;
     setgrent();
     for (const struct group *group; groups && (group = getgrent());)
         if (!list_append_steal(groups, group_entry(group))) release(take(&groups));

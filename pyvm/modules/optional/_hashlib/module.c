@@ -1,4 +1,5 @@
 /* _hashlib: the constructors of hashes, and key derivation. */
+#include "pyvm/memory/system.h"
 #include "pyvm/modules/data/operator/operator.h"
 #include "pyvm/modules/optional/_hashlib/algorithms.h"
 #include "pyvm/objects/containers/dict/mapping_proxy.h"
@@ -114,6 +115,7 @@ static bool list_constructors(Value module) {
 }
 
 static bool initialize(Value module) {
+    if (!system_has_room() || !OSSL_LIB_CTX_get0_global_default()) return raise_memory_error();
     if (!hash_constructors) hash_constructors = dict_new();
     return hash_constructors && list_constructors(module) &&
            module_add_exception(module, &unsupported_digest_error,

@@ -3,6 +3,8 @@
 
 #include <openssl/rand.h>
 
+#include "pyvm/memory/system.h"
+
 static Value add_entropy(Value module, const Arg *args) {
     OWNED Value data =
         is_str(args[0].value) ? str_encode(args[0].value, NULL, NULL) : retain(args[0].value);
@@ -196,6 +198,7 @@ static Value split_version(unsigned long number) {
 }
 
 static bool initialize(Value module) {
+    if (!system_has_room() || !OSSL_LIB_CTX_get0_global_default()) return raise_memory_error();
     unsigned long version = OpenSSL_version_num();
     return tls_add_errors(module) && add_features(module) &&
            module_add_steal(module, "_DEFAULT_CIPHERS", str_from(DEFAULT_CIPHERS)) &&

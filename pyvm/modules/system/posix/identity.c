@@ -2,6 +2,7 @@
 #include <grp.h>
 #include <limits.h>
 
+#include "pyvm/memory/system.h"
 #include "pyvm/modules/system/posix/posix.h"
 
 enum { MOST_IDENTITIES = 3 };
@@ -47,7 +48,8 @@ static Value posix_getgrouplist(Value module, const Arg *args) {
     int count = NGROUPS_MAX + 1;
     if (!value_to_identity(args[1].value, "gid", &base)) return FAILURE;
     FREED gid_t *groups = memory_allocate_array((size_t)count, sizeof *groups);
-    return groups ? list_groups(groups, getgrouplist(args[0].text, base, groups, &count)) : FAILURE;
+    if (!groups || !system_has_room()) return FAILURE;
+    return list_groups(groups, getgrouplist(args[0].text, base, groups, &count));
 }
 
 static Value posix_setgroups(Value module, const Arg *args) {
@@ -66,12 +68,13 @@ static Value posix_setgroups(Value module, const Arg *args) {
 
 static Value posix_initgroups(Value module, const Arg *args) {
     id_t base;
-    if (!value_to_identity(args[1].value, "gid", &base)) return FAILURE;
+    if (!value_to_identity(args[1].value, "gid", &base) || !system_has_room()) return FAILURE;
     return none_or_os_error(initgroups(args[0].text, base));
 }
 
 static Value posix_getlogin(Value module, const Arg *args) {
     char name[LOGIN_NAME_MAX + 1];
+    if (!system_has_room()) return FAILURE;
     errno = UNLOCKED(getlogin_r(name, sizeof name));
     return errno ? raise_os_error(NULL, NULL) : str_from_c_path(name);
 }

@@ -6,6 +6,8 @@
 #include <net/if.h>
 #include <netdb.h>
 
+#include "pyvm/memory/system.h"
+
 static void *raise_coded(Type *class, int code, const char *message) {
     OWNED Value arguments = value_build("iV", code, str_from_c_path(message));
     Value error = arguments ? value_call_unpacked(as_value(class), arguments, NULL) : FAILURE;
@@ -25,6 +27,7 @@ static void free_addresses(struct addrinfo **found) {
 
 static struct addrinfo *look_up(const char *host, const char *service, struct addrinfo hints) {
     struct addrinfo *found;
+    if (!system_has_room()) return FAILURE;
     int code = UNLOCKED(getaddrinfo(host, service, &hints, &found));
     return code ? raise_lookup_error(code) : found;
 }
@@ -193,7 +196,8 @@ static Value set_host_name(Value module, const Arg *args) {
 
 /* These three read local files into static storage, so they keep the interpreter lock. */
 static Value service_by_name(Value module, const Arg *args) {
-    if (!audit("socket.getservbyname", "ss", args[0].text, args[1].text)) return FAILURE;
+    if (!audit("socket.getservbyname", "ss", args[0].text, args[1].text) || !system_has_room())
+        return FAILURE;
     const struct servent *service = getservbyname(args[0].text, args[1].text);
     return service ? small_int(ntohs((uint16_t)service->s_port))
                    : raise_error(OSError, "service/proto not found");
@@ -202,13 +206,15 @@ static Value service_by_name(Value module, const Arg *args) {
 static Value service_by_port(Value module, const Arg *args) {
     if (INT(0) < 0 || INT(0) > UINT16_MAX)
         return raise_error(OverflowError, "getservbyport: port must be 0-65535.");
-    if (!audit("socket.getservbyport", "is", INT(0), args[1].text)) return FAILURE;
+    if (!audit("socket.getservbyport", "is", INT(0), args[1].text) || !system_has_room())
+        return FAILURE;
     const struct servent *service = getservbyport(htons((uint16_t)INT(0)), args[1].text);
     return service ? str_from_c_path(service->s_name)
                    : raise_error(OSError, "port/proto not found");
 }
 
 static Value protocol_by_name(Value module, const Arg *args) {
+    if (!system_has_room()) return FAILURE;
     const struct protoent *protocol = getprotobyname(args[0].text);
     return protocol ? small_int(protocol->p_proto) : raise_error(OSError, "protocol not found");
 }
