@@ -237,6 +237,8 @@ def _make_editor() -> "Any":
         console = library.Console(0, 1, encoding=sys.stdin.encoding)
     except library._error:
         return None
+    # It would read ahead, and the lines after this one would be lost with it.
+    console._UnixConsole__read = lambda count: os.read(0, count)
     config = library.ReadlineConfig(_settings.completer, frozenset(_settings.delimiters))
     editor = library.ReadlineAlikeReader(console=console, config=config)
     editor.can_colorize = False

@@ -15,6 +15,11 @@ lines.append(input("ready> "))
 print(lines, readline.get_current_history_length(), file=report)
 """
 
+PASTING = """
+import readline
+print(input("ready> "), input(), input(), file=report)
+"""
+
 SCREEN = """
 import curses
 def main(screen):
@@ -55,4 +60,5 @@ def drive(program, *keys):
 
 
 drive(EDITING, b"ban\t\r", b"bc\x01a\r", b"\x10\x10\x10\r", b"text\r")
+drive(PASTING, b"three\nlines\npasted\n")
 drive(SCREEN, b"q")
