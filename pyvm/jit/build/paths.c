@@ -68,10 +68,12 @@ static void note_drop_within(Builder *builder, Node *value, int depth) {
     path->has_dropped = true;
     if (value->kind == KIND_VALUE)
         path->drops = arena_copy(arena_of(builder), &(Drop){value, path->drops}, sizeof(Drop));
-    for (int index = 0; value->kind == KIND_VIRTUAL && depth && index < value->virtual->field_count;
-         index++)
-        note_drop_within(builder, variable_get(path, value->virtual->first_variable + index),
-                         depth - 1);
+    int count = value->kind == KIND_VIRTUAL && depth ? value->virtual->field_count : 0;
+    bool dies_backwards = value->type == &tuple_type || value->type == &list_type;
+    for (int index = 0; index < count; index++) {
+        int field = dies_backwards ? count - 1 - index : index;
+        note_drop_within(builder, variable_get(path, value->virtual->first_variable + field), depth - 1);
+    }
 }
 
 void note_drop(Builder *builder, Node *value) {

@@ -101,6 +101,12 @@ static ALWAYS_INLINE void items_release(const Value *items, ssize_t count) {
         release(items[index]);
 }
 
+/* The order in which the items of a tuple or a list die, as their finalizers can see. */
+static ALWAYS_INLINE void items_release_backwards(const Value *items, ssize_t count) {
+    while (count--)
+        release(items[count]);
+}
+
 static inline void items_reverse(Value *items, ssize_t count) {
     for (ssize_t low = 0, high = count - 1; low < high; low++, high--) {
         Value item = items[low];

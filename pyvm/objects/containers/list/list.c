@@ -138,7 +138,7 @@ void list_clear(Value list) {
     Value *items = take(&self->items);
     ssize_t length = self->length;
     self->length = self->capacity = 0;
-    items_release(items, length);
+    items_release_backwards(items, length);
     memory_free(items);
 }
 
@@ -233,7 +233,7 @@ typedef struct Removed {
 } Removed;
 
 static void removed_release(Removed *removed) {
-    items_release(removed->items, removed->count);
+    items_release_backwards(removed->items, removed->count);
     if (removed->items != removed->storage) memory_free(removed->items);
 }
 

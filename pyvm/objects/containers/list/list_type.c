@@ -11,7 +11,7 @@ static void list_traverse(Value self, Visit visit, void *context) {
 
 static void list_destroy(Object *self) {
     List *list = (List *)self;
-    items_release(list->items, list->length);
+    items_release_backwards(list->items, list->length);
     memory_free(list->items);
     collector_free(self);
 }

@@ -73,7 +73,7 @@ static void tuple_clear(Value self) {
 }
 
 static void tuple_destroy(Object *self) {
-    items_release(tuple_items(as_value(self)), tuple_length(as_value(self)));
+    items_release_backwards(tuple_items(as_value(self)), tuple_length(as_value(self)));
     collector_free(self);
 }
 
