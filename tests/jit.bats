@@ -19,6 +19,8 @@ setup() {
 check_generated() {
     PYVM_JIT=$1 "$2/bin/pyvm" -W ignore "$BATS_TEST_DIRNAME/jit/generate.py" 0 400 |
         diff - "$BATS_TEST_DIRNAME/jit/generate.expected"
+    PYVM_JIT=$1 "$2/bin/pyvm" -W ignore "$BATS_TEST_DIRNAME/jit/tangle/generate.py" 0 400 |
+        diff - "$BATS_TEST_DIRNAME/jit/tangle/expected"
 }
 
 @test "generated programs print what CPython prints, without the JIT" {

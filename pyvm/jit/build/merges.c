@@ -76,10 +76,18 @@ static void find_disagreement(Builder *builder, int variable, int holder, void *
         Node *other = variable_get(path, variable);
         if (other == value) continue;
         if (value->kind == KIND_VIRTUAL)
-            *found = (Disagreement){NULL, value, path == found->paths ? other : NULL};
+            *found = (Disagreement){found->paths, value, path == found->paths ? other : NULL};
         else if (!can_merge(builder, variable, value, other))
             found->object = builder->variables.items[variable].holder;
     }
+}
+
+/* An object keeps a name on which the first path agrees anywhere, or renaming would never end. */
+static void keep_agreed_name(Builder *builder, int variable, int holder, void *context) {
+    Disagreement *found = context;
+    if (builder->path->values[variable] == found->object &&
+        variable_get(found->paths, variable) == found->object)
+        found->name = NULL;
 }
 
 /* Renames or allocates one of the path's virtual objects, if the paths disagree on any. */
@@ -87,6 +95,7 @@ static bool settle_one(Builder *builder, Path *path, const Path *waiting) {
     Disagreement found = {waiting};
     path_follow(builder, path);
     variables_visit(builder, path, find_disagreement, &found);
+    if (found.name) variables_visit(builder, path, keep_agreed_name, &found);
     if (found.object && !(found.name && try_rename(builder, found.object, found.name)))
         materialise(builder, found.object);
     return found.object && !builder->must_restart;
