@@ -92,3 +92,12 @@ copy.close()
 cursor = database.execute("select name from item")
 database.close()
 print(outcome(cursor.fetchone))
+
+ordering = sqlite3.connect(":memory:")
+for collation in lambda a, b: 1 / 0, lambda a, b: "no number":
+    ordering.create_collation("own", collation)
+    try:
+        print(ordering.execute("select 'b' x union all select 'a' order by x collate own").fetchall())
+    except ZeroDivisionError as error:
+        print(error)
+ordering.close()

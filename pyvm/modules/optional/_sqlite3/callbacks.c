@@ -3,6 +3,7 @@
 #include "pyvm/modules/optional/_sqlite3/connection.h"
 
 bool sqlite_reports_callbacks;
+__thread Value collation_error;
 
 typedef struct Interruption {
     Thread *unlocked; /* if the lock had to be taken */
@@ -125,16 +126,18 @@ static void on_final(sqlite3_context *context) {
     call_aggregate(context, instance, NAME(finalize), FOR_RESULT, NULL);
 }
 
+/* A collation has no way to fail, so its exception waits until SQLite returns. */
 static int on_collation(void *callable, int left_length, const void *left, int right_length,
                         const void *right) {
+    if (collation_error) return 0;
     RESUME_PYTHON;
     OWNED Value first = str_from_utf8(left, (size_t)left_length);
     OWNED Value second = first ? str_from_utf8(right, (size_t)right_length) : FAILURE;
     OWNED Value order = second ? value_call(callable, ARGUMENTS(first, second)) : FAILURE;
-    OWNED Value number = order ? value_to_index(order) : FAILURE;
-    if (number) return int_sign(number);
-    dismiss_error(callable);
-    return 0;
+    if (!order) collation_error = error_take();
+    OWNED Value number = order ? value_to_index(order) : NULL;
+    error_clear();
+    return number ? int_sign(number) : 0;
 }
 
 typedef enum { KIND_FUNCTION, KIND_AGGREGATE, KIND_WINDOW, KIND_COLLATION } CallbackKind;

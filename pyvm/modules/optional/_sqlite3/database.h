@@ -63,6 +63,9 @@ void handle_clear(Value self);
 /* Set while this thread is in SQLite without the interpreter lock, which a callback must take. */
 extern __thread Thread *thread_in_sqlite;
 
+/* What a collation has raised during the call that this thread is making. */
+extern __thread Value collation_error;
+
 /* The result of a call that may take long, made while other threads run. */
 #define SQLITE_CALL(call)                                                                          \
     ({                                                                                             \
@@ -97,5 +100,9 @@ extern const IntConstant sqlite_result_codes[];
 COLD void *raise_sqlite_error(const Database *database, int status);
 
 MUST_USE static inline bool sqlite_check(const Database *database, int status) {
+    if (collation_error) {
+        error_restore_steal(take(&collation_error));
+        return false;
+    }
     return status == SQLITE_OK || raise_sqlite_error(database, status);
 }

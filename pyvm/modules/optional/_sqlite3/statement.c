@@ -96,9 +96,8 @@ void statement_return_steal(Connection *connection, Statement *returned) {
 
 int statement_step(const Database *database, sqlite3_stmt *native) {
     int status = native ? SQLITE_CALL(sqlite3_step(native)) : SQLITE_DONE;
-    if (status == SQLITE_ROW || status == SQLITE_DONE) return status == SQLITE_ROW;
-    raise_sqlite_error(database, status);
-    return -1;
+    bool is_usual = status == SQLITE_ROW || status == SQLITE_DONE;
+    return sqlite_check(database, is_usual ? SQLITE_OK : status) ? status == SQLITE_ROW : -1;
 }
 
 static int bind_value(sqlite3_stmt *native, int place, const SqlValue *value) {
