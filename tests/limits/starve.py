@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
@@ -29,10 +30,6 @@ class Case:
     command: list
     switches: dict = field(default_factory=dict)
     stdin: bytes = b""
-
-    @property
-    def uses_libraries(self):
-        return self.script.parent.name in ("library", "system")
 
     def run(self, **switches):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stdin:
@@ -62,6 +59,15 @@ class Case:
                 return outcome_of(process)
 
 
+def has_lost_work(output, errors):
+    """A program can wait for ever for a thread or a callback that MemoryError has ended."""
+    return EXPLANATION.search(output + errors) or LOST_THREAD in errors
+
+
+def is_asleep(process):
+    return Path(f"/proc/{process.pid}/stat").read_text().rpartition(") ")[2].startswith("S")
+
+
 def outcome_of(process):
     """The status is None for a run that did not end."""
     for _ in range(SECONDS):
@@ -70,7 +76,7 @@ def outcome_of(process):
             return process.returncode, output, errors
         except subprocess.TimeoutExpired as late:
             output, errors = late.stdout or b"", late.stderr or b""
-            if LOST_THREAD in errors:
+            if has_lost_work(output, errors) and is_asleep(process):
                 break
     process.kill()
     return None, output, errors
@@ -112,8 +118,7 @@ def survey(case, seen):
 def fault_in(case, expected, status, output, errors):
     is_explained = EXPLANATION.search(output + errors)
     if status is None:
-        # A program can wait for ever for a thread that MemoryError has ended.
-        return None if is_explained or LOST_THREAD in errors else "hangs"
+        return None if has_lost_work(output, errors) else "hangs"
     if status < 0:
         return f"dies of signal {-status}"
     if b"without exception set" in output + errors:
@@ -137,10 +142,20 @@ def trials():
     """Each chain of callers is failed in the quickest case that has it."""
     scripts = options.scripts or sorted(TESTS.glob("scripts/*/*.py"))
     cases = [case for script in scripts for case in cases_for(script)]
-    seen = set()
+    seen, counts = set(), options.counts.split(",")
     for case in cases if options.sample else sorted(cases, key=seconds_for):
         expected, numbers = survey(case, seen)
-        yield from ((case, expected, number) for number in numbers)
+        yield from ((case, expected, f"{number},{chance.choice(counts)}") for number in numbers)
+
+
+def finds_fault(trial):
+    case, expected, failure = trial
+    status, output, errors = case.run(PYVM_FAIL_ALLOCATION=failure)
+    if fault := fault_in(case, expected, status, output, errors):
+        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        setting = f"{case.script}: {case.command} {case.switches} at {failure}"
+        print(f"{setting} {fault}: {last_words}", flush=True)
+    return bool(fault)
 
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -157,16 +172,7 @@ listing = tempfile.TemporaryFile("w+")
 chosen = trials()
 if options.sample:
     chosen = chance.sample(list(chosen), options.sample)
-runs = faults = 0
-for case, expected, number in chosen:
-    runs += 1
-    count = 1 if case.uses_libraries else chance.choice(options.counts.split(","))
-    failure = f"{number},{count}"
-    status, output, errors = case.run(PYVM_FAIL_ALLOCATION=failure)
-    if fault := fault_in(case, expected, status, output, errors):
-        faults += 1
-        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
-        print(f"{case.script}: {case.command} {case.switches} at {failure} {fault}: {last_words}")
-        sys.stdout.flush()
-print(f"{runs} runs, {faults} faults")
-sys.exit(faults > 0)
+with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+    faults = list(pool.map(finds_fault, chosen))
+print(f"{len(faults)} runs, {sum(faults)} faults")
+sys.exit(any(faults))
