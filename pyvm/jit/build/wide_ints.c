@@ -4,6 +4,9 @@
  * operators depend only on those of its operands, so a mask can have them computed alone. */
 #include "pyvm/jit/build/builder.h"
 
+/* An operand that is used twice is computed twice, so repeated doubling would have no end. */
+enum { MOST_OPERATORS = 48 };
+
 static bool is_virtual_int(const Node *node) {
     return node->kind == KIND_VIRTUAL && node->type == &int_type;
 }
@@ -21,12 +24,22 @@ static NodeOp wrapping_op(Operator operation) {
     }
 }
 
+static Node **operands_of(const Builder *builder, const Node *number) {
+    return builder->path->values + number->virtual->first_variable;
+}
+
+static int count_operators(const Builder *builder, const Node *number) {
+    if (!is_virtual_int(number)) return 0;
+    Node **operands = operands_of(builder, number);
+    return 1 + count_operators(builder, operands[0]) + count_operators(builder, operands[1]);
+}
+
 static Node *low_bits(Builder *builder, Node *number) {
     if (number->kind == KIND_UNSIGNED) return number;
     if (number->kind == KIND_INT) return untag_int(builder, number);
     if (is_constant(number)) return word(builder, (int64_t)int_low_bits(number->value));
     if (!is_virtual_int(number)) return ask(builder, int_low_bits, KIND_WORD, NODES(number));
-    Node **operands = builder->path->values + number->virtual->first_variable;
+    Node **operands = operands_of(builder, number);
     Node *left = low_bits(builder, operands[0]), *right = low_bits(builder, operands[1]);
     return compute(builder, wrapping_op(number->virtual->operation), KIND_WORD, left, right);
 }
@@ -91,6 +104,8 @@ Node *try_wide_operator(Builder *builder, Operator operation, Node *left, Node *
         return NULL;
     Node *result = bounded_result(builder, operation, left, right);
     if (result || wrapping_op(operation) == IR_CONSTANT || site_escapes(builder)) return result;
+    if (count_operators(builder, left) + count_operators(builder, right) >= MOST_OPERATORS)
+        return NULL;
     if (operation == OPERATOR_LEFT_SHIFT &&
         (is_wary(builder) || !(right = shift_count(builder, right))))
         return NULL;

@@ -20,14 +20,15 @@ SUSPENDING = {"GENERATOR": "YIELDING", "COROUTINE": "AWAITING"}
 STAND_INS = {"PLAIN": "L", "GENERATOR": "(k for k in pair)", "COROUTINE": "Guard(1).__aenter__()"}
 
 
-def read_rules(name):
-    rules = re.findall(r"^([A-Z]+): (.*(?:\n .*)*)", (HERE / f"{name}.txt").read_text(), re.M)
+def read_rules(*names):
+    text = "".join((HERE / f"{name}.txt").read_text() for name in names)
+    rules = re.findall(r"^([A-Z]+): (.*(?:\n .*)*)", text, re.MULTILINE)
     return {word: re.split(r"; |\n +", choices) for word, choices in rules}
 
 
 THEMES = [
-    read_rules("common") | read_rules(name)
-    for name in ("common", "objects", "numbers", "containers")
+    read_rules("common", *names.split())
+    for names in ("", "objects", "numbers", "containers", "calls", "numbers crowded")
 ]
 
 

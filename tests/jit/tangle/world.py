@@ -3,6 +3,7 @@
 import math
 import sys
 import weakref
+from functools import partial
 from zlib import crc32
 
 FOLLOWED = {"<module>", "<lambda>", "<genexpr>", "main", "f0", "f1", "f2"}
@@ -244,3 +245,131 @@ def follow(install, count):
 
 def descend(function, depth):
     return function() if depth <= 0 else descend(function, depth - 1)
+
+
+def weigh(first, second, third, fourth, fifth, sixth, seventh, eighth):
+    return first - second + 2 * third - fourth + 3 * fifth - sixth + seventh - 5 * eighth
+
+
+def fibonacci(index):
+    return index if index < 2 else fibonacci(index - 1) + fibonacci(index - 2)
+
+
+def depth_of(count):
+    return depth_of(count - 1) + 1 if count else checked(clock % 7)
+
+
+def wrapped(*items, **options):
+    return spread(*items, **options) + 1
+
+
+class Stored:
+    def __get__(self, owner, kind):
+        return owner.size + 1
+
+    def __set__(self, owner, value):
+        owner.size = value
+
+
+class Shape:
+    sides, stored = 0, Stored()
+
+    def __init__(self, size):
+        self.size = tame(size)
+
+    def area(self, x=1, y=0):
+        return self.size * x + y
+
+    __call__ = __getitem__ = area
+
+    def __repr__(self):
+        return type(self).__name__
+
+    @classmethod
+    def unit(cls):
+        return cls(1)
+
+    @staticmethod
+    def helper(x=0, *, y=1):
+        return x * y
+
+    @property
+    def double(self):
+        return self.size * 2 if self.size != 3 else self.absent
+
+    @double.setter
+    def double(self, value):
+        self.size = value / 2
+
+    def __setitem__(self, index, value):
+        self.size = tame(index + value)
+
+    def __add__(self, other):
+        return Square(self.size + other.size) if self.size else NotImplemented
+
+    def __rmul__(self, factor):
+        return type(self)(factor)
+
+    def __neg__(self):
+        return Circle(-self.size)
+
+    def __abs__(self):
+        return abs(self.size)
+
+    def __len__(self):
+        return self.size
+
+    def __eq__(self, other):
+        return self.size == other.size
+
+    def __lt__(self, other):
+        return self.size < other.size
+
+    def __iter__(self):
+        return iter((self.size, self.sides))
+
+    def __enter__(self):
+        return self.size
+
+    def __exit__(self, kind, error, traceback):
+        return self.sides
+
+
+class Square(Shape):
+    sides = 4
+
+    def __radd__(self, other):
+        return self
+
+
+class Circle(Shape):
+    def __init__(self, radius):
+        super().__init__(radius)
+
+    def area(self, x=1, y=0):
+        return 3 * super().area(x, y=y)
+
+    def __getattr__(self, name):
+        return len(name)
+
+    def __bool__(self):
+        return self.size > 1
+
+
+class Ring(Circle):
+    def __init__(self, radius, hole=0):
+        self.hole = hole
+        super().__init__(radius - hole)
+
+    def __iadd__(self, other):
+        self.hole = other.size
+        return self
+
+    def __gt__(self, other):
+        return self.hole
+
+    def __radd__(self, other):
+        return other
+
+
+shapes = [Square(1), Circle(2), Square(3), Ring(2), Shape(1), Square(0)]
