@@ -22,6 +22,7 @@ TESTS = Path(__file__).resolve().parent.parent
 EXPLANATION = re.compile(rb"MemoryError|out of memory|allocate memory|start new thread")
 LOST_THREAD = b" in thread "
 SECONDS = 20
+WAITS, HANGS = "waits", "hangs"
 
 
 @dataclass
@@ -31,7 +32,7 @@ class Case:
     switches: dict = field(default_factory=dict)
     stdin: bytes = b""
 
-    def run(self, **switches):
+    def run(self, may_be_silent=False, **switches):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stdin:
             stdin.write(self.stdin)
             stdin.seek(0)
@@ -56,30 +57,27 @@ class Case:
                 env=environment | self.switches | switches,
                 pass_fds=[listing.fileno()],
             ) as process:
-                return outcome_of(process)
-
-
-def has_lost_work(output, errors):
-    """A program can wait for ever for a thread or a callback that MemoryError has ended."""
-    return EXPLANATION.search(output + errors) or LOST_THREAD in errors
+                return outcome_of(process, may_be_silent)
 
 
 def is_asleep(process):
     return Path(f"/proc/{process.pid}/stat").read_text().rpartition(") ")[2].startswith("S")
 
 
-def outcome_of(process):
-    """The status is None for a run that did not end."""
+def outcome_of(process, may_be_silent):
+    """A program can wait for ever for a thread or a callback that MemoryError has ended."""
     for _ in range(SECONDS):
         try:
             output, errors = process.communicate(timeout=1)
             return process.returncode, output, errors
         except subprocess.TimeoutExpired as late:
             output, errors = late.stdout or b"", late.stderr or b""
-            if has_lost_work(output, errors) and is_asleep(process):
-                break
+            is_explained = EXPLANATION.search(output + errors) or LOST_THREAD in errors
+            if (is_explained or may_be_silent) and is_asleep(process):
+                process.kill()
+                return WAITS, output, errors
     process.kill()
-    return None, output, errors
+    return HANGS, output, errors
 
 
 def cases_for(script):
@@ -117,8 +115,8 @@ def survey(case, seen):
 
 def fault_in(case, expected, status, output, errors):
     is_explained = EXPLANATION.search(output + errors)
-    if status is None:
-        return None if has_lost_work(output, errors) else "hangs"
+    if status in (WAITS, HANGS):
+        return "hangs" if status == HANGS else None
     if status < 0:
         return f"dies of signal {-status}"
     if b"without exception set" in output + errors:
@@ -150,7 +148,8 @@ def trials():
 
 def finds_fault(trial):
     case, expected, failure = trial
-    status, output, errors = case.run(PYVM_FAIL_ALLOCATION=failure)
+    # A second failure can lose the report of the first.
+    status, output, errors = case.run(not failure.endswith(",1"), PYVM_FAIL_ALLOCATION=failure)
     if fault := fault_in(case, expected, status, output, errors):
         last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
         setting = f"{case.script}: {case.command} {case.switches} at {failure}"
