@@ -147,6 +147,28 @@ barrier.wait()'
     done
 }
 
+@test "a program that allocates until a cycle is collected does not wait longer each time" {
+    pyvm -c '
+class Cycle:
+    def __init__(self):
+        self.itself = self
+    def __del__(self):
+        awaited.clear()
+kept = []
+for _ in range(80):
+    awaited = [Cycle()] and [True]
+    while awaited:
+        kept.append([])
+        assert len(kept) < 400_000'
+}
+
+@test "chains of ten million objects are freed and collected" {
+    [[ ${LONG_TESTS:-} ]] || skip "misuse.bats has the short form"
+    needs_plain_memory
+    ulimit -s 256
+    pyvm "$BATS_TEST_DIRNAME/misuse/chains.py" --length 10000000
+}
+
 @test "the servers answer request after request in flat memory" {
     stays_flat asyncio-server 10000 500000
     stays_flat threaded-server 3000 500000

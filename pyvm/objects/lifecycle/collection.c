@@ -40,6 +40,11 @@ void collector_enable(bool enabled) {
     generations.young_limit = enabled && threshold ? threshold : SSIZE_MAX;
 }
 
+/* For a program that can tell when its cycles are collected. */
+static void search_eagerly(void) {
+    memset(searched_in_vain, 0, sizeof searched_in_vain);
+}
+
 static void report_steal(Value line) {
     side_effects_begin();
     OWNED Value text = line;
@@ -123,6 +128,7 @@ bool collector_may_have_emptied(Value value) {
 
 static void dispose_of(Garbage *garbage) {
     if (is_watched(garbage)) {
+        if (!collector.imports_running) search_eagerly();
         clear_weak_references(garbage);
         if (run_finalizers(garbage)) {
             garbage_drop_resurrected(garbage);
@@ -193,10 +199,9 @@ static ssize_t collect_with_callbacks(Generation oldest) {
     return (ssize_t)collected;
 }
 
-/* A program that asks for collections cares when they happen, so it gets all of them again. */
 ssize_t collector_collect(Generation oldest) {
     ssize_t collected = collect_with_callbacks(oldest);
-    memset(searched_in_vain, 0, sizeof searched_in_vain);
+    search_eagerly();
     return collected;
 }
 
