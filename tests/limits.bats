@@ -83,6 +83,21 @@ def fill():
 fill()'
 }
 
+@test "a string that cannot grow stays as it was" {
+    limit_memory 60000
+    for jit in off eager; do
+        PYVM_JIT=$jit pyvm -c '
+def grow():
+    text = ""
+    try:
+        for count in range(10**9):
+            text += "0123456789"
+    except MemoryError:
+        assert len(text) == 10 * count
+grow()'
+    done
+}
+
 @test "the stack can still be used once the address space is full" {
     needs_plain_memory
     program='

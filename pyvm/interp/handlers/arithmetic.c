@@ -115,8 +115,8 @@ static void specialise_for_words(Step *step, Operator operation, bool both_ints)
     if (choose) specialise(step, choose(step));
 }
 
-/* Where `text += more` is about to store its result, if that now holds `text`. */
-static Value *destination_holding(Frame *frame, Step *step, Value text) {
+/* Where `text += more` is about to store its result, or NULL. */
+static Value *destination_of(Frame *frame, Step *step) {
     Value *place = NULL;
     const Step *next = NEXT(Step, step);
     if (step->target & TARGET_VARIABLE) {
@@ -132,17 +132,13 @@ static Value *destination_holding(Frame *frame, Step *step, Value text) {
             (next->kind == STEP_STORE_GLOBAL || frame->namespace == globals))
             place = &store->entry->value;
     }
-    return place && *place == text ? place : NULL;
+    return place;
 }
 
-/* Takes the left string from the variable that the result replaces, so that it can grow in place
- * and appending in a loop is linear. */
 static Step *concatenate(Frame *frame, Step *step, Value left, Value right) {
     source_take(frame, step->left);
-    Value *destination =
-        as_object(left)->count == 2 ? destination_holding(frame, step, left) : NULL;
-    if (destination) replace(destination, EMPTY_STR);
-    Value result = str_append_steal(left, right);
+    Value *destination = as_object(left)->count == 2 ? destination_of(frame, step) : NULL;
+    Value result = str_append_steal(left, right, destination);
     source_consume(frame, step->right);
     return produce(frame, step, result);
 }

@@ -178,29 +178,10 @@ static void call_operator(Builder *builder) {
                     source_node(builder, step->right)));
 }
 
-/* Where the result replaces the left operand, that is given up first, so that it can grow in place.
- */
-static void concatenate(Builder *builder, Step *step, Node *left, Node *right) {
-    if (left != right && step->target == (step->left | TARGET_VARIABLE) &&
-        !builder->context->routine->catch_count)
-        assign(builder, step->target, constant(builder, EMPTY_STR));
-    Callee append = {str_append_steal, RESUME_VALUE, .consumes_first = true, .is_quiet = true};
-    Node *result = call_out(builder, append, NODES(left, right));
-    result->type = &str_type;
-    finish_with(builder, result);
-}
-
-/* Whether the interpreter would append in place to a string that a cell or a module holds. */
-static bool appends_to_shared_text(const Step *step) {
-    const Step *next = step_after(step);
-    return step->variant >= NB_INPLACE &&
-           (next->kind == STEP_STORE_CELL || next->kind == STEP_STORE_GLOBAL ||
-            next->kind == STEP_STORE_NAME);
-}
-
 void build_binary(Builder *builder, Step *step) {
     const Observation *seen = observed(builder);
     Operator operation = binary_operator(step);
+    if (operation == OPERATOR_ADD && try_concatenation(builder, step, call_operator)) return;
     if (is_unpredictable(builder)) return call_operator(builder);
     if (split_numbers(builder, step)) return;
     Node *left = source_node(builder, step->left), *right = source_node(builder, step->right);
@@ -211,13 +192,6 @@ void build_binary(Builder *builder, Step *step) {
         result = try_wide_operator(builder, operation, source_node(builder, step->left),
                                    source_node(builder, step->right));
     if (result) return finish_with(builder, result);
-    if (operation == OPERATOR_ADD && type_of_kinds(left_kinds | right_kinds) == &str_type) {
-        if (appends_to_shared_text(step) ||
-            (step->variant >= NB_INPLACE && builder->context->routine->catch_count))
-            return leave(builder, RESUME_RUN);
-        if (with_type(builder, left, &str_type) && with_type(builder, right, &str_type))
-            return concatenate(builder, step, left, right);
-    }
     if (left_kinds == SEEN_OTHER) return build_cases(builder, left, special_of_left, call_operator);
     if (right_kinds == SEEN_OTHER && (left_kinds == SEEN_INT || left_kinds == SEEN_FLOAT))
         return build_cases(builder, right, special_of_right, call_operator);

@@ -432,6 +432,10 @@ typedef struct Comparison {
 /* The cheapest that holds just if a bool is True. */
 Comparison comparison_of(Builder *builder, Node *truth);
 
+/* concatenation.c. Builds a sum that has been seen to add strings, with `otherwise` for the rest.
+ */
+bool try_concatenation(Builder *builder, const Step *step, void (*otherwise)(Builder *));
+
 /* wide_ints.c. The result of an operator on ints that outgrow a word, or NULL. */
 Node *try_wide_operator(Builder *builder, Operator operation, Node *left, Node *right);
 #define X(kind, name, ...) void build_##name(Builder *builder, Step *step);

@@ -92,14 +92,15 @@ Value str_concat(Value left, Value right) {
     return string;
 }
 
-static bool can_grow_in_place(Value left, Value right) {
+static bool can_grow_in_place(Value left, Value right, unsigned holders) {
     const Str *self = as_str(left);
-    return self->header.count == 1 && is_exact_str(left) && left != right && !self->is_interned &&
-           !self->has_utf8 && self->width >= as_str(right)->width;
+    return self->header.count == holders && is_exact_str(left) && left != right &&
+           !self->is_interned && !self->has_utf8 && self->width >= as_str(right)->width;
 }
 
-Value str_append_steal(Value left, Value right) {
-    if (!can_grow_in_place(left, right)) {
+Value str_append_steal(Value left, Value right, Value *destination) {
+    bool is_held = destination && *destination == left;
+    if (!can_grow_in_place(left, right, 1 + is_held)) {
         Value string = str_concat(left, right);
         release(left);
         return string;
@@ -116,8 +117,10 @@ Value str_append_steal(Value left, Value right) {
         }
     }
     span_copy(self->data + start * self->width, self->width, tail);
-    return str_initialize(
+    Value string = str_initialize(
         self, length, span_storage_ceiling(str_span(as_value(self))) | span_storage_ceiling(tail));
+    if (is_held) *destination = retain(string);
+    return string;
 }
 
 int64_t str_compute_hash(Value string) {

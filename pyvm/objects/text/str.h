@@ -123,8 +123,10 @@ Value str_printf(const char *format, ...);
 Value str_vprintf(const char *format, va_list arguments);
 
 Value str_concat(Value left, Value right);
-/* Consumes `left`, and grows it in place when nothing else holds it, so that += is linear. */
-Value str_append_steal(Value left, Value right);
+/* Consumes `left`, and grows it in place when nothing else holds it, so that += is linear. It may
+ * also be in `destination`, if given: a place that is about to get the result, and may get it now.
+ */
+Value str_append_steal(Value left, Value right, Value *destination);
 /* `separator` may be NULL. */
 Value str_join_array(Value separator, const Value *items, ssize_t count);
 Value str_substring(Value string, ssize_t start, ssize_t end);
