@@ -212,7 +212,7 @@ static COLD void raise_memory_error_soon(void) {
 
 static void *carry_on(Resumption *resumption, uint64_t result) {
     Resumption plan = *resumption;
-    Frame *frame = current_thread->frame = plan.top;
+    Frame *frame = plan.top;
     if (plan.resume == RESUME_RETRY) {
         if (error_matches(MemoryError)) raise_memory_error_soon();
         error_clear();
@@ -236,6 +236,8 @@ void *jit_leave(Activation *activation, Exit *exit) {
 }
 
 void *jit_resume(Activation *activation, uint64_t result) {
+    current_thread->frame = activation->resumption->top;
+    tiers_note_thaw(activation->frame);
     return carry_on(activation->resumption, result);
 }
 
@@ -246,7 +248,6 @@ Frame *jit_thaw(Frame *frame) {
     activation->resumption = rebuild(activation, exit, activation->thread);
     *return_address = machine_resume_point;
     report_thaw(exit);
-    tiers_note_thaw(activation->unit);
     return activation->resumption->top;
 }
 

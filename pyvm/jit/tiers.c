@@ -196,8 +196,9 @@ void tiers_evacuate_calls(const Routine *routine) {
     if (start && start->unit) unit_evacuate(start->unit);
 }
 
-void tiers_note_thaw(Unit *unit) {
-    unit->routine->profile->disruptions++;
+void tiers_note_thaw(const Frame *frame) {
+    Profile *profile = frame->routine->profile;
+    if (profile && !profile->is_rejected) note_disruption(profile, frame->step);
 }
 
 /* Whether compiling the unit again could spare it this way out. */

@@ -29,7 +29,8 @@ bool tiers_tick(Frame *frame, Step *step, Observation *observation);
 void tiers_note_call(const Frame *frame);
 /* The unit may be gone after this. */
 void tiers_note_exit(Unit *unit, Exit *exit);
-void tiers_note_thaw(Unit *unit);
+/* A call has returned to a frame that was rebuilt meanwhile. Its units may be gone after this. */
+void tiers_note_thaw(const Frame *frame);
 /* The handler that a unit goes to instead of starting. */
 Step *tiers_refuse_entry(Frame *frame, Step *step);
 
