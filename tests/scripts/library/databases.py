@@ -101,3 +101,9 @@ for collation in lambda a, b: 1 / 0, lambda a, b: "no number":
     except ZeroDivisionError as error:
         print(error)
 ordering.close()
+
+finalized = sqlite3.connect(":memory:")
+cursor = finalized.cursor()
+finalized.create_function("finalize", 0, getattr(cursor, "__del__", lambda: None))
+print(cursor.execute("select finalize()").fetchall())
+finalized.close()

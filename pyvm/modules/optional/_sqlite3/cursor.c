@@ -216,8 +216,9 @@ Value cursor_new(Value connection) {
     return self && cursor_initialize(self, &(Arg){connection}) ? take(&self) : FAILURE;
 }
 
+/* A program can call `__del__` at any time. */
 static void cursor_finalize(Value self) {
-    drop_statement(as_cursor(self));
+    if (!as_cursor(self)->is_busy) drop_statement(as_cursor(self));
 }
 
 static Value get_array_size(Value self) {
