@@ -91,6 +91,9 @@ enum {
 enum { UNARY_NEGATE, UNARY_INVERT };
 /* The variant of YIELD, whose `right` lends the iterator that it delegates to, if any. */
 enum { YIELD_UNGUARDED = 1 /* no `try` or `with` is open */ };
+/* The variant of SEND, where the next step only yields what it gave, and the one after that only
+ * comes back with what was sent. Those two can then be skipped. */
+enum { SEND_RELAYS = 1 };
 /* The variant of CALL. */
 enum {
     CALL_HAS_MET_BUILTIN = 1 << 0,

@@ -95,17 +95,25 @@ static ENCLOSE(observe_entry, run_entry)
                                     : STEP_INFO[step->kind].general(frame, step);
 }
 
-/* A generator's code is entered only once it has been made. */
+static bool is_relay(const Step *step) {
+    return step && step->kind == STEP_SEND && step->variant == SEND_RELAYS;
+}
+
+/* A generator's code is entered only once it has been made. It is not entered just to pass on what
+ * it was sent, which the interpreter skips. */
 void profile_pin(Profile *profile) {
     Routine *routine = profile->routine;
     bool is_entry = !(routine->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR));
+    const Step *previous = NULL;
     profile->has_loose_steps = false;
     EACH_ROUTINE_STEP (step, routine) {
         if (!step->is_pinned)
             step->handler =
                 is_entry || step->kind == STEP_LOOP ? profile_entry_handler : profile_handler;
         step->is_pinned = true;
-        is_entry = step->kind == STEP_YIELD || step->kind == STEP_MAKE_GENERATOR;
+        is_entry =
+            (step->kind == STEP_YIELD && !is_relay(previous)) || step->kind == STEP_MAKE_GENERATOR;
+        previous = step;
     }
 }
 

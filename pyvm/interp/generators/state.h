@@ -3,6 +3,7 @@
 
 #include "pyvm/interp/generator.h"
 #include "pyvm/interp/routine.h"
+#include "pyvm/interp/tracing/events.h"
 
 typedef enum {
     GENERATOR_CREATED,
@@ -16,6 +17,8 @@ typedef struct Generator {
     Code *code;
     Value name, qualified_name;
     Value extra; /* a coroutine's cr_origin, or an asynchronous generator's finalizer hook */
+    /* Not owned: the generator whose yield it has passed on, by `yield from` or `await`. */
+    struct Generator *relayed;
     Handling handling;
     uint8_t state;
     /* For an asynchronous generator: */
@@ -39,6 +42,7 @@ static ALWAYS_INLINE bool generator_can_resume(const Generator *generator) {
 static ALWAYS_INLINE void generator_link(Generator *generator, Frame *caller) {
     Thread *thread = current_thread;
     generator->state = GENERATOR_RUNNING;
+    generator->relayed = NULL;
     generator->frame.previous = caller;
     generator->handling.outer = thread->handling;
     thread->handling = &generator->handling;
@@ -54,8 +58,23 @@ static ALWAYS_INLINE void generator_unlink(Generator *generator, GeneratorState 
     thread->calls_left++;
 }
 
-/* Links it, gives `sent` to its yield, and returns the step to go on with. */
+/* Links a chain of generators that would only pass on what they are sent, and returns its end. */
+static ALWAYS_INLINE Generator *link_relays(Generator *generator, Frame **caller) {
+    for (Generator *inner; UNLIKELY(inner = generator->relayed); generator = inner) {
+        if (inner->state != GENERATOR_SUSPENDED || current_thread->calls_left < 2 ||
+            monitoring_is_on)
+            break;
+        generator_link(generator, *caller);
+        generator->frame.step = (Step *)((JumpStep *)generator->frame.step - 1);
+        *caller = &generator->frame;
+    }
+    return generator;
+}
+
+/* Links it and gives `sent` to its yield. Returns the step to go on with, in whichever frame is
+ * then the running one. */
 static ALWAYS_INLINE Step *generator_resume_steal(Generator *generator, Frame *caller, Value sent) {
+    generator = link_relays(generator, &caller);
     Step *suspension = generator->frame.step;
     generator_link(generator, caller);
     target_store_steal(&generator->frame, suspension->target, sent);

@@ -91,7 +91,7 @@ static Step *next_in_generator(Frame *frame, Step *step) {
         return handle_for_iter(frame, step);
     frame->step = step;
     Step *next = generator_resume_steal(as_generator(iterator), frame, NONE);
-    return dispatch(&as_generator(iterator)->frame, next);
+    return dispatch(current_thread->frame, next);
 }
 
 Step *finish_loop(Step *step) {

@@ -13,19 +13,33 @@ Step *run_make_generator(Frame *frame, Step *step) {
     return leave_emptied_frame(frame, generator);
 }
 
-static ALWAYS_INLINE bool suspend(Frame *frame) {
-    bool from_c = frame->flags & FRAME_FROM_C;
-    frame->flags &= ~(uint64_t)FRAME_FROM_C;
-    generator_unlink(frame_generator(frame), GENERATOR_SUSPENDED);
-    return from_c;
+static ALWAYS_INLINE bool relays(const Frame *frame) {
+    return frame->step->kind == STEP_SEND && frame->step->variant == SEND_RELAYS &&
+           frame->flags & FRAME_IN_GENERATOR && !monitoring_is_on;
+}
+
+/* Suspends the frame, and those that would only yield the value again. Returns the one that takes
+ * it, or NULL if that is C. */
+static ALWAYS_INLINE Frame *suspend(Frame *frame) {
+    for (;;) {
+        Frame *caller = frame->previous;
+        bool from_c = frame->flags & FRAME_FROM_C;
+        frame->flags &= ~(uint64_t)FRAME_FROM_C;
+        generator_unlink(frame_generator(frame), GENERATOR_SUSPENDED);
+        if (from_c) return NULL;
+        if (LIKELY(!relays(caller))) return caller;
+        frame_generator(caller)->relayed = frame_generator(frame);
+        caller->step = NEXT(JumpStep, caller->step);
+        frame = caller;
+    }
 }
 
 Step *yield_quickly(Frame *frame, Step *step) {
     if (UNLIKELY(!(frame->flags & FRAME_IN_GENERATOR))) return handle_yield(frame, step);
     Value value = source_take(frame, step->left);
-    Frame *caller = frame->previous;
     frame->step = step;
-    if (suspend(frame)) {
+    Frame *caller = suspend(frame);
+    if (!caller) {
         interpreter_result = value;
         return NULL;
     }
@@ -36,8 +50,8 @@ Step *run_yield(Frame *frame, Step *step) {
     if (frame->flags & FRAME_FEEDS) return reduction_feed(frame, step);
     specialise(step, yield_quickly);
     Value value = source_take(frame, step->left);
-    Frame *caller = frame->previous;
-    if (!suspend(frame)) return produce(caller, caller->step, value);
+    Frame *caller = suspend(frame);
+    if (caller) return produce(caller, caller->step, value);
     interpreter_result = value;
     return &exit_step;
 }
@@ -50,7 +64,7 @@ static Step *send_none_quickly(Frame *frame, Step *step) {
         return handle_send(frame, step);
     frame->step = step;
     Step *next = generator_resume_steal(as_generator(receiver), frame, NONE);
-    return dispatch(&as_generator(receiver)->frame, next);
+    return dispatch(current_thread->frame, next);
 }
 
 Step *run_send(Frame *frame, Step *step) {

@@ -128,6 +128,25 @@ static void place_constants(char **cursor, const Code *code) {
     place(cursor, tuple_items(code->names), (size_t)tuple_length(code->names) * sizeof(Value));
 }
 
+static bool passes_on(Target target, Source source) {
+    return !(target & ~PLACE_MASK) && source == (target | SOURCE_OWNED);
+}
+
+static bool only_relays(const Routine *routine, const Step *send) {
+    const Step *yield = step_after(send);
+    if (yield->kind != STEP_YIELD || !passes_on(send->target, yield->left)) return false;
+    const Step *back = step_after(yield);
+    bool holds_receiver =
+        !(send->left & ~PLACE_MASK) && place_register(send->left) >= routine->local_count;
+    return back->kind == STEP_JUMP && step_destination(back) == send &&
+           passes_on(yield->target, send->right) && holds_receiver;
+}
+
+static void mark_relays(Routine *routine) {
+    EACH_ROUTINE_STEP (step, routine)
+        if (step->kind == STEP_SEND && only_relays(routine, step)) step->variant = SEND_RELAYS;
+}
+
 static Routine *pack(const Translator *translator) {
     Code *code = translator->code;
     size_t sites_size = translator->sites.count * sizeof(Site);
@@ -156,6 +175,7 @@ static Routine *pack(const Translator *translator) {
     routine->sites = place(&cursor, translator->sites.items, sites_size);
     routine->slots = place(&cursor, translator->slots.items, slots_size);
     routine->catches = place(&cursor, translator->catches.items, catches_size);
+    if (translator->makes_generator) mark_relays(routine);
     return routine;
 }
 
