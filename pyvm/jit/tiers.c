@@ -12,6 +12,7 @@
 
 #include "lib/base/clock.h"
 #include "pyvm/interp/frame_object.h"
+#include "pyvm/interp/generator.h"
 #include "pyvm/interp/handlers/handler.h"
 #include "pyvm/jit/build/build.h"
 #include "pyvm/jit/helpers.h"
@@ -137,6 +138,15 @@ static bool is_worth_entering(const Frame *frame, const Step *step) {
     return !(frame->flags & FRAME_FEEDS) || step->kind == STEP_LOOP || step[-1].kind != STEP_YIELD;
 }
 
+/* `for item in generator: yield item`. The interpreter goes from one frame to the other without a
+ * call in C, which is quicker than anything that compiling could save. */
+static bool only_passes_items_on(const Routine *routine, const Step *step) {
+    const Step *head = step->kind == STEP_LOOP ? step_destination(step) : NULL;
+    if (!head || head->kind != STEP_FOR_ITER || step_after(head)->kind != STEP_YIELD) return false;
+    const Observation *seen = observation_of(routine, head);
+    return seen && seen->case_count == 1 && watched_type(seen->cases[0].version) == &generator_type;
+}
+
 /* How many steps the routine has that have run, for each that runs between two runs of the entry.
  */
 static float width_from(const Routine *routine, const Observation *entry) {
@@ -162,6 +172,11 @@ bool tiers_tick(Frame *frame, Step *step, Observation *observation) {
     if ((observation->ticks += step_ticks(step)) <= (jit_options.is_eager ? 1 : WARM) ||
         !observation->runs)
         return false;
+    if (only_passes_items_on(routine, step)) {
+        step->handler = STEP_INFO[step->kind].general;
+        step->is_pinned = false;
+        return true;
+    }
     if (must_wait_longer(routine, observation)) return false;
     observation->ticks = 0;
     Unit *unit = observation->compilations++ < MOST_COMPILATIONS && has_stack_room()

@@ -23,7 +23,7 @@ extern JitOptions jit_options;
 /* Takes up `jit_options`. Until then nothing is compiled. */
 void jit_start(void);
 
-/* Counts a run of an entry step. True if it has just got a unit as its handler. */
+/* Counts a run of an entry step. True if it has just got another handler, such as a unit. */
 bool tiers_tick(Frame *frame, Step *step, Observation *observation);
 /* An observed step has entered this frame. */
 void tiers_note_call(const Frame *frame);

@@ -41,7 +41,9 @@ Value generator_from_frame(Frame *frame) {
     generator->name = retain(function_name_peek(frame->function));
     generator->qualified_name = retain(function_qualified_name_peek(frame->function));
     generator->extra = take(&origin);
-    memcpy(&generator->frame, frame, frame_size);
+    generator->frame = *frame;
+    for (int index = 0; index < frame->routine->local_count; index++)
+        generator->frame.registers[index] = frame->registers[index];
     generator->frame.previous = NULL;
     generator->frame.flags = FRAME_IN_GENERATOR;
     if (frame->object) frame->object->frame = &generator->frame;
@@ -206,6 +208,12 @@ Value outcome_as_result(SendOutcome outcome, Value result) {
     return FAILURE;
 }
 
+Value iterator_take_returned(void) {
+    if (error_pending() && !error_matches(StopIteration)) return FAILURE;
+    OWNED Value stop = error_take();
+    return retain_or_none(stop ? stop_iteration_value_peek(stop) : NULL);
+}
+
 SendOutcome iterator_send(Value iterator, Value sent, Value *result) {
     const Type *type = type_of(iterator);
     if (type == &generator_type || type == &coroutine_type)
@@ -213,8 +221,5 @@ SendOutcome iterator_send(Value iterator, Value sent, Value *result) {
     *result = sent == NONE && type->next ? type->next(iterator)
                                          : value_call_method(iterator, NAME(send), ARGUMENTS(sent));
     if (*result) return SEND_YIELDED;
-    if (error_pending() && !error_matches(StopIteration)) return SEND_FAILED;
-    OWNED Value stop = error_take();
-    *result = retain_or_none(stop ? stop_iteration_value_peek(stop) : NULL);
-    return SEND_RETURNED;
+    return (*result = iterator_take_returned()) ? SEND_RETURNED : SEND_FAILED;
 }

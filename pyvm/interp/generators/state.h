@@ -97,6 +97,9 @@ void generator_abandon(Generator *generator);
 /* What it is suspended in `yield from` or `await` on, or NULL. */
 Value generator_delegate_peek(const Generator *generator);
 
+/* After an iterator has given nothing: the value of its StopIteration, or FAILURE for other errors.
+ */
+Value iterator_take_returned(void);
 /* The result of send() or throw(): what was yielded, or FAILURE with a StopIteration. */
 Value outcome_as_result(SendOutcome outcome, Value result);
 /* The exception that the arguments of throw() describe. */

@@ -67,6 +67,23 @@ static Step *send_none_quickly(Frame *frame, Step *step) {
     return dispatch(current_thread->frame, next);
 }
 
+ENCLOSED(end_of_iterator) {
+    Value returned = iterator_take_returned();
+    Step *next = produce(frame, step, returned);
+    return returned ? step_destination(step) : next;
+}
+
+static Step *send_none_to_iterator(Frame *frame, Step *step) {
+    Value receiver = source_peek(frame, step->left);
+    const Type *type = type_of(receiver);
+    if (UNLIKELY(!type->next || type == &generator_type || source_peek(frame, step->right) != NONE))
+        return handle_send(frame, step);
+    frame->step = step;
+    Value item = type->next(receiver);
+    if (!item) return end_of_iterator(frame, step);
+    return deliver(frame, step, NEXT(JumpStep, step), step->target, item);
+}
+
 Step *run_send(Frame *frame, Step *step) {
     Value receiver = source_peek(frame, step->left), sent = source_peek(frame, step->right);
     if (has_type(receiver, &generator_type) || has_type(receiver, &coroutine_type)) {
@@ -75,6 +92,8 @@ Step *run_send(Frame *frame, Step *step) {
         if (generator_can_resume(generator) &&
             (sent == NONE || generator->state != GENERATOR_CREATED))
             return generator_resume_steal(generator, frame, source_take(frame, step->right));
+    } else if (sent == NONE && type_of(receiver)->next) {
+        specialise(step, send_none_to_iterator);
     }
     Value result;
     SendOutcome outcome = iterator_send(receiver, sent, &result);
