@@ -41,9 +41,7 @@ Value generator_from_frame(Frame *frame) {
     generator->name = retain(function_name_peek(frame->function));
     generator->qualified_name = retain(function_qualified_name_peek(frame->function));
     generator->extra = take(&origin);
-    generator->frame = *frame;
-    for (int index = 0; index < frame->routine->local_count; index++)
-        generator->frame.registers[index] = frame->registers[index];
+    memcpy(&generator->frame, frame, frame_size);
     generator->frame.previous = NULL;
     generator->frame.flags = FRAME_IN_GENERATOR;
     if (frame->object) frame->object->frame = &generator->frame;

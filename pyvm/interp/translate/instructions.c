@@ -206,7 +206,7 @@ static void send(Translator *translator, int destination) {
  * debugger. So nothing that follows has to ask what kind of frame it runs in. */
 static void make_generator(Translator *translator) {
     const Decoded *instruction = &translator->instructions[translator->next - 1];
-    bool is_first = !translator->makes_generator && !translator->depth &&
+    bool is_first = !translator->makes_generator &&
                     translator->code->flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR);
     for (const Decoded *earlier = translator->instructions; earlier < instruction; earlier++)
         is_first &= earlier->destination < 0 && earlier->opcode != OP_RESUME &&
