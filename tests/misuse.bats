@@ -39,6 +39,10 @@ length() {
     diff "$BATS_TEST_TMPDIR"/{interpreted,compiled}
 }
 
+@test "threads that share an object cannot crash it" {
+    misuse races.py --seconds "$(length 0.03 3)"
+}
+
 @test "no recursion overflows a small stack" {
     misuse depth.py --stack 32 --depth "$(length 1500 30000)"
 }
