@@ -6,6 +6,7 @@ What it prints must not depend on the JIT's settings, nor on which Python runs i
 import argparse
 import gc
 import marshal
+import random
 import re
 import sys
 import zlib
@@ -38,19 +39,13 @@ def indented(lines):
 
 class Generator:
     def __init__(self, seed, rounds):
-        self.state = seed * 2654435761 + 977
+        chance = random.Random(seed)
+        self.below, self.pick = chance.randrange, chance.choice
         self.rounds = rounds
         self.rules = THEMES[seed % len(THEMES)] | {
             "LATE": [str(rounds * tenths // 10) for tenths in range(5, 10)]
         }
         self.calls = {kind: [] for kind in KINDS}
-
-    def below(self, limit):
-        self.state = (self.state * 6364136223846793005 + 1442695040888963407) % 2**64
-        return (self.state >> 33) % limit
-
-    def pick(self, choices):
-        return choices[self.below(len(choices))]
 
     def choose(self, word, depth):
         if word in self.calls:

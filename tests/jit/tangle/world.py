@@ -6,6 +6,7 @@ import weakref
 from functools import partial
 from zlib import crc32
 
+SUSPENDS = 0x20 | 0x80  # the flags of a generator's code and a coroutine's
 FOLLOWED = {"<module>", "<lambda>", "<genexpr>", "main", "f0", "f1", "f2"}
 
 notes = []
@@ -232,7 +233,11 @@ def follow(install, count):
 
     def on_event(frame, event, argument):
         nonlocal count
-        if count > 0 and frame.f_code.co_name in FOLLOWED and not event.startswith("c_"):
+        # Releases of Python differ on whether closing a generator is an event.
+        is_certain = event == "line" or not (
+            event.startswith("c_") or frame.f_code.co_flags & SUSPENDS
+        )
+        if count > 0 and frame.f_code.co_name in FOLLOWED and is_certain:
             note((event, frame.f_lineno))
             count -= 1
         if count <= 0:
