@@ -31,10 +31,11 @@ enum {
     CODE_BYTES_PER_EXIT = 32,
     MOST_COMPILATIONS = 14,
     MOST_FOLLOWED_BYTES = 5000, /* of the steps of a callee, which might be inlined */
-    /* Leaving and coming back costs about 150 ns, so a routine that does so more often than this
-     * is better off in the interpreter. */
+    /* Leaving and coming back costs about 100 ns, and 4 ns for each variable. A routine that does
+     * so more often than this is better off in the interpreter. */
     DISRUPTIONS_PER_CHECK = 2000,
     NANOSECONDS_BETWEEN_DISRUPTIONS = 600,
+    NANOSECONDS_FOR_A_VARIABLE = 24,
 };
 
 JitOptions jit_options;
@@ -124,8 +125,9 @@ static void note_disruption(Profile *profile, const Step *step) {
     int64_t now = clock_nanoseconds(CLOCK_MONOTONIC), elapsed = now - profile->disruptions_since;
     profile->disruptions = 0;
     profile->disruptions_since = now;
-    if (elapsed < (int64_t)DISRUPTIONS_PER_CHECK * NANOSECONDS_BETWEEN_DISRUPTIONS)
-        reject(profile, step, JIT_UNPROFITABLE);
+    int64_t least_gap = NANOSECONDS_BETWEEN_DISRUPTIONS +
+                        (int64_t)NANOSECONDS_FOR_A_VARIABLE * profile->routine->local_count;
+    if (elapsed < DISRUPTIONS_PER_CHECK * least_gap) reject(profile, step, JIT_UNPROFITABLE);
 }
 
 static bool has_stack_room(void) {

@@ -29,14 +29,24 @@ static Value append_in_namespace(Value left, Value right, Value namespace, Value
 static void append_to_variable(Builder *builder, const Step *step, Node *left, Node *right) {
     Node *length = compute(builder, IR_ADD, KIND_WORD, raw_length(builder, left, &str_type),
                            raw_length(builder, right, &str_type));
-    assign(builder, step->target, constant(builder, EMPTY_STR));
     Node *result = ask(builder, append_or_keep, KIND_VALUE, NODES(left, right));
     result->call->consumed_count = 1;
     result->is_owned = true;
     result->type = &str_type;
     assign(builder, step->target, result);
-    guard(builder, IF_EQUAL, raw_length(builder, result, &str_type), length);
-    finish(builder);
+    assign(builder, step->left & PLACE_MASK, result);
+    /* Not a guard: the step may be run again only if nothing was appended. */
+    Path *failed = fork_path(builder, IF_EQUAL, raw_length(builder, result, &str_type), length);
+    if (builder->path) finish(builder);
+    path_follow(builder, failed);
+    if (builder->path) leave(builder, RESUME_RUN);
+}
+
+/* Where the right operand branches, the left one has been copied to a temporary. */
+static bool replaces_left(Builder *builder, const Step *step, const Node *left) {
+    bool is_only_copy = step->left & SOURCE_OWNED || step->left == (step->target & PLACE_MASK);
+    return step->target & TARGET_VARIABLE && is_only_copy &&
+           source_as_is(builder, step->target & PLACE_MASK) == left;
 }
 
 static Node *cell_for_result(Builder *builder, const Step *step) {
@@ -70,7 +80,7 @@ static Node *call_append(Builder *builder, const Step *step, Node *left, Node *r
 }
 
 static void concatenate(Builder *builder, const Step *step, Node *left, Node *right) {
-    if (left != right && step->target == (step->left | TARGET_VARIABLE))
+    if (left != right && replaces_left(builder, step, left))
         return append_to_variable(builder, step, left, right);
     Node *result = call_append(builder, step, left, right);
     result->type = &str_type;

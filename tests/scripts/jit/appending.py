@@ -15,6 +15,17 @@ def in_variable(start, piece):
     return [*map(len, kept), len(text)]
 
 
+def with_choice():
+    text, kept = "", []
+    for index in range(COUNT):
+        text += "a" if index % 2 else "bc"
+        copy = text
+        text = copy + ("d" if index % 3 else "")
+        if index % 9000 == 0:
+            kept.append(copy)
+    return [*map(len, kept), len(text)]
+
+
 def in_cell():
     text, total = "", 0
 
@@ -35,6 +46,7 @@ def in_global():
 
 
 print(in_variable("", "ab"), in_variable((), ())[-1], in_variable(0, "c"), in_cell())
+print(with_choice())
 shared, lengths = "", 0
 for index in range(COUNT):
     earlier = shared if index % 3000 == 0 else ""
