@@ -175,6 +175,6 @@ def main(module: str, path: str, finds_leaks: bool) -> None:
 
 if __name__ == "__main__":
     # Some tests look for the source of every module that is loaded.
-    __spec__ = importlib.util.spec_from_file_location(__name__, __file__)
+    sys.modules[__name__].__spec__ = importlib.util.spec_from_file_location(__name__, __file__)
     arguments, sys.argv[1:] = sys.argv[1:], []
     main(arguments[0], arguments[1], "--leaks" in arguments)

@@ -72,7 +72,8 @@ static void note_drop_within(Builder *builder, Node *value, int depth) {
     bool dies_backwards = value->type == &tuple_type || value->type == &list_type;
     for (int index = 0; index < count; index++) {
         int field = dies_backwards ? count - 1 - index : index;
-        note_drop_within(builder, variable_get(path, value->virtual->first_variable + field), depth - 1);
+        note_drop_within(builder, variable_get(path, value->virtual->first_variable + field),
+                         depth - 1);
     }
 }
 
