@@ -32,7 +32,7 @@ class Case:
     switches: dict = field(default_factory=dict)
     stdin: bytes = b""
 
-    def run(self, may_be_silent=False, **switches):
+    def run(self, may_be_silent=False, seconds=SECONDS, **switches):
         with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as stdin:
             stdin.write(self.stdin)
             stdin.seek(0)
@@ -57,16 +57,16 @@ class Case:
                 env=environment | self.switches | switches,
                 pass_fds=[listing.fileno()],
             ) as process:
-                return outcome_of(process, may_be_silent)
+                return outcome_of(process, may_be_silent, seconds)
 
 
 def is_asleep(process):
     return Path(f"/proc/{process.pid}/stat").read_text().rpartition(") ")[2].startswith("S")
 
 
-def outcome_of(process, may_be_silent):
+def outcome_of(process, may_be_silent, seconds):
     """A program can wait for ever for a thread or a callback that MemoryError has ended."""
-    for _ in range(SECONDS):
+    for _ in range(seconds):
         try:
             output, errors = process.communicate(timeout=1)
             return process.returncode, output, errors
@@ -98,7 +98,10 @@ def survey(case, seen):
     """What the case prints, and the numbers of its allocations whose callers are new."""
     listing.seek(0)
     listing.truncate()
-    status, output, errors = case.run(PYVM_LIST_ALLOCATIONS=str(listing.fileno()))
+    # Walking the stack at every allocation is slow.
+    status, output, errors = case.run(
+        seconds=30 * SECONDS, PYVM_LIST_ALLOCATIONS=str(listing.fileno())
+    )
     listing.seek(0)
     lines = listing.readlines()
     if status != 0 or not lines:
